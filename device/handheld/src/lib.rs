@@ -1,0 +1,16 @@
+//! The whole handheld game, drivers included, without `std` or an allocator.
+//!
+//! The firmware and the simulator each supply the [`hardware`] and call [`run`]. This crate is internal to
+//! twenty48, and its interface may change in any release.
+
+#![no_std]
+// Everything runs on one executor thread, so no future needs to be `Send`.
+#![allow(async_fn_in_trait)]
+
+pub mod hardware;
+pub mod sound;
+
+/// The main loop.
+pub async fn run<H: hardware::Hardware>(_devices: hardware::Devices<H>) -> ! {
+    core::future::pending().await
+}
