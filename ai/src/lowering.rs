@@ -1,0 +1,34 @@
+//! Fits boards with big tiles into what an evaluator knows.
+
+use twenty48_core::{Board, Tile};
+
+use crate::Packed;
+
+/// New tiles keep their exponents, so nothing may be lowered onto them.
+const LOWEST_GAP: u8 = Tile::FOUR.exponent() + 1;
+
+/// Halves the tiles above the highest exponents that are not in use. Equal tiles stay equal and the others keep their
+/// order, so the same tiles merge. One lowering serves all moves of a search, which keeps their values comparable.
+pub(crate) struct Lowering {
+    /// One bit for each exponent that is skipped.
+    gaps: u32,
+}
+
+impl Lowering {
+    /// Brings every tile of `boards` down to `largest_exponent`, or as near as the unused exponents allow.
+    pub(crate) fn new(boards: impl Iterator<Item = Board>, largest_exponent: u8) -> Self {
+        let used = boards.flat_map(Board::exponents).fold(1_u32, |used, exponent| used | 1 << exponent);
+        let top = used.ilog2() as u8;
+        let unused = (LOWEST_GAP..top).rev().map(|exponent| 1 << exponent).filter(|bit| used & bit == 0);
+        Self { gaps: unused.take(top.saturating_sub(largest_exponent).into()).sum() }
+    }
+
+    /// Tiles that still do not fit become 32768, which a [`Packed`] never merges.
+    pub(crate) fn pack(&self, board: Board) -> Packed {
+        if self.gaps == 0 {
+            return Packed::saturating(board);
+        }
+        let lowered = |exponent: u8| exponent - (self.gaps & ((1 << exponent) - 1)).count_ones() as u8;
+        Packed::from_exponents(board.exponents().map(lowered))
+    }
+}

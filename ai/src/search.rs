@@ -1,0 +1,262 @@
+//! Expectimax with iterative deepening.
+
+use twenty48_core::{Board, Direction};
+
+use crate::{Entry, Evaluator, Packed, Settings, lowering::Lowering, table::Table};
+
+const CHANCE_OF_TWO: f32 = 0.9;
+const CHANCE_OF_FOUR: f32 = 0.1;
+/// With [`Settings::sample_cells`], a board with more empty cells than this is sampled.
+const MOST_UNSAMPLED_CELLS: u32 = 8;
+const SAMPLED_CELLS: u32 = 6;
+/// The most boards that an evaluator is handed at once: 4 cells, by 2 new tiles, by 4 pushes.
+const BATCH: usize = 32;
+const NODES_BETWEEN_POLLS: u32 = 256;
+/// Two paths to one board take two pushes, and the table saves work only if a third follows.
+const FIRST_DEPTH_WITH_TRANSPOSITIONS: u8 = 3;
+
+/// A legal move and what it is worth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RatedMove {
+    /// The push.
+    pub direction: Direction,
+    /// The board after it, before the new tile.
+    pub board: Board,
+    /// The points that its merges add.
+    pub gained: u32,
+    /// Its expected value, on the evaluator's scale. If that counts points, `gained` is included.
+    pub value: f32,
+}
+
+/// What a search found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outcome {
+    moves: [RatedMove; 4],
+    legal: usize,
+    /// The deepest level that was finished, which the values come from.
+    pub depth: u8,
+    /// The work done, unfinished levels included. A node is a board after a push, whether judged or searched.
+    pub nodes: u32,
+}
+
+impl Outcome {
+    /// Every legal move, best first. Equal ones keep the order of [`Direction::ALL`].
+    pub fn moves(&self) -> &[RatedMove] {
+        &self.moves[..self.legal]
+    }
+
+    /// The move to make, unless the game is over.
+    pub fn best(&self) -> Option<Direction> {
+        self.moves().first().map(|best| best.direction)
+    }
+
+    /// The legal moves come from the rules themselves, so they are exact whatever the size of the tiles.
+    fn unrated(board: Board) -> Self {
+        let unused = RatedMove { direction: Direction::Up, board, gained: 0, value: 0.0 };
+        let mut outcome = Self { moves: [unused; 4], legal: 0, depth: 0, nodes: 0 };
+        for direction in Direction::ALL {
+            if let Some(pushed) = board.push(direction) {
+                let (board, gained) = (pushed.board, pushed.gained);
+                outcome.moves[outcome.legal] = RatedMove { direction, board, gained, value: 0.0 };
+                outcome.legal += 1;
+            }
+        }
+        outcome
+    }
+
+    fn rate<E: Evaluator>(&mut self, depth: u8, values: [f32; 4]) {
+        self.depth = depth;
+        for (rated, value) in self.moves.iter_mut().zip(values) {
+            rated.value = with_points::<E>(value, rated.gained);
+        }
+    }
+
+    /// An insertion sort: it is stable, and far smaller in flash than the library's.
+    fn sort(&mut self) {
+        for next in 1..self.legal {
+            let place = self.moves[..next].iter().take_while(|ahead| ahead.value >= self.moves[next].value).count();
+            for later in (place..next).rev() {
+                self.moves.swap(later, later + 1);
+            }
+        }
+    }
+}
+
+/// Rates every legal move, one level deeper at a time. Depth 1 judges the board right after each push.
+///
+/// `stop` is given the nodes so far, before depth 2 and then every 256 to 400 nodes. Once it returns true, the search
+/// answers from the last level that it finished. Depth 1 always finishes.
+pub fn search<E: Evaluator>(
+    board: Board,
+    evaluator: &E,
+    settings: Settings,
+    table: &mut [Entry],
+    stop: &mut dyn FnMut(u32) -> bool,
+) -> Outcome {
+    let mut outcome = Outcome::unrated(board);
+    let lowering = Lowering::new(outcome.moves().iter().map(|rated| rated.board), evaluator.largest_exponent());
+    let roots = outcome.moves.map(|rated| lowering.pack(rated.board));
+    let roots = &roots[..outcome.legal];
+
+    let mut values = [0.0; 4];
+    evaluator.values(roots, &mut values[..roots.len()]);
+    outcome.rate::<E>(1, values);
+
+    let deepest = settings.depth_for(board);
+    let table = Table::wiped(if deepest >= FIRST_DEPTH_WITH_TRANSPOSITIONS { table } else { &mut [] });
+    let mut tree = Tree { evaluator, settings, table, stop, nodes: roots.len() as u32, next_poll: 0 };
+    for depth in 2..=deepest {
+        let Some(values) = tree.level(roots, depth) else { break };
+        outcome.rate::<E>(depth, values);
+    }
+    outcome.nodes = tree.nodes;
+    outcome.sort();
+    outcome
+}
+
+/// The search below the first push. Its methods return `None` once it is stopped.
+struct Tree<'a, E> {
+    evaluator: &'a E,
+    settings: Settings,
+    table: Table<'a>,
+    stop: &'a mut dyn FnMut(u32) -> bool,
+    nodes: u32,
+    next_poll: u32,
+}
+
+impl<E: Evaluator> Tree<'_, E> {
+    fn level(&mut self, roots: &[Packed], depth: u8) -> Option<[f32; 4]> {
+        let mut values = [0.0; 4];
+        for (value, &root) in values.iter_mut().zip(roots) {
+            *value = self.expected(root, depth - 1, 1.0)?;
+        }
+        Some(values)
+    }
+
+    /// The mean, over the new tiles that may follow a push, of the best play for `depth` more moves, at least 1.
+    fn expected(&mut self, board: Packed, depth: u8, probability: f32) -> Option<f32> {
+        let slot = self.table.slot(board);
+        if let Some(value) = self.table.get(slot, board, depth) {
+            return Some(value);
+        }
+        if self.must_stop() {
+            return None;
+        }
+        let (cells, count) = self.cells_to_try(board);
+        let share = 1.0 / count as f32;
+        let mut sum = 0.0;
+        if depth == 1 {
+            sum = self.sum_judged(board, cells);
+        } else {
+            for [with_two, with_four] in new_tiles(board, cells) {
+                sum += CHANCE_OF_TWO * self.best(with_two, depth, probability * share * CHANCE_OF_TWO)?;
+                sum += CHANCE_OF_FOUR * self.best(with_four, depth, probability * share * CHANCE_OF_FOUR)?;
+            }
+        }
+        self.table.put(slot, board, depth, sum * share);
+        Some(sum * share)
+    }
+
+    /// The value of the best move, with `depth` moves to go, at least 2.
+    fn best(&mut self, board: Packed, depth: u8, probability: f32) -> Option<f32> {
+        let mut best = None;
+        for push in board.pushes() {
+            if push.board != board {
+                self.nodes += 1;
+                let value = if probability < self.settings.min_probability {
+                    self.evaluator.value(push.board)
+                } else {
+                    self.expected(push.board, depth - 1, probability)?
+                };
+                let value = with_points::<E>(value, push.gained);
+                best = Some(best.map_or(value, |best| larger(best, value)));
+            }
+        }
+        Some(best.unwrap_or(E::LOST))
+    }
+
+    /// The last level, where nearly all the time goes: the sum over `cells` of the mean value of the best last move.
+    // Not inlined, so that the batch is on the stack once and not at every level.
+    #[inline(never)]
+    fn sum_judged(&mut self, board: Packed, cells: u64) -> f32 {
+        let (mut leaves, mut gains, mut values) = ([Packed(0); BATCH], [0; BATCH], [0.0; BATCH]);
+        // For each leaf, which board of the batch it was pushed from.
+        let mut parents = [0; BATCH];
+        let (mut boards, mut sum) = (new_tiles(board, cells), 0.0);
+        loop {
+            let (mut len, mut parent) = (0, 0);
+            for pair in boards.by_ref().take(BATCH / 8) {
+                for board in pair {
+                    // Whether a push is a move is hard to predict, so each is written, and kept without a branch.
+                    for push in board.pushes() {
+                        (leaves[len], parents[len]) = (push.board, parent);
+                        gains[len] = if E::COUNTS_POINTS { push.gained } else { 0 };
+                        len += usize::from(push.board != board);
+                    }
+                    parent += 1;
+                }
+            }
+            if parent == 0 {
+                return sum;
+            }
+            self.nodes += len as u32;
+            self.evaluator.values(&leaves[..len], &mut values[..len]);
+            let mut best = [f32::MIN; BATCH / 4];
+            for leaf in 0..len {
+                best[parents[leaf]] = larger(best[parents[leaf]], with_points::<E>(values[leaf], gains[leaf]));
+            }
+            for (&best, chance) in best[..parent].iter().zip([CHANCE_OF_TWO, CHANCE_OF_FOUR].into_iter().cycle()) {
+                sum += chance * if best == f32::MIN { E::LOST } else { best };
+            }
+        }
+    }
+
+    /// The cells in which to try a new tile, and how many they are. A push always leaves one.
+    fn cells_to_try(&self, board: Packed) -> (u64, u32) {
+        let (mut empty, count) = (board.empty_cells(), board.empty_count());
+        if !self.settings.sample_cells || count <= MOST_UNSAMPLED_CELLS {
+            return (empty, count);
+        }
+        // Steps through the cells as one draws a sloping line of pixels, starting half a step in.
+        let (mut sample, mut owed) = (0, count / 2);
+        while empty != 0 {
+            let cell = empty & empty.wrapping_neg();
+            empty ^= cell;
+            owed += SAMPLED_CELLS;
+            if owed >= count {
+                owed -= count;
+                sample |= cell;
+            }
+        }
+        (sample, SAMPLED_CELLS)
+    }
+
+    fn must_stop(&mut self) -> bool {
+        if self.nodes < self.next_poll {
+            return false;
+        }
+        self.next_poll = self.nodes.saturating_add(NODES_BETWEEN_POLLS);
+        self.nodes >= self.settings.node_budget || (self.stop)(self.nodes)
+    }
+}
+
+/// For each cell of a set, the board with a 2 there and the board with a 4.
+#[inline]
+fn new_tiles(board: Packed, mut cells: u64) -> impl Iterator<Item = [Packed; 2]> {
+    core::iter::from_fn(move || {
+        let two = cells & cells.wrapping_neg();
+        cells ^= two;
+        (two != 0).then_some([Packed(board.0 | two), Packed(board.0 | two << 1)])
+    })
+}
+
+#[inline]
+fn with_points<E: Evaluator>(value: f32, gained: u32) -> f32 {
+    if E::COUNTS_POINTS { value + gained as f32 } else { value }
+}
+
+/// `f32::max` is a library call on the handheld, for the sake of NaN, which no evaluator gives.
+#[inline]
+fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}

@@ -1,0 +1,4 @@
+//! The search and the heuristic, checked against the rules in `twenty48-core`.
+
+mod boards;
+mod packed;
