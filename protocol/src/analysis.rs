@@ -1,0 +1,135 @@
+//! Hints, analyses and reviews.
+
+use twenty48_core::{Board, Direction};
+
+#[cfg(feature = "server")]
+use crate::schemas;
+use crate::{Engine, Game, forms};
+
+object! {
+    /// The body of `POST /analysis`.
+    #[serde(deny_unknown_fields)]
+    pub struct AnalysisRequest {
+        /// The position to judge.
+        #[cfg_attr(feature = "server", schema(value_type = schemas::Board))]
+        pub board: Board,
+        /// The strongest by default.
+        pub engine: Option<Engine>,
+        /// The player's own moves to look ahead. The engine chooses by default.
+        #[serde(default, deserialize_with = "forms::depth")]
+        #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 5))]
+        pub depth: Option<u8>,
+    }
+}
+
+impl AnalysisRequest {
+    /// Asks about a board. `None` leaves a choice to the server.
+    pub fn new(board: Board, engine: Option<Engine>, depth: Option<u8>) -> Self {
+        Self { board, engine, depth }
+    }
+}
+
+object! {
+    /// The body of `POST /games/{id}/hint`.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    pub struct HintRequest {
+        /// The strongest by default.
+        pub engine: Option<Engine>,
+        /// The player's own moves to look ahead. The engine chooses by default.
+        #[serde(default, deserialize_with = "forms::depth")]
+        #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 5))]
+        pub depth: Option<u8>,
+    }
+}
+
+impl HintRequest {
+    /// `None` leaves a choice to the server.
+    pub fn new(engine: Option<Engine>, depth: Option<u8>) -> Self {
+        Self { engine, depth }
+    }
+}
+
+object! {
+    /// What an engine makes of a board.
+    pub struct Analysis {
+        /// The engine that answered.
+        pub engine: Engine,
+        /// The deepest level that it finished.
+        pub depth: u8,
+        /// Null if no move is left.
+        #[cfg_attr(feature = "server", schema(required, value_type = Option<schemas::Direction>))]
+        pub best: Option<Direction>,
+        /// Every legal move, best first.
+        pub moves: Vec<RatedMove>,
+    }
+}
+
+object! {
+    /// A legal move and its worth.
+    pub struct RatedMove {
+        /// The push.
+        #[cfg_attr(feature = "server", schema(value_type = schemas::Direction))]
+        pub direction: Direction,
+        /// The board after it, before the new tile.
+        #[cfg_attr(feature = "server", schema(value_type = schemas::Board))]
+        pub board: Board,
+        /// The points that its merges add.
+        pub gained: u32,
+        /// Higher is better. From `network`, the points still to come.
+        pub value: f64,
+    }
+}
+
+object! {
+    /// An analysis of a game's board.
+    pub struct Hint {
+        /// The analysis.
+        #[serde(flatten)]
+        pub analysis: Analysis,
+        /// The game, which is assisted from now on.
+        pub game: Game,
+    }
+}
+
+object! {
+    /// How an engine judges the moves of a game.
+    pub struct Review {
+        /// The engine that judged.
+        pub engine: Engine,
+        /// From 0 to 100.
+        pub accuracy: f64,
+        /// The moves where the engine prefers another, in order.
+        pub mistakes: Vec<Mistake>,
+        /// The course of the game, in about 200 points at most.
+        pub curve: Vec<CurvePoint>,
+    }
+}
+
+object! {
+    /// A move where the engine prefers another.
+    pub struct Mistake {
+        /// The move's index, from 0.
+        pub turn: u32,
+        /// What was played.
+        #[cfg_attr(feature = "server", schema(value_type = schemas::Direction))]
+        pub played: Direction,
+        /// What the engine prefers.
+        #[cfg_attr(feature = "server", schema(value_type = schemas::Direction))]
+        pub best: Direction,
+        /// The value given away.
+        pub loss: f64,
+    }
+}
+
+object! {
+    /// One point of a review's curve.
+    pub struct CurvePoint {
+        /// How many moves had been made.
+        pub turn: u32,
+        /// The score then.
+        pub score: u32,
+        /// The value of the best move then.
+        pub value: f64,
+    }
+}

@@ -1,0 +1,91 @@
+//! JSON forms of single values, with errors that say what a key takes.
+
+use std::{fmt, ops::RangeInclusive};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use twenty48_core::{Direction, MAX_MOVES, REPLAY_VERSION, parse_moves};
+
+/// Always six decimals, so that times sort as text.
+pub(crate) fn time<S: Serializer>(time: &Timestamp, serializer: S) -> Result<S::Ok, S::Error> {
+    const PRINTER: jiff::fmt::temporal::DateTimePrinter =
+        jiff::fmt::temporal::DateTimePrinter::new().precision(Some(6));
+    serializer.serialize_str(&PRINTER.timestamp_to_string(time))
+}
+
+pub(crate) fn optional_time<S: Serializer>(value: &Option<Timestamp>, serializer: S) -> Result<S::Ok, S::Error> {
+    match value {
+        Some(value) => time(value, serializer),
+        None => serializer.serialize_none(),
+    }
+}
+
+pub(crate) fn turn<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    deserializer.deserialize_any(Whole(0..=u32::MAX))
+}
+
+pub(crate) fn depth<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u8>, D::Error> {
+    Ok(deserializer.deserialize_any(Whole(1..=5))?.map(|depth| depth as u8))
+}
+
+pub(crate) fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    match deserializer.deserialize_any(Whole(0..=u32::MAX)) {
+        Ok(Some(REPLAY_VERSION)) => Ok(REPLAY_VERSION),
+        _ => Err(de::Error::custom(format_args!("expected the number {REPLAY_VERSION}, the only replay version"))),
+    }
+}
+
+pub(crate) fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    let flag = Option::deserialize(deserializer).map_err(|_| de::Error::custom("expected true or false"))?;
+    Ok(flag.unwrap_or(false))
+}
+
+/// Reads null or a whole number in a range. `3.0` counts, since many languages write whole numbers so.
+struct Whole(RangeInclusive<u32>);
+
+impl de::Visitor<'_> for Whole {
+    type Value = Option<u32>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a whole number from {} to {}", self.0.start(), self.0.end())
+    }
+
+    fn visit_unit<E>(self) -> Result<Self::Value, E> {
+        Ok(None)
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Self::Value, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Self::Value, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Self::Value, E> {
+        let whole = number as u32;
+        if f64::from(whole) == number && self.0.contains(&whole) {
+            return Ok(Some(whole));
+        }
+        Err(E::custom(format_args!("expected {}", &self as &dyn de::Expected)))
+    }
+}
+
+/// A replay's moves, one letter each.
+pub(crate) mod letters {
+    use super::*;
+
+    pub(crate) fn serialize<S: Serializer>(moves: &[Direction], serializer: S) -> Result<S::Ok, S::Error> {
+        moves.iter().map(|direction| direction.letter()).collect::<String>().serialize(serializer)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Direction>, D::Error> {
+        let text = String::deserialize(deserializer)
+            .map_err(|_| de::Error::custom("expected a string with one letter a move: U, R, D or L"))?;
+        let moves = parse_moves(&text).collect::<Result<Vec<_>, _>>().map_err(de::Error::custom)?;
+        if moves.len() > MAX_MOVES as usize {
+            return Err(de::Error::custom(format_args!("no game is longer than {MAX_MOVES} moves")));
+        }
+        Ok(moves)
+    }
+}

@@ -1,0 +1,44 @@
+//! The JSON types of the twenty48 API, version 1, shared by the server and the client.
+//!
+//! The API may gain keys and words, so the structs and enums are non-exhaustive. Requests have constructors.
+
+#![warn(missing_docs)]
+
+/// Declares a JSON object that later releases can add keys to.
+macro_rules! object {
+    ($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)* }) => {
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+        #[cfg_attr(not(feature = "server"), non_exhaustive)]
+        $(#[$meta])*
+        pub struct $name { $($fields)* }
+    };
+}
+
+mod analysis;
+mod forms;
+mod game;
+mod leaderboard;
+mod player;
+mod problem;
+mod read;
+mod replay;
+#[cfg(feature = "server")]
+mod schemas;
+mod socket;
+mod words;
+
+pub use analysis::{Analysis, AnalysisRequest, CurvePoint, Hint, HintRequest, Mistake, RatedMove, Review};
+pub use game::{Frame, FramePage, Game, GamePage, LiveGames, MoveRequest, Moved, NewGame, Slide, Spawn, UndoRequest};
+pub use jiff::Timestamp;
+pub use leaderboard::{Entry, Leaderboard};
+pub use player::{
+    Claim, NewPairing, NewPlayer, Pairing, Player, PlayerSummary, PlayerWithToken, Rename, TokenInfo, Tokens,
+};
+pub use problem::{Code, Problem};
+pub use read::{ReadError, read_json};
+pub use replay::{Replay, ScoredReplay, Uploaded};
+pub use socket::{Action, Message, RequestId, SocketMessage, SocketRequest};
+pub use twenty48_core::{Board, Direction, Seed};
+pub use uuid::Uuid;
+pub use words::{BoardName, Engine, Mode, Period, Scope, Status, StatusFilter, UnknownWord};

@@ -1,0 +1,62 @@
+//! Replays, as files and as uploads.
+
+use twenty48_core::{Direction, IllegalMove, REPLAY_VERSION, Seed};
+
+#[cfg(feature = "server")]
+use crate::schemas;
+use crate::{Game, forms};
+
+object! {
+    /// A whole game: its seed and its moves. Other keys are ignored, and no score is trusted.
+    pub struct Replay {
+        /// Always 1.
+        #[serde(deserialize_with = "forms::version")]
+        #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1))]
+        pub version: u32,
+        /// Decides every new tile.
+        #[cfg_attr(feature = "server", schema(value_type = schemas::Seed))]
+        pub seed: Seed,
+        /// One letter a move: U, R, D or L, in either case. White space is skipped.
+        #[serde(with = "forms::letters")]
+        #[cfg_attr(feature = "server", schema(value_type = String, pattern = r"^[URDLurdl\s]*$", example = "LDLDRU"))]
+        pub moves: Vec<Direction>,
+        /// Whether an engine helped.
+        #[serde(default, deserialize_with = "forms::flag")]
+        #[cfg_attr(feature = "server", schema(value_type = Option<bool>))]
+        pub assisted: bool,
+    }
+}
+
+impl Replay {
+    /// A replay of the current version.
+    pub fn new(seed: Seed, moves: Vec<Direction>, assisted: bool) -> Self {
+        Self { version: REPLAY_VERSION, seed, moves, assisted }
+    }
+
+    /// Plays it, which is the only way to learn its score.
+    pub fn play(&self) -> Result<twenty48_core::Game, IllegalMove> {
+        twenty48_core::Game::replay(self.seed, self.moves.iter().copied())
+    }
+}
+
+object! {
+    /// A replay and the score that the server holds for it.
+    pub struct ScoredReplay {
+        /// The replay.
+        #[serde(flatten)]
+        pub replay: Replay,
+        /// What playing it gives.
+        pub score: u32,
+    }
+}
+
+object! {
+    /// The reply to `POST /replays`.
+    pub struct Uploaded {
+        /// The stored game.
+        pub game: Game,
+        /// The player's all-time place on `overall`, or on `assisted` for an assisted game.
+        #[cfg_attr(feature = "server", schema(required))]
+        pub rank: Option<u64>,
+    }
+}

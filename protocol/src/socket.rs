@@ -1,0 +1,101 @@
+//! The messages of the sockets.
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::{Game, Hint, HintRequest, Leaderboard, MoveRequest, Moved, Problem, UndoRequest};
+
+/// A client's label for a request, which the reply repeats.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum RequestId {
+    /// Any JSON number.
+    Number(serde_json::Number),
+    /// Up to 64 characters.
+    Text(String),
+}
+
+impl From<u64> for RequestId {
+    fn from(number: u64) -> Self {
+        Self::Number(number.into())
+    }
+}
+
+/// What a client sends on a game's socket.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SocketRequest {
+    /// What to do.
+    #[serde(flatten)]
+    pub action: Action,
+    /// Comes back in the reply.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<RequestId>,
+}
+
+impl SocketRequest {
+    /// A request, with a label or without.
+    pub fn new(action: Action, id: Option<RequestId>) -> Self {
+        Self { action, id }
+    }
+}
+
+/// What a request asks for.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[cfg_attr(not(feature = "server"), non_exhaustive)]
+pub enum Action {
+    /// Acts with this token from now on.
+    Auth {
+        /// The token.
+        token: String,
+    },
+    /// Pushes the board.
+    Move(MoveRequest),
+    /// Asks for a hint.
+    Hint(HintRequest),
+    /// Takes back a move.
+    Undo(UndoRequest),
+    /// Ends the game.
+    Resign,
+}
+
+/// What the server sends on a socket.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "server"), non_exhaustive)]
+pub struct SocketMessage {
+    /// What it says.
+    #[serde(flatten)]
+    pub message: Message,
+    /// `None` for a push. For a reply, the request's id, if it had one.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub id: Option<Option<RequestId>>,
+}
+
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Option<RequestId>>, D::Error> {
+    Option::deserialize(deserializer).map(Some)
+}
+
+/// The content of a [`SocketMessage`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Message {
+    /// The game as it stands.
+    Game {
+        /// The game.
+        game: Game,
+    },
+    /// A push, and what it did.
+    Moved(Moved),
+    /// A hint.
+    Hint(Hint),
+    /// The token was accepted.
+    Authenticated,
+    /// The first page of a leaderboard.
+    Leaderboard(Leaderboard),
+    /// A refusal. The socket stays open.
+    Error(Problem),
+    /// Never sent: how a client reads a type that is newer than it is.
+    #[serde(other)]
+    Unknown,
+}

@@ -1,0 +1,140 @@
+//! The API's fixed words, read in any letter case and with spaces around them.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// Text that is none of the words allowed in its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected one of: {}", .0.join(", "))]
+pub struct UnknownWord(&'static [&'static str]);
+
+macro_rules! words {
+    ($(#[doc = $doc:literal])* $name:ident { $($(#[doc = $word_doc:literal])* $variant:ident = $word:literal,)* }) => {
+        $(#[doc = $doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[cfg_attr(feature = "server", derive(utoipa::ToSchema), schema(rename_all = "lowercase"))]
+        #[non_exhaustive]
+        pub enum $name { $($(#[doc = $word_doc])* $variant,)* }
+
+        impl $name {
+            /// Every word that this release knows.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The word as the API writes it.
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$variant => $word,)* }
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = UnknownWord;
+
+            fn from_str(text: &str) -> Result<Self, UnknownWord> {
+                let found = Self::ALL.iter().find(|word| word.name().eq_ignore_ascii_case(text.trim()));
+                found.copied().ok_or(UnknownWord(&[$($word),*]))
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.name())
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                // A value that is no string gets the same list of words as a wrong one.
+                String::deserialize(deserializer).unwrap_or_default().parse().map_err(de::Error::custom)
+            }
+        }
+    };
+}
+
+words! {
+    /// Where a game's seed came from.
+    Mode {
+        /// The server drew it, and keeps it secret until the game ends.
+        Ranked = "ranked",
+        /// The player chose it. Never ranked.
+        Practice = "practice",
+        /// It came with an uploaded replay.
+        Device = "device",
+    }
+}
+
+words! {
+    /// Whether a game goes on.
+    Status {
+        /// It does, and never expires.
+        Active = "active",
+        /// No move is left.
+        Over = "over",
+        /// The player ended it.
+        Resigned = "resigned",
+    }
+}
+
+words! {
+    /// Which of a player's games to list.
+    StatusFilter {
+        /// Those that go on.
+        Active = "active",
+        /// Those that are over or resigned.
+        Finished = "finished",
+    }
+}
+
+words! {
+    /// What a token may do.
+    Scope {
+        /// Upload replays and read its own player.
+        Sync = "sync",
+        /// Everything.
+        Full = "full",
+    }
+}
+
+words! {
+    /// What judges a board.
+    Engine {
+        /// The learned n-tuple network. Its values are points still to come.
+        Network = "network",
+        /// Six weighted factors. Its values only compare moves.
+        Heuristic = "heuristic",
+    }
+}
+
+words! {
+    /// Which games a leaderboard counts.
+    BoardName {
+        /// `online` and `device` together.
+        Overall = "overall",
+        /// Ranked and unassisted.
+        Online = "online",
+        /// Uploaded and unassisted.
+        Device = "device",
+        /// Ranked, played by a bot.
+        Bots = "bots",
+        /// Every other assisted game.
+        Assisted = "assisted",
+    }
+}
+
+words! {
+    /// How far back a leaderboard looks.
+    Period {
+        /// All time.
+        All = "all",
+        /// Since Monday 00:00 UTC.
+        Week = "week",
+        /// Since 00:00 UTC.
+        Day = "day",
+    }
+}
