@@ -81,7 +81,8 @@ impl Heuristic {
 
 impl Evaluator for Heuristic {
     const COUNTS_POINTS: bool = false;
-    const LOST: f32 = -2e7;
+    // Below the worst board that can still move: every step and every line as bad as the largest tile can make it.
+    const LOST: f32 = (ROOM[0] - height(15) * (24 * SMOOTHNESS + 8 * MONOTONICITY + OUT_OF_CORNER)) as f32;
 
     #[inline]
     fn value(&self, board: Packed) -> f32 {

@@ -135,12 +135,12 @@ impl<E: Evaluator> Tree<'_, E> {
 
     /// The mean, over the new tiles that may follow a push, of the best play for `depth` more moves, at least 1.
     fn expected(&mut self, board: Packed, depth: u8, probability: f32) -> Option<f32> {
+        if self.must_stop() {
+            return None;
+        }
         let slot = self.table.slot(board);
         if let Some(value) = self.table.get(slot, board, depth) {
             return Some(value);
-        }
-        if self.must_stop() {
-            return None;
         }
         let (cells, count) = self.cells_to_try(board);
         let share = 1.0 / count as f32;

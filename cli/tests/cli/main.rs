@@ -1,0 +1,3 @@
+//! The real program, run as a user runs it.
+
+mod ai_bench;

@@ -1,0 +1,122 @@
+//! The engines behind one door, so that their callers know nothing of evaluators, settings and tables.
+
+use std::{cell::RefCell, fmt, str::FromStr};
+
+use twenty48_ai::{Entry, Heuristic, Outcome, RatedMove, Settings, search};
+use twenty48_core::{Board, Direction};
+
+thread_local! {
+    static TABLE: RefCell<Vec<Entry>> = RefCell::new(vec![Entry::EMPTY; Settings::DESKTOP_TABLE_ENTRIES]);
+}
+
+/// A way to judge a board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Engine {
+    /// Six hand-written factors. Its values rank moves and are not points.
+    Heuristic,
+}
+
+impl Engine {
+    /// Every engine, strongest first.
+    pub const ALL: &[Self] = &[Self::Heuristic];
+
+    /// The word that the API and the command line use.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Heuristic => "heuristic",
+        }
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// Text that names no engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("an engine is {}", Engine::ALL.iter().map(|engine| engine.name()).collect::<Vec<_>>().join(" or "))]
+pub struct ParseEngineError;
+
+/// Takes the name in any case, with white space around it.
+impl FromStr for Engine {
+    type Err = ParseEngineError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Self::ALL.iter().copied().find(|engine| engine.name().eq_ignore_ascii_case(text.trim())).ok_or(ParseEngineError)
+    }
+}
+
+/// Whose settings an engine plays with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Platform {
+    Desktop,
+    Handheld,
+}
+
+/// What an engine makes of a board.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Analysis {
+    /// The engine that was asked.
+    pub engine: Engine,
+    /// The deepest level that it finished.
+    pub depth: u8,
+    /// Every legal move, best first.
+    pub moves: Vec<RatedMove>,
+}
+
+impl Analysis {
+    /// The move to make, unless the game is over.
+    pub fn best(&self) -> Option<Direction> {
+        self.moves.first().map(|best| best.direction)
+    }
+}
+
+/// The engines of a process. Cheap to clone, and to share between threads.
+#[derive(Clone, Debug)]
+pub struct Engines {
+    heuristic: Heuristic,
+}
+
+impl Engines {
+    /// The engines that the program carries.
+    pub fn built_in() -> Self {
+        Self { heuristic: Heuristic }
+    }
+
+    /// The engine for a caller who names none.
+    pub fn strongest(&self) -> Engine {
+        Engine::ALL[0]
+    }
+
+    /// Rates every legal move, looking `depth` moves ahead (clamped to 1 to 5) or as deep as the engine likes.
+    ///
+    /// `stop` is polled every few hundred boards. Once it returns true, the answer comes from the deepest level that
+    /// was finished, and depth 1 always is.
+    pub fn analyse(&self, board: Board, engine: Engine, depth: Option<u8>, stop: &mut dyn FnMut() -> bool) -> Analysis {
+        let outcome = self.search(board, engine, Platform::Desktop, depth, stop);
+        Analysis { engine, depth: outcome.depth, moves: outcome.moves().to_vec() }
+    }
+
+    pub(crate) fn search(
+        &self,
+        board: Board,
+        engine: Engine,
+        platform: Platform,
+        depth: Option<u8>,
+        stop: &mut dyn FnMut() -> bool,
+    ) -> Outcome {
+        let at_depth = |settings: Settings| depth.map_or(settings, |depth| settings.with_depth(depth));
+        let stop = &mut |_nodes| stop();
+        TABLE.with_borrow_mut(|table| match (engine, platform) {
+            (Engine::Heuristic, Platform::Desktop) => {
+                search(board, &self.heuristic, at_depth(Settings::DESKTOP), table, stop)
+            }
+            (Engine::Heuristic, Platform::Handheld) => {
+                let table = &mut table[..Settings::HANDHELD_TABLE_ENTRIES];
+                search(board, &self.heuristic, at_depth(Settings::HANDHELD), table, stop)
+            }
+        })
+    }
+}

@@ -1,0 +1,41 @@
+use std::sync::Mutex;
+
+use twenty48_core::{Game, Tile};
+use twenty48_learn::{Bench, BenchReport, Engine, Engines};
+
+fn run(games: u32, seed: u64, threads: usize) -> (BenchReport, Vec<Game>) {
+    let (games, threads) = (games.try_into().unwrap(), threads.try_into().unwrap());
+    let bench = Bench { engine: Engine::Heuristic, handheld: false, depth: Some(1), games, seed, threads };
+    let finished = Mutex::new(Vec::new());
+    let report = bench.run(&Engines::built_in(), &|game| finished.lock().unwrap().push(*game));
+    (report, finished.into_inner().unwrap())
+}
+
+#[test]
+fn the_report_sums_up_the_games_played() {
+    let (report, games) = run(2, 1, 1);
+    let [a, b] = [0, 1].map(|index| f64::from(games[index].score()));
+    assert!(games.iter().all(Game::is_over) && a != b);
+    assert_eq!((report.mean_score, report.standard_error), ((a + b) / 2.0, Some((a - b).abs() / 2.0)));
+    assert_eq!(f64::from(report.best_score), a.max(b));
+    assert_eq!(report.moves, u64::from(games[0].turn() + games[1].turn()));
+    assert_eq!(report.move_nodes.max, 4);
+    assert_eq!(run(1, 1, 1).0.standard_error, None);
+}
+
+#[test]
+fn tile_rates_run_from_the_tile_that_all_games_made_to_the_largest() {
+    let (report, games) = run(20, 1, 1);
+    let largest: Vec<Tile> = games.iter().filter_map(|game| game.board().max_tile()).collect();
+    assert_eq!(report.reached[0], (*largest.iter().min().unwrap(), 1.0));
+    let top = *largest.iter().max().unwrap();
+    let share = largest.iter().filter(|&&tile| tile == top).count() as f64 / 20.0;
+    assert_eq!(report.reached.last(), Some(&(top, share)));
+}
+
+#[test]
+fn the_games_depend_on_the_seed_and_not_on_the_threads() {
+    let strength = |(report, _): (BenchReport, _)| (report.mean_score, report.standard_error, report.move_nodes);
+    assert_eq!(strength(run(10, 1, 1)), strength(run(10, 1, 3)));
+    assert_ne!(strength(run(10, 1, 1)), strength(run(10, 2, 1)));
+}

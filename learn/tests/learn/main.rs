@@ -1,0 +1,5 @@
+//! The engines, as the server and the command line use them.
+
+mod bench;
+mod engines;
+mod review;
