@@ -26,17 +26,17 @@ const ROOM: [i32; 16] = {
     room
 };
 /// The cost of a line's rises or of its falls, whichever are less, for each unit of [`height`].
-const MONOTONICITY: i32 = 1000;
+const MONOTONICITY: i32 = 300;
 /// The cost of each unit of [`height`] between neighbours.
-const SMOOTHNESS: i32 = 200;
+const SMOOTHNESS: i32 = 300;
 /// The worth of two equal neighbours.
-const MERGE: i32 = 30_000;
+const MERGE: i32 = 38_000;
 /// The worth of the largest tile in a corner, for each unit of its [`height`].
-const IN_CORNER: i32 = 10;
+const IN_CORNER: i32 = 40;
 /// The cost of the largest tile anywhere else, for each unit of its [`height`].
-const OUT_OF_CORNER: i32 = 100;
+const OUT_OF_CORNER: i32 = 40;
 /// The worth of the largest tile's neighbours, for each unit of their [`height`].
-const BESIDE_LARGEST: i32 = 10;
+const BESIDE_LARGEST: i32 = 25;
 
 const CORNERS: u64 = (TOP_ROW | BOTTOM_ROW) & (LEFT_COLUMN | RIGHT_COLUMN);
 
