@@ -8,7 +8,10 @@
 #![allow(async_fn_in_trait)]
 
 pub mod hardware;
+pub mod improv;
+pub mod save;
 pub mod sound;
+pub mod sync;
 
 /// The main loop.
 pub async fn run<H: hardware::Hardware>(_devices: hardware::Devices<H>) -> ! {

@@ -2,4 +2,7 @@
 //!
 //! This crate is internal to twenty48, and its interface may change in any release.
 
+pub mod flash;
+pub mod network;
+pub mod serial;
 pub mod time;

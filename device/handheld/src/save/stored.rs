@@ -1,0 +1,88 @@
+//! The values in the two journals. Their fields, in this order and as postcard writes them, are the flash format:
+//! any change needs a new `FORMAT_VERSION`, and code that reads the old one.
+
+use heapless::{String, Vec};
+use serde::{Deserialize, Serialize};
+
+use crate::sync::{Credentials, ServerAddress};
+
+/// A player's name: 24 code points of up to 4 bytes.
+pub type Name = String<96>;
+
+/// What the menu sets. The screens give the numbers their meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings {
+    /// Whether the speaker plays.
+    pub sound: bool,
+    /// The backlight, in percent.
+    pub brightness: u8,
+    /// The engine for hints and auto-play; 0 is the default one.
+    pub engine: u8,
+    /// The panel's kind, or `None` for the board's default.
+    pub panel: Option<u8>,
+    /// The map from touch readings to pixels, or `None` for the default one.
+    pub calibration: Option<[i32; 6]>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { sound: true, brightness: 100, engine: 0, panel: None, calibration: None }
+    }
+}
+
+/// One record, so that a token and the address that it belongs to change together.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Profile {
+    pub(crate) settings: Settings,
+    /// `None` leaves the build's default in force, here and in `server`.
+    pub(crate) wifi: Option<Credentials>,
+    pub(crate) server: Option<ServerAddress>,
+    pub(crate) account: Option<Account>,
+    /// A chosen name that the server has not heard yet.
+    pub(crate) new_name: Option<Name>,
+    /// The number of a game that was sent for an earlier player, and is due again.
+    pub(crate) resend: Option<u32>,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Account {
+    /// The only address that the token may go to.
+    pub(crate) server: ServerAddress,
+    pub(crate) token: Token,
+    pub(crate) player: Player,
+}
+
+pub(crate) type Token = String<128>;
+
+/// Who the handheld plays as.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Player {
+    /// The UUID on the server.
+    pub id: String<36>,
+    /// The name on the leaderboard.
+    pub name: Name,
+    /// Whether this is a browser's player, whose name is changed there.
+    pub paired: bool,
+}
+
+/// The last copy of the overall leaderboard.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Leaderboard {
+    /// The best players, in order.
+    pub top: Vec<Entry, 10>,
+    /// The handheld's own player, if ranked, whether or not among `top`.
+    pub own: Option<Entry>,
+}
+
+/// A line of the leaderboard.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    /// The place, from 1.
+    pub rank: u32,
+    /// Whose it is.
+    pub name: Name,
+    /// Their best score.
+    pub score: u32,
+    /// Whether it is the handheld's player.
+    pub is_own: bool,
+}

@@ -1,0 +1,204 @@
+//! The requests that the handheld makes, one connection each.
+
+use core::{fmt::Write, net::SocketAddrV4, time::Duration};
+
+use embassy_futures::yield_now;
+use embedded_storage::nor_flash::MultiwriteNorFlash;
+use heapless::{String, string::StringView};
+use serde::Deserialize;
+use twenty48_core::REPLAY_VERSION;
+
+use super::{
+    Failure, ServerAddress, Tcp,
+    http::{self, Reply},
+    json,
+    timing::within,
+};
+use crate::{
+    hardware::Clock,
+    save::{Refusal, Saves, Token, Unsent},
+};
+
+/// A page of ten players with the longest names is about 3.5 KiB.
+pub(super) const BUFFER_BYTES: usize = 4608;
+/// Reading this many moves from flash takes well under a millisecond, and then the game gets its turn.
+const MOVES_A_WRITE: usize = 512;
+
+const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+const REPLY_LIMIT: Duration = Duration::from_secs(15);
+/// The server gives a body 10 seconds, so more patience would not help.
+const SEND_LIMIT: Duration = Duration::from_secs(15);
+
+/// A request that did not succeed.
+pub(super) struct Setback {
+    pub(super) failure: Failure,
+    /// The `code` of the server's problem, if it gave one that matters here.
+    pub(super) code: Option<Code>,
+    pub(super) retry_after: Option<Duration>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Code {
+    Unauthorized,
+    Forbidden,
+    NotFound,
+    NotRanked,
+    NameTaken,
+    Refusal(Refusal),
+}
+
+impl From<Failure> for Setback {
+    fn from(failure: Failure) -> Self {
+        Self { failure, code: None, retry_after: None }
+    }
+}
+
+pub(super) struct Call<'a> {
+    pub(super) method: &'static str,
+    /// Joined, and under `/api/v1`.
+    pub(super) path: [&'a str; 3],
+    pub(super) token: Option<&'a Token>,
+    pub(super) body: &'a str,
+}
+
+impl<'a> Call<'a> {
+    pub(super) fn new(method: &'static str, path: &'a str) -> Self {
+        Self { method, path: [path, "", ""], token: None, body: "" }
+    }
+}
+
+pub(super) struct Api<'a, C, T> {
+    pub(super) clock: &'a C,
+    pub(super) tcp: &'a mut T,
+    pub(super) buffer: &'a mut [u8; BUFFER_BYTES],
+    pub(super) server: &'a ServerAddress,
+}
+
+impl<C: Clock, T: Tcp> Api<'_, C, T> {
+    /// Makes a request. `read` takes what it needs from a success's body, or says that it is not the API's.
+    pub(super) async fn call<'s, B: Deserialize<'s>, R>(
+        &'s mut self,
+        call: Call<'_>,
+        read: impl FnOnce(B) -> Option<R>,
+    ) -> Result<R, Setback> {
+        self.connect().await?;
+        within(self.clock, SEND_LIMIT, self.send_head(&call, 0)).await.ok_or(Failure::TimedOut)?;
+        self.receive(read).await
+    }
+
+    /// Sends a game straight from flash, and gives the player's rank. Only a reply that names the seed is a success.
+    pub(super) async fn upload(
+        &mut self,
+        token: &Token,
+        saves: &Saves<impl MultiwriteNorFlash>,
+        game: Unsent,
+    ) -> Result<Option<u32>, Setback> {
+        self.connect().await?;
+        within(self.clock, SEND_LIMIT, self.send_replay(token, saves, game)).await.ok_or(Failure::TimedOut)??;
+        self.receive(|reply: json::Uploaded<'_>| (reply.game.seed.parse() == Ok(game.seed)).then_some(reply.rank)).await
+    }
+
+    async fn connect(&mut self) -> Result<(), Failure> {
+        self.close().await;
+        let host = self.server.host();
+        let ip = match host.parse() {
+            Ok(ip) => ip,
+            Err(_) => {
+                within(self.clock, CONNECT_LIMIT, self.tcp.resolve(host)).await.flatten().ok_or(Failure::UnknownHost)?
+            }
+        };
+        let connected = within(self.clock, CONNECT_LIMIT, self.tcp.connect(SocketAddrV4::new(ip, self.server.port())));
+        connected.await.and_then(Result::ok).ok_or(Failure::Unreachable)
+    }
+
+    pub(super) async fn close(&mut self) {
+        within(self.clock, Duration::from_secs(1), self.tcp.close()).await;
+    }
+
+    /// Sends the head and `call.body`, which `more_bytes` will follow.
+    async fn send_head(&mut self, call: &Call<'_>, more_bytes: usize) -> bool {
+        let mut text = String::<576>::new();
+        write_request(&mut text, self.server, call, more_bytes).expect("the longest request fits");
+        send(self.tcp, text.as_bytes()).await
+    }
+
+    async fn send_replay(
+        &mut self,
+        token: &Token,
+        saves: &Saves<impl MultiwriteNorFlash>,
+        mut game: Unsent,
+    ) -> Result<(), Failure> {
+        const END: &[u8] = br#""}"#;
+        let mut start = String::<128>::new();
+        write!(start, r#"{{"version":{REPLAY_VERSION},"seed":"{}","assisted":{},"moves":""#, game.seed, game.assisted)
+            .expect("a replay's start fits");
+        let call = Call { token: Some(token), body: &start, ..Call::new("POST", "/replays") };
+        let mut is_open = self.send_head(&call, game.turn as usize + END.len()).await;
+        while is_open {
+            let moves = saves.read_moves(&mut game, &mut self.buffer[..MOVES_A_WRITE]).ok_or(Failure::Broken)?;
+            is_open = send(self.tcp, if moves.is_empty() { END } else { moves }).await && !moves.is_empty();
+            yield_now().await;
+        }
+        Ok(())
+    }
+
+    async fn receive<'s, B: Deserialize<'s>, R>(&'s mut self, read: impl FnOnce(B) -> Option<R>) -> Result<R, Setback> {
+        let reply = within(self.clock, REPLY_LIMIT, http::read_reply(self.tcp, self.buffer));
+        let reply = reply.await.ok_or(Failure::TimedOut)??;
+        match reply.status {
+            200 | 201 => Ok(json::parse(reply.body).and_then(read).ok_or(Failure::NotTheApi(reply.status))?),
+            _ => Err(setback(&reply)),
+        }
+    }
+}
+
+/// Whether all of it went. If not, the reply is read anyway: a server may refuse a request before it has all of it.
+async fn send(tcp: &mut impl Tcp, mut bytes: &[u8]) -> bool {
+    while !bytes.is_empty() {
+        let Ok(sent @ 1..) = tcp.write(bytes).await else { return false };
+        bytes = &bytes[sent..];
+    }
+    true
+}
+
+fn write_request(
+    text: &mut StringView,
+    server: &ServerAddress,
+    call: &Call<'_>,
+    more_bytes: usize,
+) -> core::fmt::Result {
+    let Call { method, path: [start, middle, end], token, body } = call;
+    write!(text, "{method} /api/v1{start}{middle}{end} HTTP/1.1\r\n")?;
+    write!(text, "Host: {}:{}\r\nConnection: close\r\n", server.host(), server.port())?;
+    if let Some(token) = token {
+        write!(text, "Authorization: Bearer {token}\r\n")?;
+    }
+    if !body.is_empty() {
+        write!(text, "Content-Type: application/json\r\nContent-Length: {}\r\n", body.len() + more_bytes)?;
+    }
+    write!(text, "\r\n{body}")
+}
+
+fn setback(reply: &Reply<'_>) -> Setback {
+    let problem = json::parse::<json::Problem<'_>>(reply.body);
+    let code = problem.as_ref().and_then(|problem| match (reply.status, problem.code) {
+        (401, "unauthorized") => Some(Code::Unauthorized),
+        (403, "forbidden") => Some(Code::Forbidden),
+        (404, "not_found") => Some(Code::NotFound),
+        (404, "not_ranked") => Some(Code::NotRanked),
+        (409, "name_taken") => Some(Code::NameTaken),
+        (409, "seed_taken") => Some(Code::Refusal(Refusal::SeedTaken)),
+        (422, "illegal_move") => Some(Code::Refusal(Refusal::IllegalMove)),
+        (422, "invalid_request") => Some(Code::Refusal(Refusal::InvalidRequest)),
+        _ => None,
+    });
+    let failure = match (reply.status, problem) {
+        _ if code == Some(Code::Unauthorized) => Failure::Unauthorized,
+        (300..400, _) => Failure::Redirected,
+        (429, _) => Failure::RateLimited,
+        (status @ 500..511, _) => Failure::ServerTrouble(status),
+        (_, Some(problem)) => Failure::Refused(json::text(problem.detail)),
+        (status, None) => Failure::NotTheApi(status),
+    };
+    Setback { failure, code, retry_after: reply.retry_after }
+}

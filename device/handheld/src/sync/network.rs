@@ -1,0 +1,111 @@
+//! What the sync needs of a board's radio and TCP stack. It puts its own time limit on every call, by dropping it.
+
+use core::net::{Ipv4Addr, SocketAddrV4};
+
+use heapless::String;
+use serde::{Deserialize, Serialize};
+
+/// A Wi-Fi network's name.
+pub type Ssid = String<32>;
+
+/// A Wi-Fi station.
+pub trait Radio {
+    /// Reports each access point in reach.
+    async fn scan(&mut self, found: impl FnMut(Network));
+
+    /// Makes one attempt, on a radio that has left any other network.
+    async fn join(&mut self, credentials: &Credentials) -> Result<(), JoinError>;
+
+    /// Leaves the network, or gives up an attempt to join one.
+    async fn leave(&mut self);
+
+    /// Whether the radio is on a network, and DHCP has given it an address.
+    fn is_online(&self) -> bool;
+}
+
+/// One TCP connection at a time.
+pub trait Tcp {
+    /// Looks up a host's name.
+    async fn resolve(&mut self, host: &str) -> Option<Ipv4Addr>;
+
+    /// Opens a connection. The one before it has been closed.
+    async fn connect(&mut self, address: SocketAddrV4) -> Result<(), TcpError>;
+
+    /// Waits for some bytes. 0 means that the peer has closed its side.
+    async fn read(&mut self, buffer: &mut [u8]) -> Result<usize, TcpError>;
+
+    /// Waits for room, and says how many of the bytes were taken.
+    async fn write(&mut self, bytes: &[u8]) -> Result<usize, TcpError>;
+
+    /// Drops the connection, in whatever state it is.
+    async fn close(&mut self);
+}
+
+/// The connection was refused or reset, or there is no route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TcpError;
+
+/// A network that a scan found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Network {
+    /// Empty for a hidden network.
+    pub ssid: Ssid,
+    /// The signal, in dBm.
+    pub rssi: i8,
+    /// Whether it needs a password.
+    pub secured: bool,
+}
+
+/// Why the handheld is not on a network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum JoinError {
+    #[error("The Wi-Fi network is out of reach. The handheld sees only 2.4 GHz.")]
+    NotFound,
+    #[error("The Wi-Fi network refused the password.")]
+    WrongPassword,
+    #[error("The Wi-Fi network's security does not match. The handheld needs WPA2, or no password.")]
+    Security,
+    #[error("The router gave the handheld no IP address.")]
+    NoAddress,
+    #[error("The Wi-Fi network did not answer.")]
+    NoAnswer,
+    #[error("The Wi-Fi connection was lost.")]
+    Lost,
+}
+
+/// A network's name and password. It has no `Debug`, so it cannot end up in a log.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Credentials {
+    ssid: Ssid,
+    password: String<64>,
+}
+
+/// A name or password that no network can have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum CredentialsError {
+    #[error("A network's name is 1 to 32 bytes long.")]
+    Ssid,
+    #[error("A Wi-Fi password is 8 to 64 characters long.")]
+    Password,
+}
+
+impl Credentials {
+    /// An empty password is for an open network. Spaces count, in both.
+    pub fn new(ssid: &str, password: &str) -> Result<Self, CredentialsError> {
+        let ssid = Ssid::try_from(ssid).ok().filter(|ssid| !ssid.is_empty()).ok_or(CredentialsError::Ssid)?;
+        let password = String::try_from(password).ok().filter(|password| !(1..8).contains(&password.len()));
+        Ok(Self { ssid, password: password.ok_or(CredentialsError::Password)? })
+    }
+
+    /// The network's name.
+    pub fn ssid(&self) -> &Ssid {
+        &self.ssid
+    }
+
+    /// Empty for an open network.
+    pub fn password(&self) -> &str {
+        &self.password
+    }
+}

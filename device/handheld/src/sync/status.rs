@@ -1,0 +1,131 @@
+//! What the sync tells the player.
+
+use core::fmt;
+
+use heapless::String;
+
+use super::{AddressError, CredentialsError, JoinError};
+
+/// How the sync stands. Its `Display` is a sentence or two for the screen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// No address is set.
+    NoServer,
+    /// The handheld is on no network.
+    Offline,
+    /// There is something to send or fetch.
+    Working,
+    /// The server has every game.
+    Synced,
+    /// The server does not take the token. The player can pair again, or start as a new player.
+    Unauthorized,
+    /// The build's default address is not the one that gave the token. The player must say if it is the same server.
+    ServerChanged,
+    /// The last attempt failed.
+    Failed(Failure),
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NoServer => "No server is set. Finished games wait here.",
+            Self::Offline => "No Wi-Fi. Finished games wait here.",
+            Self::Working => "Syncing...",
+            Self::Synced => "Everything is synced.",
+            Self::Unauthorized => "The server no longer knows this handheld. Pair again, or start as a new player.",
+            Self::ServerChanged => "The server's address has changed. Is it the same server?",
+            Self::Failed(failure) => return failure.fmt(f),
+        })
+    }
+}
+
+/// Why a request came to nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Failure {
+    #[error("No server is set.")]
+    NoServer,
+    #[error("The handheld is not on Wi-Fi.")]
+    Offline,
+    #[error("The build's server address is wrong. {0}")]
+    DefaultServer(AddressError),
+    #[error("The build's Wi-Fi setting is wrong. {0}")]
+    DefaultWifi(CredentialsError),
+    #[error("The flash chip gives errors, so nothing is saved. Restart the handheld.")]
+    Flash,
+    #[error("The server's name was not found. Try its IP address.")]
+    UnknownHost,
+    #[error("Cannot reach the server. Does it run with --listen 0.0.0.0:2048, and does its firewall let us in?")]
+    Unreachable,
+    #[error("The connection broke before the server had answered.")]
+    Broken,
+    #[error("The server took too long to answer.")]
+    TimedOut,
+    #[error("The answer (HTTP {0}) is not from a twenty48 server. Does this Wi-Fi have a login page?")]
+    NotTheApi(u16),
+    #[error("The address answers, but not in plain HTTP.")]
+    NotHttp,
+    #[error("The server redirects. The handheld cannot follow it to a login page or to HTTPS.")]
+    Redirected,
+    #[error("The server asks for a pause.")]
+    RateLimited,
+    #[error("The server is in trouble (HTTP {0}).")]
+    ServerTrouble(u16),
+    #[error("The server no longer knows this handheld.")]
+    Unauthorized,
+    #[error("A name is 1 to 24 characters long.")]
+    NameLength,
+    #[error("That name is taken.")]
+    NameTaken,
+    #[error("This handheld is paired, so change the name in the browser.")]
+    Paired,
+    #[error("A pairing code is 8 letters and digits.")]
+    CodeShape,
+    #[error("That code is wrong, used or older than 10 minutes.")]
+    UnknownCode,
+    #[error("The server says: {0}")]
+    Refused(Detail),
+}
+
+/// As much of a server's explanation as fits on the screen.
+pub type Detail = String<100>;
+
+/// How the player's last rename or pairing stands.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Request {
+    /// There has been none.
+    #[default]
+    Idle,
+    /// It is on its way.
+    Working,
+    /// The name is saved, and goes to the server once that can be reached.
+    Queued,
+    /// The server has done it.
+    Done,
+    /// It will not be tried again.
+    Failed(Failure),
+}
+
+/// How the radio stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WifiStatus {
+    /// No network has been chosen.
+    Unset,
+    /// The first attempt is under way.
+    Joining,
+    /// On a network, with an address.
+    Online,
+    /// The last attempt failed. A saved network is tried again.
+    Failed(JoinError),
+}
+
+impl fmt::Display for WifiStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unset => "No network is set.",
+            Self::Joining => "Joining...",
+            Self::Online => "Connected.",
+            Self::Failed(error) => return error.fmt(f),
+        })
+    }
+}

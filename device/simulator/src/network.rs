@@ -1,0 +1,234 @@
+//! A Wi-Fi switch in front of real TCP.
+
+use std::{
+    cell::{Cell, RefCell},
+    future::poll_fn,
+    io::{self, ErrorKind, Read, Write},
+    net::{Ipv4Addr, SocketAddr, SocketAddrV4, TcpStream, ToSocketAddrs},
+    rc::Rc,
+    sync::mpsc,
+    task::Poll,
+    thread,
+    time::Duration,
+};
+
+use twenty48_handheld::{
+    hardware::Clock,
+    sync::{Credentials, JoinError, Network, Radio, Tcp, TcpError},
+};
+
+use crate::time::Time;
+
+/// The name of the network that is always there.
+pub const SSID: &str = "Home";
+/// Its password.
+pub const PASSWORD: &str = "twenty48";
+
+const SCAN_TIME: Duration = Duration::from_millis(1500);
+const JOIN_TIME: Duration = Duration::from_millis(400);
+const DHCP_TIME: Duration = Duration::from_millis(200);
+const CONNECT_LIMIT: Duration = Duration::from_secs(30);
+
+/// A handle on the networks around the handheld, which outlive a boot.
+#[derive(Clone)]
+pub struct Air(Rc<Surroundings>);
+
+struct Surroundings {
+    access_points: RefCell<Vec<AccessPoint>>,
+    is_in_reach: Cell<bool>,
+    allows_any_host: Cell<bool>,
+    is_paced: Cell<bool>,
+    /// When DHCP answers, if the radio is on a network.
+    online_at: Cell<Option<Duration>>,
+}
+
+/// A router. All of them lead to the same real network.
+#[derive(Clone)]
+pub struct AccessPoint {
+    /// Empty if it is hidden.
+    pub ssid: String,
+    /// Empty if it is open.
+    pub password: String,
+    /// Its signal, in dBm.
+    pub rssi: i8,
+    /// What is wrong with it, if anything: `NoAddress` for a dead DHCP server, `NoAnswer` for a join that hangs.
+    pub fault: Option<JoinError>,
+}
+
+impl Default for Air {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Air {
+    /// One network, [`SSID`], in reach. It leads only to loopback.
+    pub fn new() -> Self {
+        let home = AccessPoint { ssid: SSID.into(), password: PASSWORD.into(), rssi: -48, fault: None };
+        Self(Rc::new(Surroundings {
+            access_points: vec![home].into(),
+            is_in_reach: true.into(),
+            allows_any_host: false.into(),
+            is_paced: true.into(),
+            online_at: None.into(),
+        }))
+    }
+
+    /// Lets the handheld reach whatever this computer can.
+    pub fn allow_any_host(&self) {
+        self.0.allows_any_host.set(true);
+    }
+
+    /// Adds a neighbour.
+    pub fn add(&self, access_point: AccessPoint) {
+        self.0.access_points.borrow_mut().push(access_point);
+    }
+
+    /// Puts every network in or out of reach.
+    pub fn set_in_reach(&self, is_in_reach: bool) {
+        self.0.is_in_reach.set(is_in_reach);
+        self.0.online_at.set(self.0.online_at.get().filter(|_| is_in_reach));
+    }
+
+    /// Whether simulated time waits for a real socket, as it does at first. A test of a peer that is known to have
+    /// stalled can turn that off, and see the time limit pass at once.
+    pub fn set_paced(&self, is_paced: bool) {
+        self.0.is_paced.set(is_paced);
+    }
+
+    /// The radio of a board that has just booted.
+    pub fn radio(&self, time: Time) -> WifiRadio {
+        self.0.online_at.set(None);
+        WifiRadio { air: self.clone(), time }
+    }
+
+    /// Its TCP stack.
+    pub fn tcp(&self, time: Time) -> RealTcp {
+        RealTcp { air: self.clone(), time, stream: None }
+    }
+
+    fn in_reach(&self) -> Vec<AccessPoint> {
+        if self.0.is_in_reach.get() { self.0.access_points.borrow().clone() } else { Vec::new() }
+    }
+
+    fn is_online(&self, time: &Time) -> bool {
+        self.0.online_at.get().is_some_and(|online_at| time.now() >= online_at)
+    }
+}
+
+/// The model of the radio.
+pub struct WifiRadio {
+    air: Air,
+    time: Time,
+}
+
+impl Radio for WifiRadio {
+    async fn scan(&mut self, mut found: impl FnMut(Network)) {
+        self.time.sleep(SCAN_TIME).await;
+        for AccessPoint { ssid, password, rssi, .. } in self.air.in_reach() {
+            let ssid = ssid.as_str().try_into().expect("an SSID has at most 32 bytes");
+            found(Network { ssid, rssi, secured: !password.is_empty() });
+        }
+    }
+
+    async fn join(&mut self, credentials: &Credentials) -> Result<(), JoinError> {
+        self.time.sleep(JOIN_TIME).await;
+        let access_point = self.air.in_reach().into_iter().find(|known| known.ssid == credentials.ssid().as_str());
+        let access_point = access_point.ok_or(JoinError::NotFound)?;
+        let online_at = match access_point.fault {
+            None if access_point.password != credentials.password() => return Err(JoinError::WrongPassword),
+            None => self.time.now() + DHCP_TIME,
+            Some(JoinError::NoAddress) => Duration::MAX,
+            Some(JoinError::NoAnswer) => std::future::pending().await,
+            Some(error) => return Err(error),
+        };
+        self.air.0.online_at.set(Some(online_at));
+        Ok(())
+    }
+
+    async fn leave(&mut self) {
+        self.air.0.online_at.set(None);
+    }
+
+    fn is_online(&self) -> bool {
+        self.air.is_online(&self.time)
+    }
+}
+
+/// The computer's own TCP, for as long as the radio is on a network.
+pub struct RealTcp {
+    air: Air,
+    time: Time,
+    stream: Option<TcpStream>,
+}
+
+impl RealTcp {
+    /// Repeats `attempt` until it no longer would block.
+    async fn wait<T>(&self, mut attempt: impl FnMut() -> io::Result<T>) -> Result<T, TcpError> {
+        poll_fn(|_| {
+            if !self.air.is_online(&self.time) {
+                return Poll::Ready(Err(TcpError));
+            }
+            match attempt() {
+                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
+                    if self.air.0.is_paced.get() {
+                        self.time.wait_for_real();
+                    }
+                    Poll::Pending
+                }
+                done => Poll::Ready(done.or(Err(TcpError))),
+            }
+        })
+        .await
+    }
+
+    /// std can look up and connect only by blocking, so those get a thread.
+    async fn in_thread<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> io::Result<T> + Send + 'static,
+    ) -> Result<T, TcpError> {
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || sender.send(work()).ok());
+        self.wait(|| receiver.try_recv().unwrap_or(Err(ErrorKind::WouldBlock.into()))).await
+    }
+}
+
+impl Tcp for RealTcp {
+    async fn resolve(&mut self, host: &str) -> Option<Ipv4Addr> {
+        if !self.air.0.allows_any_host.get() {
+            return (host == "localhost").then_some(Ipv4Addr::LOCALHOST);
+        }
+        let host = host.to_owned();
+        self.in_thread(move || (host, 0).to_socket_addrs()).await.ok()?.find_map(|address| match address {
+            SocketAddr::V4(address) => Some(*address.ip()),
+            SocketAddr::V6(_) => None,
+        })
+    }
+
+    async fn connect(&mut self, address: SocketAddrV4) -> Result<(), TcpError> {
+        if !self.air.is_online(&self.time) || !(address.ip().is_loopback() || self.air.0.allows_any_host.get()) {
+            return Err(TcpError);
+        }
+        let connect = move || {
+            let stream = TcpStream::connect_timeout(&address.into(), CONNECT_LIMIT)?;
+            stream.set_nodelay(true)?;
+            stream.set_nonblocking(true).map(|()| stream)
+        };
+        self.stream = Some(self.in_thread(connect).await?);
+        Ok(())
+    }
+
+    async fn read(&mut self, buffer: &mut [u8]) -> Result<usize, TcpError> {
+        let mut stream = self.stream.as_ref().ok_or(TcpError)?;
+        self.wait(|| stream.read(buffer)).await
+    }
+
+    async fn write(&mut self, bytes: &[u8]) -> Result<usize, TcpError> {
+        let mut stream = self.stream.as_ref().ok_or(TcpError)?;
+        self.wait(|| stream.write(bytes)).await
+    }
+
+    async fn close(&mut self) {
+        self.stream = None;
+    }
+}
