@@ -86,8 +86,10 @@ impl Evaluator for Heuristic {
 
     #[inline]
     fn value(&self, board: Packed) -> f32 {
+        // First, because of its loop: the compiler would carry all 32 lookups across it on the stack.
+        let largest = largest_tile(board);
         let room = ROOM[board.empty_count().saturating_sub(1) as usize & 15];
-        (room + rows(board) + rows(board.transposed()) + largest_tile(board)) as f32
+        (largest + room + rows(board) + rows(board.transposed())) as f32
     }
 }
 

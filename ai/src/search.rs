@@ -104,9 +104,9 @@ pub fn search<E: Evaluator>(
 
     let deepest = settings.depth_for(board);
     let table = Table::wiped(if deepest >= FIRST_DEPTH_WITH_TRANSPOSITIONS { table } else { &mut [] });
-    let mut tree = Tree { evaluator, settings, table, stop, nodes: roots.len() as u32, next_poll: 0 };
+    let mut tree = Tree { evaluator, settings, table, stop, level: 1, nodes: roots.len() as u32, next_poll: 0 };
     for depth in 2..=deepest {
-        let Some(values) = tree.level(roots, depth) else { break };
+        let Some(values) = tree.deepen(roots, depth) else { break };
         outcome.rate::<E>(depth, values);
     }
     outcome.nodes = tree.nodes;
@@ -120,12 +120,15 @@ struct Tree<'a, E> {
     settings: Settings,
     table: Table<'a>,
     stop: &'a mut dyn FnMut(u32) -> bool,
+    /// The depth of the level under way.
+    level: u8,
     nodes: u32,
     next_poll: u32,
 }
 
 impl<E: Evaluator> Tree<'_, E> {
-    fn level(&mut self, roots: &[Packed], depth: u8) -> Option<[f32; 4]> {
+    fn deepen(&mut self, roots: &[Packed], depth: u8) -> Option<[f32; 4]> {
+        self.level = depth;
         let mut values = [0.0; 4];
         for (value, &root) in values.iter_mut().zip(roots) {
             *value = self.expected(root, depth - 1, 1.0)?;
@@ -163,7 +166,7 @@ impl<E: Evaluator> Tree<'_, E> {
         for push in board.pushes() {
             if push.board != board {
                 self.nodes += 1;
-                let value = if probability < self.settings.min_probability {
+                let value = if probability < self.settings.min_probability || self.is_deep_enough(push.board, depth) {
                     self.evaluator.value(push.board)
                 } else {
                     self.expected(push.board, depth - 1, probability)?
@@ -173,6 +176,13 @@ impl<E: Evaluator> Tree<'_, E> {
             }
         }
         Some(best.unwrap_or(E::LOST))
+    }
+
+    /// Whether the line that led to `board`, by a move made with `depth` to go, has opened the board up so far that
+    /// the settings would not look beyond it.
+    fn is_deep_enough(&self, board: Packed, depth: u8) -> bool {
+        let (moves_made, empty_after_new_tile) = (self.level - depth + 1, board.empty_count() - 1);
+        moves_made >= self.settings.depth_with(empty_after_new_tile as usize)
     }
 
     /// The last level, where nearly all the time goes: the sum over `cells` of the mean value of the best last move.

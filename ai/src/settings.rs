@@ -11,7 +11,7 @@ pub const MAX_DEPTH: u8 = 5;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     /// The player's own moves to look ahead when the board has 11 or more empty cells, 6 to 10, 3 to 5, and 0 to 2.
-    /// Each is clamped to 1 to [`MAX_DEPTH`].
+    /// Each is clamped to 1 to [`MAX_DEPTH`]. They hold all along a line of play, which ends early if it makes room.
     pub depths: [u8; 4],
     /// Whether to try a new tile in only six evenly spread cells when more than 8 are empty.
     pub sample_cells: bool,
@@ -48,8 +48,13 @@ impl Settings {
 
     /// The depth that a search of this board reaches unless it is stopped.
     pub fn depth_for(&self, board: Board) -> u8 {
+        self.depth_with(board.empty_cells().count())
+    }
+
+    #[inline]
+    pub(crate) fn depth_with(&self, empty_cells: usize) -> u8 {
         let [open, roomy, tight, crowded] = self.depths;
-        let depth = match board.empty_cells().count() {
+        let depth = match empty_cells {
             11.. => open,
             6.. => roomy,
             3.. => tight,

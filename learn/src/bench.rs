@@ -24,6 +24,8 @@ pub struct Bench {
     pub handheld: bool,
     /// One depth for every move, in place of the engine's own choice.
     pub depth: Option<u8>,
+    /// Ends each game once it makes this tile, which finds how often it does in a fraction of the time.
+    pub until: Option<Tile>,
     /// How many games.
     pub games: NonZeroU32,
     /// Picks the set of games. Different seeds share no game.
@@ -109,7 +111,7 @@ impl Bench {
         seed[8..16].copy_from_slice(&index.to_le_bytes());
         let mut game = Game::new(Seed::new(seed));
         let mut started = ThreadTime::now();
-        loop {
+        while self.until.is_none_or(|goal| game.board().max_tile() < Some(goal)) {
             let outcome = engines.search(game.board(), self.engine, platform, self.depth, &mut || false);
             let Some(direction) = outcome.best() else { break };
             game.play(direction);

@@ -10,6 +10,7 @@ use anyhow::Context;
 use clap::value_parser;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
+use twenty48_core::Tile;
 use twenty48_learn::{Bench, BenchReport, Engine, Engines, MAX_DEPTH, Spread};
 
 #[derive(clap::Args)]
@@ -26,6 +27,9 @@ pub struct Arguments {
     /// How many games to play
     #[arg(long, default_value = "100")]
     games: NonZeroU32,
+    /// End each game once it makes this tile, such as 2048 [default: play to the end]
+    #[arg(long, value_name = "TILE", value_parser = parse_goal)]
+    until: Option<Tile>,
     /// A number that picks the games: the same seed gives the same scores
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -44,6 +48,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
         engine: arguments.engine.unwrap_or(engines.strongest()),
         handheld: arguments.handheld,
         depth: arguments.depth,
+        until: arguments.until,
         games: arguments.games,
         seed: arguments.seed,
         threads: threads.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
@@ -64,6 +69,12 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     }
 }
 
+/// A game may start with a 4, and would then have no move to measure.
+fn parse_goal(text: &str) -> Result<Tile, &'static str> {
+    let tile = text.trim().parse().ok().and_then(Tile::new);
+    tile.filter(|&tile| tile > Tile::FOUR).ok_or("it must be a power of two from 8 to 131072")
+}
+
 fn settings_name(bench: &Bench) -> &'static str {
     if bench.handheld { "handheld" } else { "desktop" }
 }
@@ -78,6 +89,7 @@ fn as_json(bench: &Bench, report: &BenchReport) -> Value {
         "engine": bench.engine.name(),
         "settings": settings_name(bench),
         "depth": bench.depth,
+        "until": bench.until.map(Tile::value),
         "games": bench.games,
         "seed": bench.seed,
         "mean_score": report.mean_score,
@@ -99,9 +111,13 @@ fn as_text(bench: &Bench, report: &BenchReport) -> String {
     };
     let depth = bench.depth.map_or("its own depth".to_owned(), |depth| format!("depth {depth}"));
     let error = report.standard_error.map_or(String::new(), |error| format!(" ± {} (standard error)", count(error)));
+    let until = bench.until.map_or(String::new(), |tile| format!(", each until {tile}"));
     let mut rows = vec![
         ("Engine".to_owned(), format!("{}, {} settings, {depth}", bench.engine, settings_name(bench))),
-        ("Games".to_owned(), format!("{}, seed {}, {} moves", bench.games, bench.seed, HumanCount(report.moves))),
+        (
+            "Games".to_owned(),
+            format!("{}{until}, seed {}, {} moves", bench.games, bench.seed, HumanCount(report.moves)),
+        ),
         ("Mean score".to_owned(), count(report.mean_score) + &error),
         ("Best score".to_owned(), count(report.best_score.into())),
     ];

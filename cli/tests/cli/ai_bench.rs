@@ -21,7 +21,8 @@ fn the_text_and_the_json_report_the_same_games() {
 
 #[test]
 fn a_bad_option_is_named() {
-    for option in ["--engine oracle", "--depth 0", "--depth 6", "--games 0", "--threads 0", "--seed x"] {
+    for option in ["--engine oracle", "--depth 0", "--depth 6", "--games 0", "--threads 0", "--seed x", "--until 2000"]
+    {
         let output = bench(option);
         let message = String::from_utf8(output.stderr).unwrap();
         assert!(!output.status.success() && output.stdout.is_empty(), "{option}");

@@ -4,8 +4,12 @@ use twenty48_core::{Game, Tile};
 use twenty48_learn::{Bench, BenchReport, Engine, Engines};
 
 fn run(games: u32, seed: u64, threads: usize) -> (BenchReport, Vec<Game>) {
+    run_until(None, games, seed, threads)
+}
+
+fn run_until(until: Option<Tile>, games: u32, seed: u64, threads: usize) -> (BenchReport, Vec<Game>) {
     let (games, threads) = (games.try_into().unwrap(), threads.try_into().unwrap());
-    let bench = Bench { engine: Engine::Heuristic, handheld: false, depth: Some(1), games, seed, threads };
+    let bench = Bench { engine: Engine::Heuristic, handheld: false, depth: Some(1), until, games, seed, threads };
     let finished = Mutex::new(Vec::new());
     let report = bench.run(&Engines::built_in(), &|game| finished.lock().unwrap().push(*game));
     (report, finished.into_inner().unwrap())
@@ -38,4 +42,12 @@ fn the_games_depend_on_the_seed_and_not_on_the_threads() {
     let strength = |(report, _): (BenchReport, _)| (report.mean_score, report.standard_error, report.move_nodes);
     assert_eq!(strength(run(10, 1, 1)), strength(run(10, 1, 3)));
     assert_ne!(strength(run(10, 1, 1)), strength(run(10, 2, 1)));
+}
+
+#[test]
+fn games_that_end_at_a_tile_reach_it_as_often_as_whole_games() {
+    let whole = run(20, 1, 1).0;
+    let cut_short = run_until(Some(whole.reached[1].0), 20, 1, 1).0;
+    assert_eq!(cut_short.reached, whole.reached[..2]);
+    assert!(cut_short.moves < whole.moves);
 }
