@@ -1,0 +1,109 @@
+// The leaderboard page: the chosen board, period and page, kept live.
+
+/** @import {Standings} from "../lib/types.js" */
+import { currentAccount } from "../lib/account.js";
+import { get, isPassing, isProblem, placeOf, sleep, withQuery } from "../lib/api.js";
+import { byId, onClick } from "../lib/dom.js";
+import { explain } from "../lib/format.js";
+import { dismiss, notify } from "../lib/notices.js";
+import { Socket } from "../lib/socket.js";
+import { showPlayingNow } from "./playing-now.js";
+import { showStandings } from "./table.js";
+
+const PAGE_ROWS = 20;
+/** The socket tells only of the first page; the rest is asked for again this often. */
+const REFRESH_MS = 3000;
+
+/** @type {Record<string, string>} */
+const BOARDS = {
+  overall: "Each player’s best game without help, online or on a handheld.",
+  online: "Played on this server without help. The seed stayed secret until the end.",
+  device: "Played on a handheld, then uploaded and checked move by move.",
+  assisted: "Games that took a hint or auto-play.",
+  bots: "Programs that play through the API.",
+};
+const PERIODS = ["all", "week", "day"];
+
+/** @typedef {{board: string, period: string, cursor: string | null, around: string | null}} View */
+
+/** @type {View} */
+let view;
+/** @type {Standings | null} */
+let standings = null;
+/** @type {Socket | null} */
+let socket = null;
+/** Only the newest request may draw. */
+let requests = 0;
+
+/** @returns {View} */
+function viewInAddress() {
+  const query = new URLSearchParams(location.search);
+  /** @type {(key: string, choices: string[]) => string} */
+  const pick = (key, choices) => choices.find((word) => word === query.get(key)?.trim().toLowerCase()) ?? choices[0];
+  const cursor = query.get("cursor");
+  const around = cursor ? null : query.get("around");
+  return { board: pick("board", Object.keys(BOARDS)), period: pick("period", PERIODS), cursor, around };
+}
+
+/** @param {Partial<View>} change @param {"pushState" | "replaceState"} [step] */
+function go(change, step = "pushState") {
+  history[step](null, "", withQuery("/leaderboard", { ...view, cursor: null, around: null, ...change }));
+  follow();
+}
+
+function follow() {
+  view = viewInAddress();
+  const { board, period } = view;
+  for (const tab of tabs) tab.ariaPressed = String(tab.dataset.board === board || tab.dataset.period === period);
+  byId("about").textContent = BOARDS[board];
+  socket?.close();
+  socket = new Socket(withQuery("/leaderboard/socket", { board, period, limit: PAGE_ROWS }), {
+    message(firstPage) {
+      byId("live").textContent = byId("live").dataset.state = "Live";
+      refresh(view.cursor || view.around ? undefined : firstPage);
+    },
+    down() {
+      byId("live").textContent = byId("live").dataset.state = "Offline";
+    },
+  });
+  refresh();
+}
+
+/** @param {Standings} [known] the page, if the socket has brought it */
+async function refresh(known) {
+  const request = ++requests;
+  const me = currentAccount()?.id;
+  try {
+    const [page, mine] = await Promise.all([
+      known ?? get("/leaderboard", { ...view, limit: PAGE_ROWS }),
+      me ? placeOf(me, view.board, view.period) : null,
+    ]);
+    if (request !== requests) return;
+    if (view.cursor && !page.entries.length) return go({}, "replaceState");
+    standings = page;
+    dismiss("error");
+    showStandings(page, mine, view.board, () => go({ around: me }));
+  } catch (error) {
+    if (request !== requests || isPassing(error)) return;
+    const stale = (view.cursor || view.around) && isProblem(error, "invalid_request", "not_ranked", "not_found");
+    if (stale) go({}, "replaceState");
+    else notify("error", explain(error));
+  }
+}
+
+const tabs = [...byId("filters").querySelectorAll("button")];
+for (const tab of tabs) tab.addEventListener("click", () => go({ ...tab.dataset }));
+for (const side of /** @type {const} */ (["previous", "next"])) {
+  onClick(side, () => {
+    if (!standings?.[side]) return;
+    go({ cursor: standings[side] });
+    byId("filters").scrollIntoView({ block: "nearest" });
+  });
+}
+addEventListener("popstate", follow);
+follow();
+for (;;) {
+  if (!document.hidden) await showPlayingNow();
+  await sleep(REFRESH_MS);
+  if (!document.hidden) await refresh();
+}

@@ -1,0 +1,75 @@
+// Who this browser plays as, and the other players whose tokens it holds.
+
+/** @import {Player} from "./types.js" */
+import { call, nullOn } from "./api.js";
+import { notify } from "./notices.js";
+import { recall, remember } from "./storage.js";
+
+/**
+ * `givenName` is the name that the server made up, which tells whether the player has chosen one since.
+ * @typedef {{id: string, name: string, token: string, givenName?: string}} Account
+ */
+
+/** @param {any} value @returns {value is Account} */
+const isAccount = (value) => [value?.id, value?.name, value?.token].every((part) => typeof part === "string");
+
+/** @returns {Account | null} */
+export function currentAccount() {
+  const account = recall("account");
+  return isAccount(account) ? account : null;
+}
+
+/** @returns {Account[]} */
+export function otherAccounts() {
+  const others = recall("others");
+  return Array.isArray(others) ? others.filter(isAccount) : [];
+}
+
+/**
+ * Plays as `account` from here on, or as nobody. The player before stays among the others, because its token may be
+ * the only one there is.
+ * @param {Account | null} account
+ */
+export function switchTo(account) {
+  const known = [currentAccount(), ...otherAccounts()].filter(isAccount);
+  const others = known.filter(({ id, token }) => id !== account?.id && token !== account?.token);
+  remember("others", others);
+  return remember("account", account);
+}
+
+/** Drops a player's token from this browser. @param {string} playerId */
+export function forget(playerId) {
+  const others = otherAccounts().filter(({ id }) => id !== playerId);
+  remember("others", others);
+  if (currentAccount()?.id === playerId) remember("account", null);
+}
+
+/** The current account as the server knows it, made on the spot if need be. @returns {Promise<Account & Player>} */
+export async function signIn() {
+  const account = currentAccount();
+  if (!account) {
+    const { token, ...player } = await call("POST", "/players");
+    // Another tab may have made a player in the meantime.
+    if (currentAccount()) return signIn();
+    const created = { id: player.id, name: player.name, token, givenName: player.name };
+    switchTo(created);
+    return { ...created, ...player };
+  }
+  /** @type {Player | null} */
+  const player = await call("GET", "/players/me", account).catch(nullOn("unauthorized"));
+  const unchanged = currentAccount()?.token === account.token;
+  if (!player) {
+    notify("account", `The server no longer knows this browser as ${account.name}, so you are starting afresh.`);
+    if (unchanged) switchTo(null);
+  }
+  if (!player || !unchanged) return signIn();
+  remember("account", { ...account, id: player.id, name: player.name });
+  return { ...account, ...player };
+}
+
+/** @type {(account: Account, name: string) => Promise<Player>} */
+export async function rename({ token }, name) {
+  const player = await call("PATCH", "/players/me", { token, body: { name } });
+  if (currentAccount()?.token === token) remember("account", { id: player.id, name: player.name, token });
+  return player;
+}

@@ -1,0 +1,53 @@
+// Making and finding elements. Strings only ever become text nodes, so a name cannot turn into markup.
+
+/** @typedef {Node | string | null | false} Child */
+
+/** @param {Child[]} children */
+const present = (children) => children.filter((child) => child !== null && child !== false);
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | number | null | (() => unknown)>} [attributes] a function listens to that event
+ * @param {Child[]} children
+ */
+export function el(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value !== null) element.setAttribute(name, String(value));
+  }
+  element.append(...present(children));
+  return element;
+}
+
+/** @type {(label: string, click: () => unknown, kind?: string) => HTMLButtonElement} */
+export const button = (label, click, kind = "") =>
+  el("button", { type: "button", class: `button ${kind}`, click }, label);
+
+/** @type {(parent: Element, ...children: Child[]) => void} */
+export const fill = (parent, ...children) => parent.replaceChildren(...present(children));
+
+/**
+ * @template {HTMLElement} [Kind=HTMLElement]
+ * @param {string} id
+ * @param {new () => Kind} [kind]
+ * @returns {Kind}
+ */
+export function byId(id, kind) {
+  const element = document.getElementById(id);
+  if (!(element instanceof (kind ?? HTMLElement))) throw new Error(`the page has no fitting #${id}`);
+  return /** @type {Kind} */ (element);
+}
+
+/** @type {(id: string, listener: () => unknown) => void} */
+export const onClick = (id, listener) => byId(id).addEventListener("click", listener);
+
+/** Whether the key is the page's to handle: no shortcut, no typing, no open dialog. @param {KeyboardEvent} event */
+export function isFreeKey(event) {
+  if (event.ctrlKey || event.altKey || event.metaKey || event.isComposing) return false;
+  if (event.target instanceof Element && event.target.closest("input, textarea, select")) return false;
+  return !document.querySelector("dialog[open]");
+}
+
+export const prefersCalm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

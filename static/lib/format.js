@@ -1,0 +1,41 @@
+// How numbers, times, players and games are put into words.
+
+/** @import {Mode, PlayerRef} from "./types.js" */
+import { el } from "./dom.js";
+
+const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+
+/** @param {number} value */
+export const number = (value) => numbers.format(value);
+
+/** @type {(value: number, noun: string) => string} */
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+/** @param {string} text */
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** An error as a sentence. @param {unknown} error */
+export const explain = (error) => capital(error instanceof Error ? error.message : String(error)).replace(/\.?$/, ".");
+
+/** @param {string} time */
+export function date(time) {
+  const moment = new Date(time);
+  const year = moment.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  return moment.toLocaleDateString("en", { day: "numeric", month: "short", year });
+}
+
+/** @param {{mode: Mode, assisted: boolean, player: PlayerRef}} game */
+export function howPlayed({ mode, assisted, player }) {
+  if (mode === "practice") return "Practice";
+  if (player.bot) return "Bot";
+  return (mode === "device" ? "Handheld" : "Online") + (assisted ? ", assisted" : "");
+}
+
+/** A name, isolated so that a right-to-left one leaves the text around it alone. @param {{name: string}} player */
+export const nameOf = (player) => el("bdi", {}, player.name);
+
+/** @param {PlayerRef} player */
+export const playerLink = (player) => el("a", { href: `/players/${player.id}`, class: "name" }, nameOf(player));
+
+/** A tile as a small label. @param {number} value */
+export const chip = (value) => el("span", { class: "chip", "data-tile": value }, String(value));

@@ -1,0 +1,82 @@
+// One game over its socket. Requests go out without waiting, and the game shown is always the server's.
+
+/** @import {Game, Motion} from "./types.js" */
+import { Problem } from "./api.js";
+import { Socket } from "./socket.js";
+
+/**
+ * `motion` leads from `before` to `game` when that was one move. `own` is false for another connection's move.
+ * @typedef {{game: Game, before: Game, motion: Motion | null, own: boolean}} Change
+ * @typedef {{change: (change: Change) => void, link: (online: boolean) => void}} Listeners
+ */
+
+export class LiveGame {
+  #listeners;
+  #socket;
+  /** @type {"starting" | "open" | "down"} */
+  #state = "starting";
+  /** Replies come in the order of their requests. */
+  #unanswered =
+    /** @type {{request: object, resolve: (reply: any) => void, reject: (error: Problem) => void}[]} */ ([]);
+
+  /** @param {Game} game @param {string | null} token null to watch @param {Listeners} listeners */
+  constructor(game, token, listeners) {
+    this.game = game;
+    this.token = token;
+    this.#listeners = listeners;
+    this.#socket = new Socket(`/games/${game.id}/socket`, {
+      open: () => this.#opened(),
+      message: (message) => this.#receive(message),
+      down: () => {
+        this.#forgetUnanswered();
+        listeners.link(false);
+      },
+    });
+  }
+
+  /** Requests made before the first connection wait for it; while offline they fail. @param {object} request */
+  request(request) {
+    return new Promise((resolve, reject) => {
+      if (this.#state === "down") return reject(Problem.offline());
+      this.#unanswered.push({ request, resolve, reject });
+      if (this.#state === "starting") return;
+      this.#socket.send(request);
+      this.#socket.expect();
+    });
+  }
+
+  close() {
+    this.#socket.close();
+    this.#forgetUnanswered();
+  }
+
+  #opened() {
+    this.#state = "open";
+    if (this.token) {
+      // A refused token shows in the reply to the next request.
+      const ignore = () => {};
+      this.#unanswered.unshift({ request: { type: "auth", token: this.token }, resolve: ignore, reject: ignore });
+    }
+    for (const { request } of this.#unanswered) this.#socket.send(request);
+    this.#listeners.link(true);
+  }
+
+  /** The server may or may not have played them, so sending them again could play a move twice. */
+  #forgetUnanswered() {
+    this.#state = "down";
+    for (const { reject } of this.#unanswered.splice(0)) reject(Problem.offline());
+  }
+
+  /** @param {any} message */
+  #receive(message) {
+    const asked = "id" in message ? this.#unanswered.shift() : undefined;
+    if (this.#unanswered.length) this.#socket.expect();
+    if (message.type === "error") asked?.reject(new Problem(message));
+    else asked?.resolve(message);
+    if (!message.game) return;
+    const before = this.game;
+    this.game = message.game;
+    const motion = message.moved && this.game.turn === before.turn + 1 ? message : null;
+    this.#listeners.change({ game: this.game, before, motion, own: Boolean(asked) || message.type !== "moved" });
+  }
+}

@@ -1,0 +1,86 @@
+// A WebSocket of JSON messages that reconnects by itself.
+
+import { API } from "./api.js";
+
+const FIRST_RETRY_MS = 200;
+const LONGEST_RETRY_MS = 3000;
+/** How long an awaited message may take before the connection counts as dead. */
+const SILENCE_MS = 8000;
+
+/**
+ * `down` is called after each drop and each failed attempt.
+ * @typedef {{open?: () => void, message: (message: any) => void, down: () => void}} Listeners
+ */
+
+export class Socket {
+  #url;
+  #listeners;
+  /** @type {WebSocket | null} */
+  #socket = null;
+  #retryMs = FIRST_RETRY_MS;
+  /** While connected it waits for silence, and otherwise for the next attempt. */
+  #timer = 0;
+  #closed = new AbortController();
+
+  /** @param {string} path @param {Listeners} listeners */
+  constructor(path, listeners) {
+    this.#url = location.origin.replace("http", "ws") + API + path;
+    this.#listeners = listeners;
+    const { signal } = this.#closed;
+    const hurry = () => this.#socket ?? this.#connect();
+    addEventListener("online", hurry, { signal });
+    document.addEventListener("visibilitychange", hurry, { signal });
+    addEventListener("offline", () => this.#socket && this.#drop(), { signal });
+    this.#connect();
+  }
+
+  /** @param {object} message */
+  send(message) {
+    this.#socket?.send(JSON.stringify(message));
+  }
+
+  /** Drops the connection unless a message comes soon. A pulled cable closes nothing, so only silence shows it. */
+  expect() {
+    this.#timer ||= window.setTimeout(() => this.#drop(), SILENCE_MS);
+  }
+
+  close() {
+    this.#closed.abort();
+    this.#release();
+  }
+
+  #connect() {
+    this.#release();
+    const socket = new WebSocket(this.#url);
+    socket.onopen = () => this.#listeners.open?.();
+    socket.onclose = () => this.#drop();
+    socket.onmessage = (event) => {
+      this.#stopTimer();
+      this.#retryMs = FIRST_RETRY_MS;
+      this.#listeners.message(JSON.parse(event.data));
+    };
+    this.#socket = socket;
+    this.expect();
+  }
+
+  #drop() {
+    this.#release();
+    this.#timer = window.setTimeout(() => this.#connect(), this.#retryMs * (0.5 + Math.random()));
+    this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+    this.#listeners.down();
+  }
+
+  #release() {
+    this.#stopTimer();
+    const socket = this.#socket;
+    this.#socket = null;
+    if (!socket) return;
+    socket.onopen = socket.onclose = socket.onmessage = null;
+    socket.close();
+  }
+
+  #stopTimer() {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+  }
+}

@@ -1,0 +1,36 @@
+// Loading the game or player that a page's address names.
+
+import { isPassing, isProblem, sleep } from "./api.js";
+import { byId } from "./dom.js";
+import { explain } from "./format.js";
+import { dismiss, notify } from "./notices.js";
+
+const RETRY_MS = 2000;
+
+export const subjectId = () => location.pathname.split("/")[2];
+
+/**
+ * Waits out a server that is away, then reveals the page's `#found` or `#missing` part.
+ * @template Subject
+ * @param {() => Promise<Subject>} load
+ * @returns {Promise<Subject | null>}
+ */
+export async function loadSubject(load) {
+  for (;;) {
+    try {
+      const subject = await load();
+      dismiss("loading");
+      byId("found").hidden = false;
+      return subject;
+    } catch (error) {
+      if (isProblem(error, "not_found")) {
+        dismiss("loading");
+        byId("missing").hidden = false;
+        return null;
+      }
+      notify("loading", explain(error), isPassing(error) && " Trying again…");
+      if (!isPassing(error)) return null;
+      await sleep(RETRY_MS);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+// The engine plays: a hint, its move, a pause, and again.
+
+/** @import {LiveGame} from "../lib/live-game.js" */
+import { isPassing, sleep } from "../lib/api.js";
+import { byId } from "../lib/dom.js";
+
+const SPEEDS = [
+  { label: "Steady", pauseMs: 160 },
+  { label: "Fast", pauseMs: 40 },
+  { label: "Flat out", pauseMs: 0 },
+  { label: "Slow", pauseMs: 650 },
+];
+const FIRST_BACKOFF_MS = 200;
+const LONGEST_BACKOFF_MS = 3000;
+
+export class AutoPlay {
+  /** Each run has its own mark, so a stopped run that wakes up cannot play on. @type {symbol | null} */
+  #run = null;
+  #speed = 0;
+
+  constructor() {
+    byId("speed").addEventListener("click", () => {
+      this.#speed = (this.#speed + 1) % SPEEDS.length;
+      byId("speed").textContent = `Speed: ${SPEEDS[this.#speed].label}`;
+    });
+  }
+
+  get running() {
+    return this.#run !== null;
+  }
+
+  /** Plays until the game ends or `stop` is called. @param {LiveGame} live */
+  async play(live) {
+    const run = Symbol();
+    this.#set(run);
+    let backoffMs = 0;
+    try {
+      while (this.#run === run && live.game.status === "active") {
+        try {
+          const { best } = await live.request({ type: "hint" });
+          if (this.#run === run) await live.request({ type: "move", direction: best });
+          backoffMs = Math.floor(0.8 * backoffMs);
+        } catch (error) {
+          if (!isPassing(error)) throw error;
+          backoffMs = Math.min(Math.max(2 * backoffMs, FIRST_BACKOFF_MS), LONGEST_BACKOFF_MS);
+        }
+        const pauseMs = SPEEDS[this.#speed].pauseMs + backoffMs;
+        if (pauseMs) await sleep(pauseMs);
+      }
+    } finally {
+      if (this.#run === run) this.stop();
+    }
+  }
+
+  stop() {
+    if (this.running) this.#set(null);
+  }
+
+  /** @param {symbol | null} run */
+  #set(run) {
+    this.#run = run;
+    byId("auto").setAttribute("aria-pressed", String(this.running));
+    byId("speed").hidden = !this.running;
+  }
+}

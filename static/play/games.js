@@ -1,0 +1,54 @@
+// Which game the page plays. A browser has one ranked game on the go, and one practice game for each seed.
+
+/** @import {Account} from "../lib/account.js" */
+/** @import {Game} from "../lib/types.js" */
+import { call, get, isProblem, nullOn } from "../lib/api.js";
+import { recall, remember } from "../lib/storage.js";
+
+/** @typedef {string | null} Seed null stands for a ranked game */
+
+/** @param {Seed} seed */
+const keyFor = (seed) => (seed ? "practice" : "ranked");
+
+/** @type {(game: Game, seed: Seed) => boolean} */
+const fits = (game, seed) => game.mode === keyFor(seed) && (!seed || game.seed === seed);
+
+/** The game that this or another tab played last, unless it was resigned. */
+export async function rememberedGame(/** @type {Account} */ account, /** @type {Seed} */ seed) {
+  const id = recall(keyFor(seed));
+  if (typeof id !== "string") return null;
+  /** @type {Game | null} */
+  const game = await get(`/games/${encodeURIComponent(id)}`).catch(nullOn("not_found"));
+  return game?.player.id === account.id && fits(game, seed) && game.status !== "resigned" ? game : null;
+}
+
+/** The game to carry on with, which may have begun in a paired browser. */
+export async function resumeGame(/** @type {Account} */ account, /** @type {Seed} */ seed) {
+  return (await rememberedGame(account, seed)) ?? findOrCreate(account, seed, () => true);
+}
+
+/** A game without a move. A request whose reply was lost may have left one behind. */
+export function freshGame(/** @type {Account} */ account, /** @type {Seed} */ seed) {
+  return findOrCreate(account, seed, (game) => game.turn === 0 && !game.assisted);
+}
+
+/** @type {(account: Account, game: Game) => Promise<Game>} */
+export const resign = (account, game) => call("POST", `/games/${game.id}/resign`, account);
+
+/** @type {(account: Account, seed: Seed, wanted: (game: Game) => boolean) => Promise<Game>} */
+async function findOrCreate(account, seed, wanted) {
+  /** @type {{games: Game[]}} */
+  const { games } = await get(`/players/${account.id}/games`, { status: "active", limit: 100 });
+  const create = () => call("POST", "/games", { token: account.token, body: { seed } });
+  const game =
+    games.find((active) => fits(active, seed) && wanted(active)) ??
+    (await create().catch(async (error) => {
+      // Practice games are often left unfinished, so the oldest makes room.
+      const oldest = games.findLast(({ mode }) => mode === "practice");
+      if (!oldest || !isProblem(error, "too_many_games")) throw error;
+      await resign(account, oldest);
+      return create();
+    }));
+  remember(keyFor(seed), game.id);
+  return game;
+}

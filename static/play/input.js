@@ -1,0 +1,64 @@
+// Keys and swipes, as pushes.
+
+/** @import {Direction} from "../lib/types.js" */
+import { isFreeKey } from "../lib/dom.js";
+
+/** By position, so that WASD is the same four keys on any layout and with Caps Lock. @type {Record<string, Direction>} */
+const KEYS = {
+  ArrowUp: "up",
+  ArrowRight: "right",
+  ArrowDown: "down",
+  ArrowLeft: "left",
+  KeyW: "up",
+  KeyD: "right",
+  KeyS: "down",
+  KeyA: "left",
+};
+const SWIPE_PIXELS = 24;
+
+/**
+ * @param {HTMLElement} board
+ * @param {(direction: Direction) => void} push
+ * @param {Record<string, () => unknown>} shortcuts by `KeyboardEvent.code`
+ */
+export function listenToKeys(board, push, shortcuts) {
+  addEventListener("keydown", (event) => {
+    // The number pad's arrows are arrows only by `key`.
+    const direction = KEYS[event.code] ?? KEYS[event.key];
+    const shortcut = shortcuts[event.code];
+    if (!(direction || shortcut) || !isFreeKey(event)) return;
+    // Someone who has scrolled down to read is not playing.
+    if (board.getBoundingClientRect().bottom < 0) return;
+    event.preventDefault();
+    if (direction) push(direction);
+    else shortcut();
+  });
+}
+
+/**
+ * One touch is at most one push, made as soon as it is long enough.
+ * @type {(board: HTMLElement, push: (direction: Direction) => void) => void}
+ */
+export function listenToSwipes(board, push) {
+  /** @type {PointerEvent | null} */
+  let start = null;
+  board.addEventListener("pointerdown", (event) => {
+    if (!event.isPrimary || event.button !== 0) return;
+    start = event;
+    board.setPointerCapture(event.pointerId);
+  });
+  /** @param {PointerEvent} event */
+  const follow = (event) => {
+    if (event.pointerId !== start?.pointerId) return;
+    const [dx, dy] = [event.clientX - start.clientX, event.clientY - start.clientY];
+    if (Math.max(Math.abs(dx), Math.abs(dy)) < SWIPE_PIXELS) return;
+    start = null;
+    if (Math.abs(dx) > Math.abs(dy)) push(dx > 0 ? "right" : "left");
+    else push(dy > 0 ? "down" : "up");
+  };
+  board.addEventListener("pointermove", follow);
+  board.addEventListener("pointerup", follow);
+  board.addEventListener("lostpointercapture", (event) => {
+    if (event.target === board && event.pointerId === start?.pointerId) start = null;
+  });
+}

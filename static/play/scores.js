@@ -1,0 +1,44 @@
+// The score, the best score, and each move in words for a screen reader.
+
+/** @import {Change} from "../lib/live-game.js" */
+/** @import {Motion} from "../lib/types.js" */
+import { byId, prefersCalm } from "../lib/dom.js";
+import { number } from "../lib/format.js";
+import { recall, remember, watch } from "../lib/storage.js";
+
+let best = 0;
+
+/** Only ever raises it, whatever another tab has stored. @param {number} score */
+export function raiseBest(score) {
+  const stored = Number.isSafeInteger(recall("best")) ? recall("best") : 0;
+  if (score > stored) remember("best", score);
+  best = Math.max(stored, score);
+  byId("best").textContent = number(best);
+}
+
+watch("best", () => raiseBest(recall("best") === null ? 0 : best));
+
+/** @param {Change} change */
+export function showScore({ game, motion }) {
+  byId("score").textContent = number(game.score);
+  raiseBest(game.mode === "ranked" && !game.assisted ? game.score : 0);
+  if (!motion?.gained || prefersCalm()) return;
+  const gain = byId("gain");
+  gain.dataset.text = `+${number(motion.gained)}`;
+  gain.animate({ opacity: [1, 1, 0], translate: ["0 0", "0 -1em"] }, { duration: 600, easing: "ease-out" });
+}
+
+/** @param {string} text */
+export function announce(text) {
+  byId("announcer").textContent = text;
+}
+
+/** @type {(motion: Motion, score: number) => string} */
+export function describeMove({ slides, spawn }, score) {
+  const { from, to } = slides.find((slide) => String(slide.from) !== String(slide.to)) ?? slides[0];
+  const direction = from[0] === to[0] ? (to[1] < from[1] ? "Left" : "Right") : to[0] < from[0] ? "Up" : "Down";
+  const merges = new Map(slides.filter(({ merged }) => merged).map(({ to, value }) => [String(to), 2 * value]));
+  const made = merges.size ? ` Made ${[...merges.values()].join(", ")}. Score ${number(score)}.` : "";
+  const fresh = spawn ? ` New ${spawn.value} in row ${spawn.row + 1}, column ${spawn.col + 1}.` : "";
+  return `${direction}.${made}${fresh}`;
+}

@@ -1,0 +1,112 @@
+// The page's hold on a player and a game: taking them up, swapping them, and getting them back after a fault.
+
+/** @import {Account} from "../lib/account.js" */
+/** @import {Change} from "../lib/live-game.js" */
+/** @import {Game} from "../lib/types.js" */
+import { currentAccount, signIn } from "../lib/account.js";
+import { isPassing, isProblem } from "../lib/api.js";
+import { byId } from "../lib/dom.js";
+import { explain } from "../lib/format.js";
+import { LiveGame } from "../lib/live-game.js";
+import { dismiss, notify } from "../lib/notices.js";
+import { watch } from "../lib/storage.js";
+import { freshGame, rememberedGame, resign, resumeGame } from "./games.js";
+import { pathFor } from "./practice.js";
+import { reportEnded } from "./results.js";
+import { raiseBest } from "./scores.js";
+
+const RETRY_MS = 2000;
+
+export class Session {
+  /** @type {LiveGame | null} */
+  live = null;
+  #listeners;
+  /** Steps run one at a time, so that a double click cannot make two players or two games. */
+  #steps = Promise.resolve();
+  #resuming = false;
+
+  /**
+   * @param {string | null} seed null for the ranked game
+   * @param {{game: (game: Game) => void, change: (change: Change) => void}} listeners
+   */
+  constructor(seed, listeners) {
+    this.seed = seed;
+    this.#listeners = listeners;
+    watch("account", () => {
+      const account = currentAccount();
+      if (account && (account.token !== this.live?.token || account.id !== this.live.game.player.id)) this.resume();
+    });
+    watch(seed ? "practice" : "ranked", () => this.#step((account) => rememberedGame(account, this.seed)));
+  }
+
+  /** Takes up the game that the server has for this browser, and keeps trying while the server is away. */
+  async resume() {
+    if (this.#resuming) return;
+    this.#resuming = true;
+    const done = await this.#step((account) => resumeGame(account, this.seed));
+    this.#resuming = false;
+    if (!done && !this.live) setTimeout(() => this.resume(), RETRY_MS);
+  }
+
+  /** Ends the game, if it is still on, and deals another. @param {string | null} seed */
+  async restart(seed) {
+    const old = this.live;
+    dismiss("result");
+    await this.#step(async (account) => {
+      if (!old || old !== this.live) return null;
+      if (old.game.status === "active" && old.game.player.id === account.id) {
+        // Closed first, or the resignation would flash the final screen.
+        old.close();
+        this.live = null;
+        reportEnded(await resign(account, old.game));
+      }
+      const game = await freshGame(account, seed);
+      this.seed = seed;
+      history.replaceState(null, "", pathFor(seed));
+      return game;
+    });
+    if (!this.live) this.resume();
+  }
+
+  /** Deals with a request that the game's socket refused. @param {unknown} error */
+  refused(error) {
+    if (isProblem(error, "unauthorized", "forbidden", "not_found")) this.resume();
+    else if (!isProblem(error, "offline", "game_finished", "cannot_undo")) notify("error", explain(error));
+  }
+
+  /** Takes up the game that `choose` gives, and tells whether all went well. */
+  #step(/** @type {(account: Account) => Promise<Game | null>} */ choose) {
+    const step = this.#steps.then(async () => {
+      try {
+        const account = await signIn();
+        if (!account.bot) raiseBest(account.best_score);
+        const game = await choose(account);
+        if (game && (game.id !== this.live?.game.id || account.token !== this.live.token)) this.#attach(game, account);
+        dismiss("error");
+        return true;
+      } catch (error) {
+        if (!isProblem(error, "offline"))
+          notify("error", explain(error), !this.live && isPassing(error) && " Trying again…");
+        else if (!this.live) byId("offline").hidden = false;
+        return false;
+      }
+    });
+    this.#steps = step.then(() => {});
+    return step;
+  }
+
+  /** @param {Game} game @param {Account} account */
+  #attach(game, { token }) {
+    this.live?.close();
+    this.live = new LiveGame(game, token, {
+      change: this.#listeners.change,
+      link: (online) => {
+        const wasOffline = !byId("offline").hidden;
+        byId("offline").hidden = online;
+        // A socket cannot tell a server that is away from one that has lost the game, but a request can.
+        if (!online && wasOffline) this.resume();
+      },
+    });
+    this.#listeners.game(game);
+  }
+}

@@ -1,0 +1,120 @@
+// Pairing codes in both directions, and the list of what can act as the player.
+
+/** @import {Account} from "../lib/account.js" */
+/** @import {Player, Token} from "../lib/types.js" */
+import { forget, switchTo } from "../lib/account.js";
+import { call, isProblem, nullOn, sleep } from "../lib/api.js";
+import { ask, field } from "../lib/dialogs.js";
+import { button, byId, el, fill, onClick } from "../lib/dom.js";
+import { count, explain } from "../lib/format.js";
+import { notify } from "../lib/notices.js";
+
+const POLL_MS = 1500;
+
+/** Switches player and opens that player's page. @param {Account | null} account null for a new player */
+export async function become(account) {
+  if (account && !(await call("GET", "/players/me", account).catch(nullOn("unauthorized")))) {
+    throw new Error(`The server no longer knows this browser as ${account.name}`);
+  }
+  if (!switchTo(account)) throw new Error("This browser is not saving anything, so it cannot switch player");
+  location.assign("/players/me");
+}
+
+/** @type {(token: string, scope: Token["scope"]) => Promise<{code: string}>} */
+export const newCode = (token, scope) => call("POST", "/pairings", { token, body: { scope } });
+
+/** @type {(code: string, mergeFrom?: Account) => Promise<Account>} */
+export async function claim(code, mergeFrom) {
+  const options = { token: mergeFrom?.token, body: { merge: Boolean(mergeFrom) } };
+  const { id, name, token } = await call("POST", `/pairings/${code}/claim`, options);
+  return { id, name, token };
+}
+
+/** Lists the player's tokens, and returns them. @param {Account} account */
+export async function showTokens(account) {
+  /** @type {{tokens: Token[]}} */
+  const { tokens } = await call("GET", "/players/me/tokens", account);
+  const rows = tokens.map((token) => {
+    const kind = token.current ? "This browser" : token.scope === "sync" ? "Handheld" : "Browser or recovery key";
+    const added = new Date(token.created_at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+    const revoker = !token.current && button("Revoke", () => revoke(account, token), "small");
+    return el("li", {}, el("span", {}, kind, el("small", {}, ` Added ${added}`)), revoker);
+  });
+  fill(byId("tokens"), ...rows);
+  return tokens;
+}
+
+/** @type {(account: Account, token: Token) => Promise<boolean>} */
+function revoke(account, { id }) {
+  return ask({
+    title: "Revoke access?",
+    body: [`It can no longer play or send scores as ${account.name}. The games that it played stay.`],
+    yes: "Revoke",
+    danger: true,
+    async action() {
+      await call("DELETE", `/players/me/tokens/${id}`, account).catch(nullOn("not_found"));
+      await showTokens(account);
+    },
+  });
+}
+
+/** Shows a code until it is claimed, runs out or is closed. @type {(account: Account, scope: Token["scope"]) => Promise<void>} */
+async function offerCode(account, scope) {
+  const known = new Set((await showTokens(account)).map(({ id }) => id));
+  const { code } = await newCode(account.token, scope);
+  const expiry = Date.now() + 10 * 60_000;
+  const state = el("p", { class: "fine", role: "status" }, "It works once, within 10 minutes.");
+  const steps =
+    scope === "sync"
+      ? `On the handheld, open Menu, then pairing, and type this code. Its scores will join ${account.name}’s for good.`
+      : `In the other browser, open ${location.host}/players/me, choose Enter a code, and type this.`;
+  const title = scope === "sync" ? "Pair a handheld" : "Pair a browser";
+  ask({ title, body: [steps, el("p", { class: "code" }, code), state], no: "Close" });
+  while (state.isConnected && Date.now() < expiry) {
+    await sleep(POLL_MS);
+    const reply = await call("GET", "/players/me/tokens", account).catch(() => null);
+    if (!reply?.tokens.some((/** @type {Token} */ { id }) => !known.has(id))) continue;
+    state.textContent = "Paired.";
+    state.className = "verdict good";
+    await showTokens(account);
+    return;
+  }
+  state.textContent = "This code has run out. Close this and ask for another.";
+}
+
+/** @param {Account & Player} account */
+function enterCode(account) {
+  const [label, input] = field("Pairing code");
+  const merge = el("input", { type: "checkbox" });
+  const offer = `Move ${account.name}’s ${count(account.games, "game")} to that player, for good`;
+  return ask({
+    title: "Enter a code",
+    body: [
+      "Get one with Pair a browser, where you already play. This browser will then play as that player.",
+      label,
+      account.games > 0 && el("label", { class: "choice" }, merge, offer),
+    ],
+    yes: "Pair",
+    async action() {
+      const code = input.value.normalize("NFKC").replace(/[^a-z0-9]/gi, "");
+      if (code.length !== 8) throw new Error("A code has 8 letters and digits");
+      const paired = await claim(code, merge.checked ? account : undefined).catch((error) => {
+        throw isProblem(error, "not_found") ? new Error("That code is unknown, used or older than 10 minutes") : error;
+      });
+      if (merge.checked) forget(account.id);
+      if (!(await call("GET", "/players/me/tokens", paired).catch(nullOn("forbidden")))) {
+        throw new Error("That code was for a handheld. Get another with Pair a browser");
+      }
+      await become(paired);
+    },
+  });
+}
+
+/** @param {Account & Player} account */
+export function setUpPairing(account) {
+  const complain = (/** @type {unknown} */ error) => notify("pairing", explain(error));
+  onClick("pair-handheld", () => offerCode(account, "sync").catch(complain));
+  onClick("pair-browser", () => offerCode(account, "full").catch(complain));
+  onClick("enter-code", () => enterCode(account));
+  showTokens(account).catch(complain);
+}
