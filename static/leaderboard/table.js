@@ -16,8 +16,7 @@ function row(entry, board, own) {
     el(
       "th",
       { scope: "row" },
-      playerLink(player),
-      own && el("span", { class: "tag" }, "You"),
+      el("span", { class: "who" }, playerLink(player), own && el("span", { class: "tag roomy" }, "You")),
       el(
         "small",
         {},

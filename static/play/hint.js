@@ -42,8 +42,7 @@ export function showWorths({ engine, moves, best }, push) {
       el("small", {}, verdict),
     );
   });
-  const unit =
-    engine === "network" ? "Points still to come if the engine played on" : "The engine’s rating, not points";
+  const unit = engine === "network" ? "Points to come if the engine took over" : "The engine’s rating, not points";
   fill(byId("worths"), el("div", { class: "worths" }, ...options), el("p", { class: "fine" }, unit));
 }
 

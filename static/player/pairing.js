@@ -2,8 +2,8 @@
 
 /** @import {Account} from "../lib/account.js" */
 /** @import {Player, Token} from "../lib/types.js" */
-import { forget, switchTo } from "../lib/account.js";
-import { call, isProblem, nullOn, sleep } from "../lib/api.js";
+import { switchTo } from "../lib/account.js";
+import { call, nullOn, sleep } from "../lib/api.js";
 import { ask, field } from "../lib/dialogs.js";
 import { button, byId, el, fill, onClick } from "../lib/dom.js";
 import { count, explain } from "../lib/format.js";
@@ -30,10 +30,12 @@ export async function claim(code, mergeFrom) {
   return { id, name, token };
 }
 
+/** @type {(account: Account) => Promise<Token[]>} */
+const tokensOf = async (account) => (await call("GET", "/players/me/tokens", account)).tokens;
+
 /** Lists the player's tokens, and returns them. @param {Account} account */
 export async function showTokens(account) {
-  /** @type {{tokens: Token[]}} */
-  const { tokens } = await call("GET", "/players/me/tokens", account);
+  const tokens = await tokensOf(account);
   const rows = tokens.map((token) => {
     const kind = token.current ? "This browser" : token.scope === "sync" ? "Handheld" : "Browser or recovery key";
     const added = new Date(token.created_at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
@@ -72,14 +74,30 @@ async function offerCode(account, scope) {
   ask({ title, body: [steps, el("p", { class: "code" }, code), state], no: "Close" });
   while (state.isConnected && Date.now() < expiry) {
     await sleep(POLL_MS);
-    const reply = await call("GET", "/players/me/tokens", account).catch(() => null);
-    if (!reply?.tokens.some((/** @type {Token} */ { id }) => !known.has(id))) continue;
+    const tokens = await tokensOf(account).catch(() => []);
+    if (tokens.every(({ id }) => known.has(id))) continue;
     state.textContent = "Paired.";
     state.className = "verdict good";
     await showTokens(account);
     return;
   }
   state.textContent = "This code has run out. Close this and ask for another.";
+}
+
+/**
+ * Claims a code, and brings along the games of `leaving`. A merge cannot be undone and leaves only the code's scope,
+ * so it waits until the code has proved to be a browser's.
+ * @type {(code: string, leaving: Account | null) => Promise<Account>}
+ */
+async function join(code, leaving) {
+  const paired = await claim(code).catch(nullOn("not_found"));
+  if (!paired) throw new Error("That code is unknown, used or older than 10 minutes");
+  const tokens = await tokensOf(paired).catch(nullOn("forbidden"));
+  if (!tokens) throw new Error("That code was for a handheld. Get another with Pair a browser");
+  if (!leaving || leaving.id === paired.id) return paired;
+  const merged = await claim((await newCode(paired.token, "full")).code, leaving);
+  await call("DELETE", `/players/me/tokens/${tokens.find(({ current }) => current)?.id}`, merged);
+  return merged;
 }
 
 /** @param {Account & Player} account */
@@ -98,14 +116,7 @@ function enterCode(account) {
     async action() {
       const code = input.value.normalize("NFKC").replace(/[^a-z0-9]/gi, "");
       if (code.length !== 8) throw new Error("A code has 8 letters and digits");
-      const paired = await claim(code, merge.checked ? account : undefined).catch((error) => {
-        throw isProblem(error, "not_found") ? new Error("That code is unknown, used or older than 10 minutes") : error;
-      });
-      if (merge.checked) forget(account.id);
-      if (!(await call("GET", "/players/me/tokens", paired).catch(nullOn("forbidden")))) {
-        throw new Error("That code was for a handheld. Get another with Pair a browser");
-      }
-      await become(paired);
+      await become(await join(code, merge.checked ? account : null));
     },
   });
 }

@@ -9,6 +9,8 @@ import { count, explain, number } from "../lib/format.js";
 import { Plot } from "../lib/plot.js";
 
 const WORST_SHOWN = 5;
+/** How much of the narrowest plot's width a mark covers. */
+const MARK_SHARE = 0.11;
 
 /** @type {(game: Game, playback: Playback, board: BoardView) => Promise<void>} */
 export async function showReview(game, playback, board) {
@@ -105,15 +107,32 @@ class ReviewView {
       const { left, width } = plot.area.getBoundingClientRect();
       this.#playback.seek(Math.round((plot.width * (event.clientX - left)) / width));
     });
-    // The list is the keyboard's way to the same moves. The worst is pinned last, so it lies on top.
-    for (const [i, mistake] of [...this.#worst.entries()].reverse()) {
-      const click = () => this.#visit(mistake);
-      plot.pin(el("span", { class: "mark", "aria-hidden": "true", click }, String(i + 1)), mistake.turn);
-    }
+    this.#markWorst(plot);
     this.#plot = plot;
     fill(byId("plot"), plot.root, el("p", { class: "fine" }, label));
     for (const tab of ["outlook", "score"]) byId(`plot-${tab}`).ariaPressed = String(tab === series);
     if (this.#playback.frame) this.#follow(this.#playback.frame);
+  }
+
+  /** The list is the keyboard's way to the same moves. @param {Plot} plot */
+  #markWorst(plot) {
+    /** @type {{lane: number, turn: number}[]} */
+    const placed = [];
+    for (const [i, mistake] of this.#worst.entries()) {
+      const near = placed.filter(({ turn }) => Math.abs(turn - mistake.turn) < MARK_SHARE * plot.width);
+      let lane = 0;
+      while (near.some((other) => other.lane === lane)) lane++;
+      placed.push({ lane, turn: mistake.turn });
+      const stem = el("span", { class: "stem" });
+      const mark = el(
+        "span",
+        { class: "mark", "aria-hidden": "true", click: () => this.#visit(mistake) },
+        String(i + 1),
+      );
+      mark.style.setProperty("--lane", String(lane));
+      mark.style.left = stem.style.left = `${(100 * mistake.turn) / plot.width}%`;
+      plot.area.append(stem, mark);
+    }
   }
 
   /** @param {Frame} frame */

@@ -1,0 +1,106 @@
+// Photographs every page, empty and full, light and dark, at three widths, into target/screenshots, and renews the
+// pictures in docs/images. Its players are made up, and their moves are the engine's with some chance thrown in.
+
+import { chromium } from "@playwright/test";
+import { GAMES } from "./support/api.js";
+import build from "./support/build.js";
+import { launchOptions } from "./support/chromium.js";
+import { Server } from "./support/server.js";
+import { Visitor } from "./support/visitor.js";
+
+const SIZES = { 320: 568, 768: 1024, 1440: 900 };
+const RIVALS = ["Corner Keeper", "Zoë", "mergeconflict", "たぬき", "Left Down Left", "Snake Charmer", null, null, null];
+
+build();
+const server = await Server.start();
+const { api } = server;
+const browser = await chromium.launch(launchOptions());
+const ada = new Visitor(await browser.newPage({ reducedMotion: "reduce" }), server);
+const { page } = ada;
+
+async function shoot(name, ready, fullPage = true) {
+  await page.locator(ready).first().waitFor();
+  await page.mouse.move(0, 0);
+  for (const [width, height] of Object.entries(SIZES)) {
+    await page.setViewportSize({ width: Number(width), height });
+    for (const colorScheme of ["light", "dark"]) {
+      await page.emulateMedia({ colorScheme });
+      await page.screenshot({ path: `target/screenshots/${name}-${width}-${colorScheme}.png`, fullPage });
+    }
+  }
+}
+
+async function illustrate(name, colorScheme, height) {
+  await page.setViewportSize({ width: 1040, height });
+  await page.emulateMedia({ colorScheme });
+  await page.screenshot({ path: `docs/images/web-${name}.png` });
+}
+
+const skilled = (carelessness) => async (game) => {
+  const { moves } = await api.post("/analysis", null, { board: game.board, depth: 1 });
+  return moves[Math.random() < carelessness ? moves.length - 1 : 0].direction;
+};
+
+async function emptyPages() {
+  await ada.visit("/nowhere");
+  await shoot("not-found", ".void");
+  await ada.open();
+  await shoot("play-empty", "#leaders p");
+  await ada.visit("/leaderboard");
+  await shoot("leaderboard-empty", "#empty");
+  await ada.visit("/players/me");
+  await shoot("player-empty", "#tokens li");
+  await ada.visit(`/games/${(await api.finished(await api.player(), 0)).id}`);
+  await shoot("replay-empty", ".tile");
+}
+
+async function fullPages() {
+  const rivals = await Promise.all(RIVALS.map((name) => api.player(name)));
+  await Promise.all(rivals.slice(1).map((rival, i) => api.finished(rival, 1500 - 150 * i, skilled(0.005))));
+  await api.upload(rivals[0], GAMES.lastMoveWin);
+  const live = await Promise.all(rivals.slice(1, 4).map((rival, i) => api.started(rival, 90 + 120 * i, skilled(0))));
+  const player = await api.player("Ada");
+  const games = await Promise.all(
+    [0.3, 0.2, 0.25, 0.1, 0.15, 0.03].map((rate) => api.finished(player, 900, skilled(rate))),
+  );
+  await api.started(player, 900, skilled(0));
+  await ada.become(player);
+
+  await ada.open();
+  await page.locator("#leaders li").first().waitFor();
+  await illustrate("game", "light", 680);
+  await ada.visit("/leaderboard");
+  await shoot("leaderboard-full", "main:has(.own):has(.miniature)");
+  await illustrate("leaderboard", "dark", 680);
+  await ada.visit(`/games/${live[2].id}`);
+  await shoot("watch", ".tile");
+  await ada.visit(`/games/${games.at(-1).id}`);
+  await page.locator("#worst button").first().click();
+  await shoot("replay-full", ".pointer");
+  await illustrate("review", "light", 860);
+  await ada.visit("/players/me");
+  await shoot("player-full", ".plot");
+  await ada.press("Pair a handheld");
+  await shoot("pairing", ".code", false);
+}
+
+async function gameScreens() {
+  const game = await ada.open();
+  await ada.press("Hint");
+  await shoot("play-asking", "dialog", false);
+  await ada.answer("Show hint");
+  await shoot("play-hint", ".worth", false);
+  await api.post(`/games/${game.id}/resign`, await ada.stored("account"));
+  await shoot("play-over", "#rank a", false);
+  await page.keyboard.press(await ada.openBeforeLastMove(GAMES.win));
+  await shoot("play-won", "#won", false);
+}
+
+try {
+  await emptyPages();
+  await fullPages();
+  await gameScreens();
+} finally {
+  await browser.close();
+  await server.stop();
+}

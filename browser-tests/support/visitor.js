@@ -1,0 +1,120 @@
+// A person with one tab open.
+
+import { expect } from "@playwright/test";
+import { toCorner } from "./api.js";
+
+const ARROWS = { u: "ArrowUp", r: "ArrowRight", d: "ArrowDown", l: "ArrowLeft" };
+
+/** The key for a direction or a replay's letter. */
+export const arrow = (direction) => ARROWS[direction[0].toLowerCase()];
+
+export const figure = (value) => value.toLocaleString("en");
+
+export class Visitor {
+  constructor(page, server) {
+    this.page = page;
+    this.server = server;
+    this.api = server.api;
+    this.dialog = page.getByRole("dialog");
+    this.notices = page.locator("#notices");
+  }
+
+  visit(path) {
+    return this.page.goto(this.server.url + path);
+  }
+
+  /** Opens the game, and returns it once it can be played. */
+  async open(seed) {
+    await this.visit(seed ? `/?seed=${seed}` : "/");
+    await this.page.locator(".tile").first().waitFor();
+    return this.game();
+  }
+
+  /** Gives the browser a player that was made through the API. */
+  async become({ id, name, token }) {
+    await this.visit("/nowhere");
+    await this.page.evaluate((account) => localStorage.setItem("twenty48.v1.account", JSON.stringify(account)), {
+      id,
+      name,
+      token,
+    });
+  }
+
+  stored(key) {
+    return this.page.evaluate((name) => JSON.parse(localStorage.getItem(`twenty48.v1.${name}`)), key);
+  }
+
+  /** The page's game as the server has it. */
+  async game() {
+    return this.api.get(`/games/${await this.stored(this.page.url().includes("seed=") ? "practice" : "ranked")}`);
+  }
+
+  button(name) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  press(name) {
+    return this.button(name).click();
+  }
+
+  answer(name) {
+    return this.dialog.getByRole("button", { name, exact: true }).click();
+  }
+
+  text(id) {
+    return this.page.locator(`#${id}`);
+  }
+
+  /** The tiles that the eye sees, by where they are drawn, or null while they move. */
+  board() {
+    return this.page.evaluate(() => {
+      const layer = document.querySelector(".tiles");
+      if (!layer || layer.getAnimations({ subtree: true }).length) return null;
+      const frame = layer.getBoundingClientRect();
+      const board = [0, 1, 2, 3].map(() => [0, 0, 0, 0]);
+      for (const tile of layer.children) {
+        const { x, y, width } = tile.getBoundingClientRect();
+        const cell = (offset) => Math.floor((4 * (offset + width / 2)) / frame.width);
+        board[cell(y - frame.y)][cell(x - frame.x)] += Number(tile.textContent);
+      }
+      return board;
+    });
+  }
+
+  async sees({ board, score }) {
+    await expect.poll(() => this.board(), { intervals: [50] }).toEqual(board);
+    await expect(this.text("score")).toHaveText(figure(score));
+  }
+
+  /** Waits until the game has exactly that many moves and the page shows it. */
+  async reaches(turn) {
+    await expect.poll(async () => (await this.game()).turn, { intervals: [20] }).toBe(turn);
+    const game = await this.game();
+    await this.sees(game);
+    return game;
+  }
+
+  /** Makes one legal move with the keyboard. */
+  async move() {
+    const game = await this.game();
+    await this.page.keyboard.press(arrow(toCorner(game)));
+    return this.reaches(game.turn + 1);
+  }
+
+  /** Plays on from another connection, which is quicker. Twenty moves always score: the board has 16 cells. */
+  async advance(moves = 20) {
+    const game = await this.api.play(await this.stored("account"), await this.game(), moves);
+    await this.sees(game);
+    return game;
+  }
+
+  /** Opens a known game that lacks only its last move, and returns that move's key. */
+  async openBeforeLastMove({ seed, moves }) {
+    const player = await this.api.player();
+    const game = await this.api.post("/games", player, { seed });
+    await this.api.play(player, game, moves.length - 1, ({ turn }) => moves[turn]);
+    await this.become(player);
+    await this.open(seed);
+    return arrow(moves.at(-1));
+  }
+}
