@@ -15,11 +15,17 @@ impl Evaluator for Lopsided {
     }
 }
 
-/// Expectimax as a textbook has it, on the real rules: the value of pushing `board`.
-fn plain<E: Evaluator>(evaluator: &E, board: Board, direction: Direction, depth: u8) -> f64 {
+/// Expectimax as a textbook has it, on the real rules: the value of pushing `board` as move number `nth`.
+fn plain<E: Evaluator>(
+    evaluator: &E,
+    board: Board,
+    direction: Direction,
+    nth: u8,
+    ends: &dyn Fn(u8, Board) -> bool,
+) -> f64 {
     let pushed = board.push(direction).unwrap();
     let points = if E::COUNTS_POINTS { f64::from(pushed.gained) } else { 0.0 };
-    if depth == 1 {
+    if ends(nth, pushed.board) {
         return points + f64::from(evaluator.value(Packed::saturating(pushed.board)));
     }
     let mut sum = 0.0;
@@ -28,7 +34,7 @@ fn plain<E: Evaluator>(evaluator: &E, board: Board, direction: Direction, depth:
             let mut exponents = pushed.board.exponents();
             exponents[cell.index()] = exponent;
             let next = Board::from_exponents(exponents).unwrap();
-            let values = next.legal_moves().map(|direction| plain(evaluator, next, direction, depth - 1));
+            let values = next.legal_moves().map(|direction| plain(evaluator, next, direction, nth + 1, ends));
             sum += chance * values.reduce(f64::max).unwrap_or(E::LOST.into());
         }
     }
@@ -50,7 +56,7 @@ fn assert_equals_plain(evaluator: &impl Evaluator, tolerance: f64) {
     for (board, deepest) in boards.chain(endgames) {
         for depth in 1..=deepest {
             for rated in run(board, evaluator, Settings::exact(depth), 512).moves() {
-                let expected = plain(evaluator, board, rated.direction, depth);
+                let expected = plain(evaluator, board, rated.direction, 1, &|nth, _| nth == depth);
                 let error = (f64::from(rated.value) - expected).abs();
                 assert!(error < tolerance + expected.abs() * 1e-5, "{rated:?} at depth {depth} is not {expected}");
             }
@@ -62,6 +68,23 @@ fn assert_equals_plain(evaluator: &impl Evaluator, tolerance: f64) {
 fn the_search_equals_a_plain_expectimax() {
     assert_equals_plain(&Lopsided, 0.001);
     assert_equals_plain(&Heuristic, 1.0);
+}
+
+#[test]
+fn a_line_of_play_ends_where_it_makes_room() {
+    let settings = Settings { depths: Settings::HANDHELD.depths, ..Settings::exact(1) };
+    let board = board([[64, 32, 16, 8], [8, 8, 2, 2], [32, 4, 4, 2], [2, 16, 0, 0]]);
+    // The depths go by the empty cells of a board that has its new tile.
+    let ends = |nth, pushed: Board| match pushed.empty_cells().count() - 1 {
+        6.. => nth >= 2,
+        3.. => nth >= 3,
+        _ => nth >= 4,
+    };
+    let outcome = run(board, &Lopsided, settings, 0);
+    for rated in outcome.moves() {
+        assert!((f64::from(rated.value) - plain(&Lopsided, board, rated.direction, 1, &ends)).abs() < 0.01);
+    }
+    assert!(outcome.depth == 4 && outcome.nodes < run(board, &Lopsided, Settings::exact(4), 0).nodes / 2);
 }
 
 #[test]
