@@ -1,4 +1,4 @@
-//! What the game needs of a board, apart from flash and the network.
+//! What the game needs of a board, apart from its flash.
 
 use core::time::Duration;
 
@@ -8,11 +8,15 @@ use embedded_hal::{
     pwm::SetDutyCycle,
     spi::{Mode, SpiDevice},
 };
+use embedded_io_async::{Read, Write};
 use twenty48_core::Direction;
 
-use crate::sound::Samples;
+use crate::{
+    sound::Samples,
+    sync::{Radio, Tcp},
+};
 
-/// The time since power came on.
+/// A time that never goes back.
 pub trait Clock {
     fn now(&self) -> Duration;
 
@@ -54,6 +58,9 @@ pub trait Hardware {
     /// A full duty cycle is the brightest.
     type Backlight: SetDutyCycle;
     type Speaker: Speaker;
+    type Radio: Radio;
+    type Tcp: Tcp;
+    type Serial: Read + Write;
 
     /// Changes the display bus's clock polarity and phase, which depend on the panel.
     fn set_display_mode(spi: &mut Self::DisplaySpi, mode: Mode);
@@ -81,4 +88,8 @@ pub struct Devices<H: Hardware> {
     /// Red, green and blue. Low is on.
     pub led: [H::Output; 3],
     pub speaker: H::Speaker,
+    pub radio: H::Radio,
+    pub tcp: H::Tcp,
+    /// The USB port, for Improv.
+    pub serial: H::Serial,
 }

@@ -7,13 +7,17 @@
 // Everything runs on one executor thread, so no future needs to be `Send`.
 #![allow(async_fn_in_trait)]
 
+pub mod display;
+mod draw;
+mod engine;
+pub mod geometry;
 pub mod hardware;
 pub mod improv;
+mod input;
+mod main_loop;
 pub mod save;
 pub mod sound;
 pub mod sync;
+mod ui;
 
-/// The main loop.
-pub async fn run<H: hardware::Hardware>(_devices: hardware::Devices<H>) -> ! {
-    core::future::pending().await
-}
+pub use main_loop::{Config, Memory, Report, run};

@@ -57,15 +57,18 @@ impl Time {
     /// Polls `task` once, and then lets time pass until it has more to do, but not past `limit`.
     pub fn step<T>(&self, task: Pin<&mut (impl Future<Output = T> + ?Sized)>, limit: Duration) -> Poll<T> {
         let waker = Waker::from(Arc::clone(&self.0.woken));
+        let start = self.now();
         let poll = task.poll(&mut Context::from_waker(&waker));
         let (alarm, waits_for_real) = (self.0.alarm.take(), self.0.waits_for_real.take());
         if !self.0.woken.0.swap(false, Ordering::Relaxed) && poll.is_pending() {
             let mut idle = alarm.map_or(limit, |alarm| alarm.min(limit)).saturating_sub(self.now());
             if waits_for_real {
                 idle = idle.min(REAL_POLL);
-                thread::sleep(idle);
             }
             self.advance(idle);
+        }
+        if waits_for_real {
+            thread::sleep(self.now() - start);
         }
         poll
     }

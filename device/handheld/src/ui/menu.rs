@@ -1,0 +1,75 @@
+//! The menu, and the settings that change right on it.
+
+use core::fmt::Display;
+
+use embedded_storage::nor_flash::MultiwriteNorFlash;
+
+use super::{
+    Action, Screen, Ui,
+    forms::Field,
+    theme,
+    view::{Emphasis, View},
+};
+use crate::{
+    draw::{Align, Font, Style},
+    geometry::Rect,
+    save::Settings,
+    sound::{Samples, Sound},
+};
+
+const BRIGHTNESS_PERCENTS: [u8; 4] = [100, 60, 35, 15];
+
+impl<F: MultiwriteNorFlash> Ui<'_, F> {
+    pub(super) fn draw_menu(&self, view: &mut View) {
+        view.header("Menu");
+        view.button(Rect::new(6, 48, 228, 42), "Leaderboard", Action::Open(Screen::Leaderboard), Emphasis::Primary);
+
+        let (settings, player, ssid, server) =
+            (self.saves.settings(), self.link.player(), self.link.ssid(), self.link.server());
+        let is_paired = player.as_ref().is_some_and(|player| player.paired);
+        let rename = if is_paired { Action::Open(Screen::NameIsPaired) } else { Action::Edit(Field::Name) };
+        let server: heapless::String<128> = server.map(super::clipped).unwrap_or_default();
+        let server = server.strip_prefix("http://").unwrap_or("Not set");
+        let items: [(&str, &dyn Display, Action); 10] = [
+            ("Sync", &self.sync_summary(), Action::Open(Screen::Sync)),
+            ("Name", &player.as_ref().map_or("None yet", |player| &player.name), rename),
+            ("Wi-Fi", &ssid.as_deref().unwrap_or("Not set"), Action::Scan),
+            ("Server", &server, Action::Edit(Field::Server)),
+            ("Pair", &if is_paired { "Paired" } else { "With a browser" }, Action::Pair),
+            ("Engine", &self.engine().name(), Action::NextEngine),
+            ("Sound", &if settings.sound { "On" } else { "Off" }, Action::ToggleSound),
+            ("Brightness", &format_args!("{}%", self.brightness()), Action::NextBrightness),
+            ("Panel", &self.panel().chip(), Action::Open(Screen::Panel)),
+            ("Calibrate", &if settings.calibration.is_some() { "Done" } else { "The touch" }, Action::Calibrate),
+        ];
+        for (index, (label, value, action)) in (0..).zip(items) {
+            let area = Rect::new(6 + index % 2 * 116, 94 + index / 2 * 45, 112, 41);
+            let ink = view.blank_button(area, label, action, Emphasis::Plain);
+            let line = |y, height| Rect::new(area.x + 9, area.y + y, area.width - 14, height);
+            view.scene.text(line(4, 18), Style(Font::Body, ink, Align::Left), label);
+            let color = if index == 0 && self.needs_attention() { theme::DANGER } else { theme::MUTED };
+            view.scene.text(line(23, 14), Style(Font::Small, color, Align::Left), value);
+        }
+    }
+
+    /// Never so low that the menu could not be read to raise it.
+    pub(super) fn brightness(&self) -> u8 {
+        self.saves.settings().brightness.clamp(BRIGHTNESS_PERCENTS[3], BRIGHTNESS_PERCENTS[0])
+    }
+
+    pub(super) fn next_brightness(&mut self) {
+        let lower = BRIGHTNESS_PERCENTS.into_iter().find(|&percent| percent < self.brightness());
+        self.saves
+            .set_settings(Settings { brightness: lower.unwrap_or(BRIGHTNESS_PERCENTS[0]), ..self.saves.settings() });
+    }
+
+    pub(super) fn toggle_sound(&mut self) {
+        let settings = self.saves.settings();
+        self.saves.set_settings(Settings { sound: !settings.sound, ..settings });
+        self.sound = Some(Samples::new([Sound::Merge]));
+    }
+
+    pub(super) fn next_engine(&mut self) {
+        self.saves.set_settings(Settings { engine: self.engine().other() as u8, ..self.saves.settings() });
+    }
+}
