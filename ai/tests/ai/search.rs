@@ -116,13 +116,20 @@ fn big_tiles_are_played_like_the_largest_that_fit() {
 
 #[test]
 fn the_table_saves_work_and_changes_no_value() {
-    // Two new 2s or one new 4 lead to the same board with different depths to go, so an entry must know its own.
     let board = board([[64, 32, 16, 8], [8, 16, 32, 64], [32, 8, 4, 2], [2, 0, 0, 0]]);
     let without = run(board, &Lopsided, Settings::exact(5), 0);
     for entries in [1, 7, 1024, 65536] {
         assert_eq!(run(board, &Lopsided, Settings::exact(5), entries).moves(), without.moves());
     }
     assert!(run(board, &Lopsided, Settings::exact(5), 1024).nodes < without.nodes / 2);
+}
+
+#[test]
+fn a_table_entry_serves_only_its_own_depth() {
+    // On a nearly empty board, two new 2s and one new 4 often lead to the same board, with different depths to go.
+    let board = board([[8, 0, 0, 0], [0; 4], [0; 4], [0; 4]]);
+    let [with, without] = [65536, 0].map(|entries| run(board, &Lopsided, Settings::exact(4), entries));
+    assert_eq!(with.moves(), without.moves());
 }
 
 #[test]
