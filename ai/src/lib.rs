@@ -18,6 +18,7 @@
 mod evaluator;
 mod heuristic;
 mod lowering;
+pub mod network;
 mod packed;
 mod search;
 mod settings;

@@ -1,9 +1,17 @@
 //! The engines behind one door, so that their callers know nothing of evaluators, settings and tables.
 
-use std::{cell::RefCell, fmt, str::FromStr};
+use std::{
+    cell::RefCell,
+    fmt,
+    path::{Path, PathBuf},
+    str::FromStr,
+    sync::Arc,
+};
 
-use twenty48_ai::{Entry, Heuristic, Outcome, RatedMove, Settings, search};
+use twenty48_ai::{Entry, Heuristic, Outcome, RatedMove, Settings, network, search};
 use twenty48_core::{Board, Direction};
+
+use crate::{LoadError, Network};
 
 thread_local! {
     static TABLE: RefCell<Vec<Entry>> = RefCell::new(vec![Entry::EMPTY; Settings::DESKTOP_TABLE_ENTRIES]);
@@ -12,17 +20,20 @@ thread_local! {
 /// A way to judge a board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Engine {
+    /// An n-tuple network that learned by self-play. Its values are the points still to come.
+    Network,
     /// Six hand-written factors. Its values rank moves and are not points.
     Heuristic,
 }
 
 impl Engine {
     /// Every engine, strongest first.
-    pub const ALL: &[Self] = &[Self::Heuristic];
+    pub const ALL: &[Self] = &[Self::Network, Self::Heuristic];
 
     /// The word that the API and the command line use.
     pub const fn name(self) -> &'static str {
         match self {
+            Self::Network => "network",
             Self::Heuristic => "heuristic",
         }
     }
@@ -73,16 +84,31 @@ impl Analysis {
     }
 }
 
+/// A weights file that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot use {} as weights: {cause}", path.display())]
+pub struct BadWeights {
+    path: PathBuf,
+    cause: LoadError,
+}
+
 /// The engines of a process. Cheap to clone, and to share between threads.
 #[derive(Clone, Debug)]
 pub struct Engines {
-    heuristic: Heuristic,
+    /// Takes the place of both built-in networks.
+    loaded: Option<Arc<Network>>,
 }
 
 impl Engines {
-    /// The engines that the program carries.
+    /// The engines that the program carries. This costs nothing: the network is unpacked when it is first asked.
     pub fn built_in() -> Self {
-        Self { heuristic: Heuristic }
+        Self { loaded: None }
+    }
+
+    /// The same, with the network in a file of `twenty48 ai train`, which is read and checked here.
+    pub fn with_weights(path: &Path) -> Result<Self, BadWeights> {
+        let network = Network::load(path).map_err(|cause| BadWeights { path: path.to_owned(), cause })?;
+        Ok(Self { loaded: Some(Arc::new(network)) })
     }
 
     /// The engine for a caller who names none.
@@ -110,12 +136,24 @@ impl Engines {
         let at_depth = |settings: Settings| depth.map_or(settings, |depth| settings.with_depth(depth));
         let stop = &mut |_nodes| stop();
         TABLE.with_borrow_mut(|table| match (engine, platform) {
+            (Engine::Network, Platform::Desktop) => {
+                let network = self.loaded.as_deref().unwrap_or_else(|| Network::built_in());
+                search(board, network, at_depth(Settings::DESKTOP_NETWORK), table, stop)
+            }
+            (Engine::Network, Platform::Handheld) => {
+                let table = &mut table[..Settings::HANDHELD_TABLE_ENTRIES];
+                let settings = at_depth(Settings::HANDHELD_NETWORK);
+                match self.loaded.as_deref() {
+                    Some(network) => search(board, network, settings, table, stop),
+                    None => search(board, &network::Network::built_in(), settings, table, stop),
+                }
+            }
             (Engine::Heuristic, Platform::Desktop) => {
-                search(board, &self.heuristic, at_depth(Settings::DESKTOP), table, stop)
+                search(board, &Heuristic, at_depth(Settings::DESKTOP), table, stop)
             }
             (Engine::Heuristic, Platform::Handheld) => {
                 let table = &mut table[..Settings::HANDHELD_TABLE_ENTRIES];
-                search(board, &self.heuristic, at_depth(Settings::HANDHELD), table, stop)
+                search(board, &Heuristic, at_depth(Settings::HANDHELD), table, stop)
             }
         })
     }

@@ -1,6 +1,7 @@
-//! The search and the heuristic, checked against the rules in `twenty48-core`.
+//! The search and its evaluators, checked against the rules in `twenty48-core`.
 
 mod boards;
 mod heuristic;
+mod network;
 mod packed;
 mod search;

@@ -1,4 +1,4 @@
-use twenty48_ai::{Entry, Evaluator, Heuristic, MAX_DEPTH, Outcome, Packed, Settings, search};
+use twenty48_ai::{Entry, Evaluator, Heuristic, MAX_DEPTH, Outcome, Packed, Settings, network::Network, search};
 use twenty48_core::{Board, Direction};
 
 use crate::boards::{board, played, scattered};
@@ -68,6 +68,7 @@ fn assert_equals_plain(evaluator: &impl Evaluator, tolerance: f64) {
 fn the_search_equals_a_plain_expectimax() {
     assert_equals_plain(&Lopsided, 0.001);
     assert_equals_plain(&Heuristic, 1.0);
+    assert_equals_plain(&Network::built_in(), 0.1);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::{
     io::{self, Write},
     num::{NonZeroU32, NonZeroUsize},
+    path::PathBuf,
     time::Duration,
 };
 
@@ -18,10 +19,13 @@ pub struct Arguments {
     /// The engine that plays [default: the strongest]
     #[arg(long)]
     engine: Option<Engine>,
+    /// Play with the network in this file of `twenty48 ai train` [default: the built-in one]
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
     /// Moves to look ahead, 1 to 5 [default: the engine chooses for each board]
     #[arg(long, value_parser = value_parser!(u8).range(1..=i64::from(MAX_DEPTH)))]
     depth: Option<u8>,
-    /// Play as the handheld does, with its depths, node budget and table
+    /// Play as the handheld does, with its network, depths, node budget and table
     #[arg(long)]
     handheld: bool,
     /// How many games to play
@@ -42,7 +46,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
-    let engines = Engines::built_in();
+    let unused = arguments.weights.is_some() && arguments.engine == Some(Engine::Heuristic);
+    anyhow::ensure!(!unused, "--weights is for the network engine: the heuristic has none to load");
+    let engines = arguments.weights.as_deref().map_or(Ok(Engines::built_in()), Engines::with_weights)?;
     let threads = arguments.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
     let bench = Bench {
         engine: arguments.engine.unwrap_or(engines.strongest()),

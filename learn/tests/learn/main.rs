@@ -2,4 +2,6 @@
 
 mod bench;
 mod engines;
+mod network;
 mod review;
+mod training;

@@ -1,0 +1,138 @@
+//! `twenty48 ai train`: runs a trainer in short stretches, and between them reports, saves and looks for Ctrl-C.
+
+mod files;
+mod options;
+
+use std::{
+    io::{self, Write},
+    path::{self, Path},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+use anyhow::{bail, ensure};
+use indicatif::{DecimalBytes, HumanCount, ProgressBar, ProgressStyle};
+pub use options::Arguments;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use twenty48_core::Tile;
+use twenty48_learn::train::{Design, Tally, TrainError, Trainer};
+
+use self::files::Curve;
+
+/// What each thread plays in a stretch: a fraction of a second, so Ctrl-C is prompt.
+const STRETCH_MOVES: u64 = 500_000;
+const CURVE_ROWS: u64 = 50;
+/// A long run gets more rows than that, so that it shows progress within a minute or so.
+const MOST_ROW_MOVES: u64 = 200_000_000;
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
+    let checkpoint = arguments.checkpoint();
+    let apart = path::absolute(&checkpoint)? != path::absolute(&arguments.out)?;
+    ensure!(apart, "the checkpoint and the weights must be two files");
+    files::check_weights_path(&arguments.out)?;
+    let mut curve = Curve::lock(&checkpoint)?;
+    let mut trainer = open_trainer(arguments, &checkpoint)?;
+    if arguments.max_bytes() < trainer.least_file_bytes() {
+        bail!("--max-size is too small: {}", TrainError::FileTooSmall(trainer.least_file_bytes()));
+    }
+    curve.rewind_to(trainer.moves())?;
+    if trainer.moves() < arguments.moves() {
+        train(&mut trainer, arguments, &checkpoint, &mut curve)?;
+    }
+
+    let packed = trainer.pack(arguments.max_bytes())?;
+    files::replace(&arguments.out, |file| file.write_all(&packed.bytes))?;
+    say(&format!(
+        "Wrote {}: {}, with {} of the {} weights met in {} moves. The learning curve is in {}.",
+        arguments.out.display(),
+        DecimalBytes(packed.bytes.len() as u64),
+        HumanCount(packed.kept as u64),
+        HumanCount(packed.met as u64),
+        HumanCount(trainer.moves()),
+        curve.path.display(),
+    ));
+    Ok(())
+}
+
+fn open_trainer(arguments: &Arguments, checkpoint: &Path) -> anyhow::Result<Trainer> {
+    let Some(trainer) = files::resume(checkpoint)? else {
+        ensure!(arguments.moves() > 0, "there is no checkpoint to pack at {}", checkpoint.display());
+        return Ok(Trainer::new(arguments.new_design())?);
+    };
+    ensure!(
+        arguments.applied_to(trainer.design().clone()) == *trainer.design(),
+        "{} was started with {}, which cannot change; for a new network, name another --out or --checkpoint",
+        checkpoint.display(),
+        as_options(trainer.design()),
+    );
+    say(&format!("Carrying on from {}, after {} moves.", checkpoint.display(), HumanCount(trainer.moves())));
+    Ok(trainer)
+}
+
+fn train(trainer: &mut Trainer, arguments: &Arguments, checkpoint: &Path, curve: &mut Curve) -> anyhow::Result<()> {
+    let (goal, threads, method) = (arguments.moves(), arguments.threads(), arguments.method());
+    let interrupted = watch_for_interrupt()?;
+    trainer.seat_players(threads, arguments.seed);
+    say(&format!("Training {} --threads {threads}, on {}.", as_options(trainer.design()), method.instructions.name()));
+    say(&format!(
+        "{:>15}{:>10}{:>12}{:>8}{:>8}{:>8}{:>8}{:>12}",
+        "moves", "games", "mean score", 2048, 8192, 16384, 32768, "moves/s"
+    ));
+    let style = ProgressStyle::with_template("{bar:30} {percent}% in {elapsed}, {eta} to go")?;
+    let progress = ProgressBar::new(goal).with_style(style).with_position(trainer.moves());
+    progress.reset_eta();
+
+    let row_moves = (goal / CURVE_ROWS).clamp(STRETCH_MOVES, MOST_ROW_MOVES);
+    let (mut row, mut row_started, mut saved) = (Tally::default(), Instant::now(), Instant::now());
+    loop {
+        row.add(&trainer.train((goal - trainer.moves()).min(STRETCH_MOVES * threads as u64), method));
+        progress.set_position(trainer.moves());
+        let ending = trainer.moves() >= goal || interrupted.load(Relaxed);
+        if ending || row.moves >= row_moves {
+            curve.add(trainer.moves(), &row)?;
+            progress.suspend(|| say(&as_row(trainer.moves(), &row, row_started.elapsed())));
+            (row, row_started) = (Tally::default(), Instant::now());
+        }
+        if ending || saved.elapsed().as_secs() >= arguments.checkpoint_every.into() {
+            files::replace(checkpoint, |file| trainer.save(file))?;
+            saved = Instant::now();
+        }
+        if ending {
+            progress.finish_and_clear();
+            let path = checkpoint.display();
+            ensure!(trainer.moves() >= goal, "interrupted; all is saved in {path}, and the same command carries on");
+            return Ok(());
+        }
+    }
+}
+
+/// The first signal asks for a checkpoint. A second ends the program at once.
+fn watch_for_interrupt() -> io::Result<Arc<AtomicBool>> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, interrupted.clone())?;
+        signal_hook::flag::register(signal, interrupted.clone())?;
+    }
+    Ok(interrupted)
+}
+
+fn as_options(Design { tuples, optimism, largest_tile }: &Design) -> String {
+    let tuples: Vec<_> = tuples.iter().map(ToString::to_string).collect();
+    format!("--tuples {} --optimism {optimism} --largest-tile {largest_tile}", tuples.join(","))
+}
+
+fn as_row(moves: u64, tally: &Tally, time: Duration) -> String {
+    let count = |value: u64| HumanCount(value).to_string();
+    let tiles = [2048, 8192, 16384, 32768].into_iter().filter_map(Tile::new);
+    let shares: String = tiles.map(|tile| format!("{:7.1}%", 100.0 * tally.share_reaching(tile))).collect();
+    let (mean, speed) = (tally.mean_score().round() as u64, (tally.moves as f64 / time.as_secs_f64()) as u64);
+    format!("{:>15}{:>10}{:>12}{shares}{:>12}", count(moves), count(tally.games), count(mean), count(speed))
+}
+
+/// A closed pipe must not cost hours of training, so a line that cannot be written is dropped.
+fn say(line: &str) {
+    let _ = writeln!(io::stdout(), "{line}");
+}

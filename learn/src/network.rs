@@ -1,0 +1,136 @@
+//! A network unpacked into plain tables, for a computer that has the memory.
+
+use std::{
+    fmt,
+    fs::File,
+    io::{self, Read},
+    path::Path,
+    sync::LazyLock,
+};
+
+use twenty48_ai::{
+    Evaluator, Packed,
+    network::{
+        WeightsError, WeightsFile,
+        file::{HEADER_BYTES, Header},
+    },
+};
+
+use crate::{
+    features::{Finder, Instructions, Job, Layout, slot},
+    memory::Pages,
+};
+
+static SERVER_WEIGHTS: &[u8] = twenty48_ai::network::HANDHELD_WEIGHTS;
+
+/// The same values as [`twenty48_ai::network::Network`] gives for the same file, many times faster. It takes 2 bytes of
+/// memory for each weight, pruned or not.
+pub struct Network {
+    header: Header,
+    layout: Layout,
+    weights: Pages<i16>,
+    instructions: Instructions,
+}
+
+/// Why a file gives no network.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    /// It cannot be read, or there is no memory for it.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// It is damaged or foreign.
+    #[error(transparent)]
+    Weights(#[from] WeightsError),
+}
+
+impl Network {
+    /// The server's network. The first call in a process unpacks it.
+    pub fn built_in() -> &'static Self {
+        static BUILT_IN: LazyLock<Network> =
+            LazyLock::new(|| Network::parse(SERVER_WEIGHTS).expect("the built-in weights are sound and fit in memory"));
+        &BUILT_IN
+    }
+
+    /// Unpacks the bytes of a weights file. No input makes this panic.
+    pub fn parse(bytes: &[u8]) -> Result<Self, LoadError> {
+        let file = WeightsFile::parse(bytes)?;
+        let layout = Layout::new(file.tuples());
+        let mut weights = Pages::zeroed(layout.slots())?;
+        for (first, row) in file.rows() {
+            for (weight, &bytes) in weights[slot(first as u32) as usize..].iter_mut().zip(row) {
+                *weight = i16::from_le_bytes(bytes);
+            }
+        }
+        Ok(Self { header: *file.header(), layout, weights, instructions: Instructions::best() })
+    }
+
+    /// Reads a weights file. A foreign one is refused by its first bytes, however long it is.
+    pub fn load(path: &Path) -> Result<Self, LoadError> {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        file.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut bytes)?;
+        let expected = Header::read(&bytes)?.file_bytes;
+        let found = file.metadata()?.len();
+        // A pipe has no length to ask for.
+        if found > expected.into() {
+            return Err(WeightsError::Length { expected: expected as usize, found: found as usize }.into());
+        }
+        file.take(expected.into()).read_to_end(&mut bytes)?;
+        Self::parse(&bytes)
+    }
+
+    /// The same network on other instructions, which change nothing but the speed.
+    pub fn with_instructions(self, instructions: Instructions) -> Self {
+        Self { instructions, ..self }
+    }
+}
+
+impl fmt::Debug for Network {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Network").field("header", &self.header).finish_non_exhaustive()
+    }
+}
+
+impl Evaluator for Network {
+    const COUNTS_POINTS: bool = true;
+    const LOST: f32 = 0.0;
+
+    fn value(&self, board: Packed) -> f32 {
+        let mut value = [0.0];
+        self.values(&[board], &mut value);
+        value[0]
+    }
+
+    #[inline]
+    fn values(&self, boards: &[Packed], values: &mut [f32]) {
+        self.instructions.run(Judge { network: self, boards, values });
+    }
+
+    fn largest_exponent(&self) -> u8 {
+        self.header.largest_exponent
+    }
+}
+
+struct Judge<'a> {
+    network: &'a Network,
+    boards: &'a [Packed],
+    values: &'a mut [f32],
+}
+
+impl Job for Judge<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, finder: impl Finder) {
+        let (Network { header, layout, .. }, weights) = (self.network, &*self.network.weights);
+        for (value, &board) in self.values.iter_mut().zip(self.boards) {
+            let mut sum = 0;
+            finder.find(
+                layout,
+                board,
+                #[inline(always)]
+                |_, indices| sum += indices.iter().map(|&index| i32::from(weights[index as usize])).sum::<i32>(),
+            );
+            *value = header.points(sum);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! All that a trainer has learned, in a file that training can carry on from.
+//!
+//! The numbers are little-endian. After the header and the tuples come the rows of 16 weights: a bit for each one
+//! that has been met, then three `f32` for each of those. A CRC-32 of all that ends the file.
+
+use std::io::{self, Read, Write};
+
+use twenty48_ai::network::{
+    Tuple,
+    file::{MAGIC as WEIGHTS_MAGIC, ROW_LEN},
+};
+use twenty48_core::Tile;
+
+use super::{Design, TrainError, Trainer, model::Row};
+
+const MAGIC: [u8; 8] = *b"2048CKPT";
+const VERSION: u16 = 1;
+const ENTRY_BYTES: usize = 12;
+
+/// Why training cannot carry on from a file.
+#[derive(Debug, thiserror::Error)]
+pub enum CheckpointError {
+    /// It does not start as a checkpoint does.
+    #[error("it is not a checkpoint of `twenty48 ai train`")]
+    Foreign,
+    /// It is what training makes in the end.
+    #[error("it is a weights file, which holds too little to train on from, and not a checkpoint")]
+    Weights,
+    /// It is in a layout of this version.
+    #[error("it is a checkpoint of version {0}, and this program reads version {VERSION}")]
+    Version(u16),
+    /// This is wrong with it.
+    #[error("it is damaged: {0}")]
+    Damaged(&'static str),
+    /// It cannot be read.
+    #[error(transparent)]
+    Io(io::Error),
+}
+
+impl From<io::Error> for CheckpointError {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::UnexpectedEof { Self::Damaged("it is cut short") } else { Self::Io(error) }
+    }
+}
+
+impl Trainer {
+    /// Writes a checkpoint, in many small writes.
+    pub fn save(&self, mut file: impl Write) -> io::Result<()> {
+        let mut checksum = crc32fast::Hasher::new();
+        let mut bytes = MAGIC.to_vec();
+        bytes.extend(VERSION.to_le_bytes());
+        bytes.extend([self.design.tuples.len() as u8, self.design.largest_tile.exponent()]);
+        bytes.extend(self.design.optimism.to_le_bytes());
+        bytes.extend(self.moves.to_le_bytes());
+        bytes.extend(self.design.tuples.iter().flat_map(|tuple| tuple.to_bytes()));
+        for Row { weights, errors } in self.model.rows(0..self.model.layout.weights()) {
+            let met = errors.iter().rfold(0, |met, [_, size]| met << 1 | u16::from(size.get() != 0.0));
+            bytes.extend(met.to_le_bytes());
+            for at in places(met) {
+                for number in [&weights[at], &errors[at][0], &errors[at][1]] {
+                    bytes.extend(number.get().to_le_bytes());
+                }
+            }
+            checksum.update(&bytes);
+            file.write_all(&bytes)?;
+            bytes.clear();
+        }
+        file.write_all(&checksum.finalize().to_le_bytes())
+    }
+
+    /// Reads a checkpoint, in many small reads. No input makes this panic.
+    pub fn resume(file: impl Read) -> Result<Self, CheckpointError> {
+        let mut file = Summed { file, checksum: crc32fast::Hasher::new() };
+        let trainer = Self::from_header(&mut file)?;
+        let (model, mut entries) = (&trainer.model, [0; ROW_LEN * ENTRY_BYTES]);
+        for Row { weights, errors } in model.rows(0..model.layout.weights()) {
+            let met = u16::from_le_bytes(file.next()?);
+            let entries = &mut entries[..met.count_ones() as usize * ENTRY_BYTES];
+            file.fill(entries)?;
+            let numbers = places(met).flat_map(|at| [&weights[at], &errors[at][0], &errors[at][1]]);
+            numbers.zip(entries.as_chunks().0).for_each(|(number, &bytes)| number.set(f32::from_le_bytes(bytes)));
+        }
+        if file.checksum.clone().finalize() != u32::from_le_bytes(file.next()?) {
+            return Err(CheckpointError::Damaged("its checksum does not match"));
+        }
+        Ok(trainer)
+    }
+
+    fn from_header(file: &mut Summed<impl Read>) -> Result<Self, CheckpointError> {
+        const INVALID: CheckpointError = CheckpointError::Damaged("its header is not valid");
+        match file.next() {
+            Ok(MAGIC) => {}
+            Ok(WEIGHTS_MAGIC) => return Err(CheckpointError::Weights),
+            Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => return Err(error.into()),
+            _ => return Err(CheckpointError::Foreign),
+        }
+        let version = u16::from_le_bytes(file.next()?);
+        if version != VERSION {
+            return Err(CheckpointError::Version(version));
+        }
+        let [count, largest_exponent] = file.next()?;
+        let (optimism, moves) = (u32::from_le_bytes(file.next()?), u64::from_le_bytes(file.next()?));
+        let tuples = (0..count).map(|_| Tuple::from_bytes(&file.next()?).ok_or(INVALID)).collect::<Result<_, _>>()?;
+        let largest_tile = Tile::from_exponent(largest_exponent).ok_or(INVALID)?;
+        match Self::new(Design { tuples, optimism, largest_tile }) {
+            Ok(trainer) => Ok(Self { moves, ..trainer }),
+            Err(TrainError::Memory(error)) => Err(error.into()),
+            Err(_) => Err(INVALID),
+        }
+    }
+}
+
+/// A file, and the checksum of what has been read from it.
+struct Summed<R> {
+    file: R,
+    checksum: crc32fast::Hasher,
+}
+
+impl<R: Read> Summed<R> {
+    fn fill(&mut self, bytes: &mut [u8]) -> io::Result<()> {
+        self.file.read_exact(bytes)?;
+        self.checksum.update(bytes);
+        Ok(())
+    }
+
+    fn next<const N: usize>(&mut self) -> io::Result<[u8; N]> {
+        let mut bytes = [0; N];
+        self.fill(&mut bytes).map(|()| bytes)
+    }
+}
+
+/// The places of the bits that are set, lowest first.
+fn places(mut bits: u16) -> impl Iterator<Item = usize> {
+    (0..bits.count_ones()).map(move |_| {
+        let place = bits.trailing_zeros() as usize;
+        bits &= bits - 1;
+        place
+    })
+}

@@ -1,0 +1,91 @@
+use rand::{Rng, SeedableRng, rngs::SmallRng};
+use twenty48_ai::{
+    Evaluator, Packed,
+    network::{self, HANDHELD_WEIGHTS, SYMMETRIES},
+};
+use twenty48_core::{Game, Seed};
+use twenty48_learn::{Engine, Engines, Instructions, Network};
+
+use crate::training::trained;
+
+/// Boards of a real game, whose weights are kept, and of noise, whose weights are mostly pruned.
+fn boards() -> Vec<Packed> {
+    let (mut game, mut boards) = (Game::new(Seed::new([3; 32])), Vec::new());
+    while let Some(best) = Engines::built_in().analyse(game.board(), Engine::Heuristic, Some(1), &mut || false).best() {
+        game.play(best);
+        boards.push(Packed::saturating(game.board()));
+    }
+    let mut random = SmallRng::seed_from_u64(0);
+    boards.extend((0..1000).map(|_| Packed(random.next_u64())).chain([Packed(0), Packed(u64::MAX)]));
+    boards
+}
+
+fn small_file() -> Vec<u8> {
+    trained(&["012", "456"], 10_000).pack(1500).unwrap().bytes
+}
+
+#[test]
+fn every_set_of_instructions_gives_the_values_that_the_file_holds() {
+    let mixed = trained(&["012", "4756", "01245", "45689a"], 200_000).pack(600_000).unwrap().bytes;
+    let boards = boards();
+    for file in [HANDHELD_WEIGHTS, &mixed, &small_file()] {
+        let in_place = network::Network::parse(file).unwrap();
+        let expected: Vec<_> = boards.iter().map(|&board| in_place.value(board)).collect();
+        for instructions in Instructions::available() {
+            let (unpacked, mut values) = (Network::parse(file).unwrap().with_instructions(instructions), [0.0; 32]);
+            for (boards, expected) in boards.chunks(32).zip(expected.chunks(32)) {
+                unpacked.values(boards, &mut values[..boards.len()]);
+                assert_eq!(&values[..boards.len()], expected, "{}", instructions.name());
+            }
+        }
+    }
+}
+
+#[test]
+fn the_servers_network_has_one_value_under_all_8_symmetries() {
+    for board in boards() {
+        let exponents = board.exponents();
+        let image = |cells: [u8; 16]| cells.iter().rfold(0, |bits, &at| bits << 4 | u64::from(exponents[at as usize]));
+        let values = SYMMETRIES.map(|cells| Network::built_in().value(Packed(image(cells))));
+        assert_eq!(values, [values[0]; 8], "{board:x?}");
+    }
+}
+
+#[test]
+fn a_damaged_or_foreign_file_is_refused_with_its_cause() {
+    let (sound, refusal) = (small_file(), |bytes: &[u8]| Network::parse(bytes).unwrap_err().to_string());
+    for at in 0..sound.len() {
+        let mut changed = sound.clone();
+        changed[at] ^= 0x10;
+        let expected = match at {
+            0..8 => "not a weights file",
+            8..10 => "version",
+            12..16 => "should have",
+            _ => "checksum",
+        };
+        assert!(refusal(&changed).contains(expected), "byte {at}: {}", refusal(&changed));
+        assert!(refusal(&sound[..at]).contains(if at < 8 { "not a weights file" } else { "should have" }));
+    }
+    assert!(refusal(&[&sound[..], b"\n"].concat()).contains("should have"));
+}
+
+#[test]
+fn a_forged_file_with_a_right_checksum_is_refused_or_gives_finite_values() {
+    let (sound, boards, mut random) = (small_file(), boards(), SmallRng::seed_from_u64(1));
+    let (content, mut refused) = (sound.len() - 4, 0);
+    for at in 10..content {
+        let mut forged = sound[..content].to_vec();
+        forged[at] = random.next_u32() as u8;
+        forged.extend(crc32fast::hash(&forged).to_le_bytes());
+        match (network::Network::parse(&forged), Network::parse(&forged)) {
+            (Ok(in_place), Ok(unpacked)) => {
+                for &board in boards.iter().step_by(20) {
+                    assert!(unpacked.value(board).is_finite() && unpacked.value(board) == in_place.value(board));
+                }
+            }
+            (Err(_), Err(_)) => refused += 1,
+            _ => panic!("the two readers disagree on byte {at}"),
+        }
+    }
+    assert!((100..content - 100).contains(&refused), "{refused} of {content}");
+}

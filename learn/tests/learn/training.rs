@@ -1,0 +1,113 @@
+use std::sync::LazyLock;
+
+use twenty48_ai::{Settings, network::Network, search};
+use twenty48_core::{Game, Seed, Tile};
+use twenty48_learn::{
+    Instructions,
+    train::{Design, Method, Trainer},
+};
+
+fn design(tuples: &[&str]) -> Design {
+    let tuples = tuples.iter().map(|tuple| tuple.parse().unwrap()).collect();
+    Design { tuples, optimism: 0, largest_tile: Tile::GOAL }
+}
+
+fn method() -> Method {
+    Method { rate: 1.0, restarts: 1, instructions: Instructions::best() }
+}
+
+pub fn trained(tuples: &[&str], moves: u64) -> Trainer {
+    let mut trainer = Trainer::new(design(tuples)).unwrap();
+    trainer.train(moves, method());
+    trainer
+}
+
+const TINY: [&str; 4] = ["0123", "4756", "0145", "1256"];
+static TAUGHT: LazyLock<Trainer> = LazyLock::new(|| trained(&TINY, 3_000_000));
+
+fn checkpoint(trainer: &Trainer) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    trainer.save(&mut bytes).unwrap();
+    bytes
+}
+
+/// Over real games at depth 1, with the packed file read in place.
+fn mean_score(trainer: &Trainer, max_bytes: usize) -> u32 {
+    let file = trainer.pack(max_bytes).unwrap().bytes;
+    let network = Network::parse(&file).unwrap();
+    let play = |seed| {
+        let mut game = Game::new(Seed::new([seed; 32]));
+        while let Some(best) = search(game.board(), &network, Settings::exact(1), &mut [], &mut |_| false).best() {
+            game.play(best);
+        }
+        game.score()
+    };
+    (0..50).map(play).sum::<u32>() / 50
+}
+
+#[test]
+fn a_tiny_network_learns_in_seconds() {
+    let (before, after) = (mean_score(&trained(&TINY, 0), usize::MAX), mean_score(&TAUGHT, usize::MAX));
+    assert!(before < 4_000 && after > 20_000, "from {before} to {after}");
+}
+
+#[test]
+fn threads_learn_together() {
+    let mut trainer = Trainer::new(design(&TINY)).unwrap();
+    trainer.seat_players(4, 0);
+    let tally = trainer.train(3_000_000, method());
+    assert!(tally.moves >= 3_000_000 && tally.moves == trainer.moves(), "{tally:?}");
+    assert!(mean_score(&trainer, usize::MAX) > 12_000);
+}
+
+#[test]
+fn pruning_fills_the_size_asked_for_and_keeps_most_of_the_strength() {
+    let whole = TAUGHT.pack(usize::MAX).unwrap();
+    assert_eq!(whole.kept, whole.met);
+    let least = TAUGHT.least_file_bytes();
+    for max_bytes in [least, least + 5_001, whole.bytes.len() / 2, whole.bytes.len() - 1] {
+        let pruned = TAUGHT.pack(max_bytes).unwrap();
+        assert!((max_bytes * 97 / 100..=max_bytes).contains(&pruned.bytes.len()), "{}", pruned.bytes.len());
+        assert!(pruned.kept < whole.kept && Network::parse(&pruned.bytes).is_ok());
+    }
+    assert!(TAUGHT.pack(least - 1).is_err());
+    assert!(mean_score(&TAUGHT, whole.bytes.len() / 2) > mean_score(&TAUGHT, usize::MAX) * 2 / 3);
+}
+
+#[test]
+fn every_set_of_instructions_trains_the_same_network() {
+    let train = |instructions| {
+        let mut trainer = Trainer::new(design(&["012", "4756", "01245"])).unwrap();
+        (trainer.train(100_000, Method { instructions, ..method() }), checkpoint(&trainer))
+    };
+    let portable = train(Instructions::PORTABLE);
+    for instructions in Instructions::available() {
+        assert!(train(instructions) == portable, "{}", instructions.name());
+    }
+}
+
+#[test]
+fn a_resumed_trainer_learns_as_if_it_had_not_stopped() {
+    let mut unbroken = trained(&TINY, 100_000);
+    let mut resumed = Trainer::resume(&checkpoint(&unbroken)[..]).unwrap();
+    assert_eq!((resumed.design(), resumed.moves()), (unbroken.design(), unbroken.moves()));
+    for trainer in [&mut unbroken, &mut resumed] {
+        trainer.seat_players(1, 7);
+        trainer.train(100_000, method());
+    }
+    assert!(checkpoint(&resumed) == checkpoint(&unbroken));
+}
+
+#[test]
+fn a_damaged_or_foreign_checkpoint_is_refused() {
+    let trainer = trained(&["012"], 1_000);
+    let (sound, refusal) = (checkpoint(&trainer), |bytes: &[u8]| Trainer::resume(bytes).err().unwrap().to_string());
+    for at in (0..40).chain((40..sound.len()).step_by(97)) {
+        let mut changed = sound.clone();
+        changed[at] ^= 0x40;
+        let expected = ["not a checkpoint", "version", "damaged"][usize::from(at >= 8) + usize::from(at >= 10)];
+        assert!(refusal(&changed).contains(expected), "byte {at}: {}", refusal(&changed));
+        assert!(refusal(&sound[..at]).contains(if at < 8 { "not a checkpoint" } else { "cut short" }));
+    }
+    assert!(refusal(&trainer.pack(usize::MAX).unwrap().bytes).contains("a weights file"));
+}
