@@ -36,6 +36,8 @@ pub struct Air(Rc<Surroundings>);
 struct Surroundings {
     access_points: RefCell<Vec<AccessPoint>>,
     is_in_reach: Cell<bool>,
+    /// An address that the handheld dials, and where that leads.
+    forward: Cell<Option<(SocketAddrV4, SocketAddrV4)>>,
     allows_any_host: Cell<bool>,
     is_paced: Cell<bool>,
     /// When DHCP answers, if the radio is on a network.
@@ -68,6 +70,7 @@ impl Air {
         Self(Rc::new(Surroundings {
             access_points: vec![home].into(),
             is_in_reach: true.into(),
+            forward: None.into(),
             allows_any_host: false.into(),
             is_paced: true.into(),
             online_at: None.into(),
@@ -77,6 +80,11 @@ impl Air {
     /// Lets the handheld reach whatever this computer can.
     pub fn allow_any_host(&self) {
         self.0.allows_any_host.set(true);
+    }
+
+    /// Has calls to `dialled` go to `real`, so that a server on any port can stand at a fixed address.
+    pub fn forward(&self, dialled: SocketAddrV4, real: SocketAddrV4) {
+        self.0.forward.set(Some((dialled, real)));
     }
 
     /// Adds a neighbour.
@@ -206,6 +214,7 @@ impl Tcp for RealTcp {
     }
 
     async fn connect(&mut self, address: SocketAddrV4) -> Result<(), TcpError> {
+        let address = self.air.0.forward.get().filter(|&(dialled, _)| dialled == address).map_or(address, |(_, real)| real);
         if !self.air.is_online(&self.time) || !(address.ip().is_loopback() || self.air.0.allows_any_host.get()) {
             return Err(TcpError);
         }

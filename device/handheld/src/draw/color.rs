@@ -10,7 +10,11 @@ pub(super) const OPAQUE: i32 = 32;
 impl Color {
     /// From `0xRRGGBB`.
     pub const fn hex(rgb: u32) -> Self {
-        Self((rgb >> 8 & 0xF800 | rgb >> 5 & 0x07E0 | rgb >> 3 & 0x001F) as u16)
+        const fn nearest(level: u8, full: u16) -> u16 {
+            (level as u16 * full + 127) / 255
+        }
+        let [_, red, green, blue] = rgb.to_be_bytes();
+        Self(nearest(red, 31) << 11 | nearest(green, 63) << 5 | nearest(blue, 31))
     }
 
     /// This colour with `coverage` 32nds of `over` on top.
@@ -19,7 +23,9 @@ impl Color {
         const fn spread(color: Color) -> u32 {
             (color.0 as u32 | (color.0 as u32) << 16) & 0x07E0_F81F
         }
-        let mixed = (spread(over) * coverage as u32 + spread(self) * (OPAQUE - coverage) as u32) >> 5 & 0x07E0_F81F;
+        const HALVES: u32 = 0x0200_8010;
+        let sum = spread(over) * coverage as u32 + spread(self) * (OPAQUE - coverage) as u32;
+        let mixed = (sum + HALVES) >> 5 & 0x07E0_F81F;
         Self((mixed | mixed >> 16) as u16)
     }
 }

@@ -48,12 +48,13 @@ impl Form {
     }
 
     pub(super) fn draw(&self, view: &mut View) {
+        let for_network: String<100> = clipped(format_args!("For {}", self.ssid));
         let (title, placeholder) = match self.field {
             Field::Name => ("Your name", "As the leaderboard shows it"),
             Field::Code => ("Pairing code", "Get one in the web game"),
             Field::Server => ("Server", "Such as 192.168.1.5"),
             Field::Ssid => ("Network", "The network’s name"),
-            Field::Password => ("Password", self.ssid.as_str()),
+            Field::Password => ("Password", for_network.as_str()),
         };
         view.header(title);
         self.keyboard.draw(view, placeholder);

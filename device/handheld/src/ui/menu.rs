@@ -40,7 +40,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             ("Sound", &if settings.sound { "On" } else { "Off" }, Action::ToggleSound),
             ("Brightness", &format_args!("{}%", self.brightness()), Action::NextBrightness),
             ("Panel", &self.panel().chip(), Action::Open(Screen::Panel)),
-            ("Calibrate", &if settings.calibration.is_some() { "Done" } else { "The touch" }, Action::Calibrate),
+            ("Calibrate", &if settings.calibration.is_some() { "Done" } else { "Touch screen" }, Action::Calibrate),
         ];
         for (index, (label, value, action)) in (0..).zip(items) {
             let area = Rect::new(6 + index % 2 * 116, 94 + index / 2 * 45, 112, 41);

@@ -183,12 +183,18 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             board::draw_hint(&mut view.scene, direction);
         }
 
-        let at = |x, width| Rect::new(x, 278, width, 38);
-        let lit = |help| if self.play.help == Some(help) { Emphasis::Primary } else { Emphasis::Plain };
-        view.button(at(6, 82), "New game", Action::NewGame, Emphasis::Plain);
-        view.button(at(91, 42), "Hint", Action::Help(Help::Hint), lit(Help::Hint));
-        view.button(at(136, 46), "Auto", Action::Help(Help::Auto), lit(Help::Auto));
-        view.button(at(185, 49), "Menu", Action::Open(Screen::Menu), Emphasis::Plain);
+        let buttons = [
+            (6, 78, "New game", Action::NewGame),
+            (88, 46, "Hint", Action::Help(Help::Hint)),
+            (138, 46, "Auto", Action::Help(Help::Auto)),
+            (188, 46, "Menu", Action::Open(Screen::Menu)),
+        ];
+        for (x, width, label, action) in buttons {
+            let is_at_work = self.play.help.map(Action::Help) == Some(action);
+            let area = Rect::new(x, 278, width, 38);
+            let ink = view.blank_button(area, label, action, if is_at_work { Emphasis::Primary } else { Emphasis::Plain });
+            view.scene.text(area, Style(Font::Heavy13, ink, Align::Center), label);
+        }
         if self.needs_attention() {
             view.scene.fill(Rect::new(224, 281, 7, 7), 4, theme::DANGER);
         }

@@ -1,13 +1,13 @@
-//! The colours, which are those of the web game's dark theme.
+//! The colours, which follow the web game's dark theme.
 
 use twenty48_core::Tile;
 
 use crate::draw::Color;
 
-pub const PAGE: Color = Color::hex(0x131126);
-pub const CARD: Color = Color::hex(0x242144);
-pub const EMPTY_CELL: Color = Color::hex(0x302D56);
-pub const BUTTON: Color = Color::hex(0x39356A);
+pub const PAGE: Color = Color::hex(0x101029);
+pub const CARD: Color = Color::hex(0x21204A);
+pub const EMPTY_CELL: Color = Color::hex(0x312D5A);
+pub const BUTTON: Color = Color::hex(0x3A3573);
 pub const TEXT: Color = Color::hex(0xF0EEFC);
 pub const MUTED: Color = Color::hex(0xAAA6CC);
 pub const ACCENT: Color = Color::hex(0xAB9CFF);
@@ -22,7 +22,7 @@ pub const PLACEHOLDER: Color = Color::hex(0x5B577D);
 /// A tile's colour, and its number's.
 pub fn tile_colors(tile: Tile) -> (Color, Color) {
     const TILES: [(u32, Color); 17] = [
-        (0x554F88, WHITE),
+        (0x5A5594, WHITE),
         (0x4560A8, WHITE),
         (0x6CC8F5, INK),
         (0x35CBB0, INK),
