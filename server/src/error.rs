@@ -1,0 +1,85 @@
+//! Why a request was refused or failed. `http::problem` turns these into replies.
+
+use std::time::Duration;
+
+use twenty48_core::IllegalMove;
+use twenty48_protocol::{Game, ReadError};
+
+use crate::store::MAX_ACTIVE_GAMES;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Malformed(String),
+    #[error("this needs a token: send `Authorization: Bearer TOKEN`, or on a socket an `auth` message")]
+    NoToken,
+    #[error("this server does not know that token; it may have been revoked")]
+    UnknownToken,
+    #[error("{0}")]
+    Forbidden(&'static str),
+    #[error("there is no such {0}")]
+    NotFound(&'static str),
+    #[error("that player has no game on this board in this period")]
+    NotRanked,
+    #[error("this route does not take that method; the `Allow` header lists those that it does")]
+    MethodNotAllowed,
+    #[error("the game is at turn {}, not {given}", game.turn)]
+    StaleTurn { game: Box<Game>, given: u32 },
+    #[error("the game is finished ({})", .0.status)]
+    GameFinished(Box<Game>),
+    #[error("a ranked game keeps its seed secret until it is finished")]
+    GameActive,
+    #[error("{0}")]
+    CannotUndo(&'static str),
+    #[error("another player has that `name`, or one that differs only in letter case")]
+    NameTaken,
+    #[error("a game on this server has or had that `seed`, and a seed counts once")]
+    SeedTaken,
+    #[error("a player may have {MAX_ACTIVE_GAMES} active games; finish or resign one")]
+    TooManyGames,
+    #[error("the body may be at most {} KiB", limit_bytes / 1024)]
+    TooLarge { limit_bytes: usize },
+    #[error("the body did not arrive in time")]
+    BodyLost,
+    #[error("{0}")]
+    Invalid(String),
+    #[error(transparent)]
+    IllegalMove(#[from] IllegalMove),
+    #[error("too many {what}")]
+    RateLimited { what: &'static str, retry_after: Duration },
+    #[error("{0}")]
+    Unavailable(&'static str),
+    #[error("the database failed: {0}")]
+    Database(sqlx::Error),
+    #[error("{0}")]
+    Internal(String),
+}
+
+impl Error {
+    /// A move that was legal when it was stored and is not now is the server's fault, not the caller's.
+    pub(crate) fn stored_move(illegal: IllegalMove) -> Self {
+        Self::Internal(format!("the database holds a damaged game: {illegal}"))
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        match error {
+            sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_) | sqlx::Error::RowNotFound => {
+                Self::Internal(error.to_string())
+            }
+            _ => Self::Database(error),
+        }
+    }
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
+        match error {
+            ReadError::Invalid(detail) => Self::Invalid(detail),
+            _ => Self::Malformed(error.to_string()),
+        }
+    }
+}

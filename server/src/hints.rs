@@ -1,0 +1,112 @@
+//! Hints, analyses and reviews: the engines, on a pool of their own and against the clock.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use tokio::sync::Semaphore;
+use twenty48_core::Board;
+use twenty48_learn::Engines;
+use twenty48_protocol::{Analysis, CurvePoint, Engine, Hint, HintRequest, Mistake, RatedMove, Replay, Review};
+use uuid::Uuid;
+
+use crate::{
+    error::{Error, Result},
+    games::{Games, Outcome},
+    metrics::Metrics,
+    pool::{Pool, Ticket},
+    store::Caller,
+    view,
+};
+
+/// Both count from the request, so that a long queue makes answers shallower rather than later.
+const SEARCH_TIME: Duration = Duration::from_secs(1);
+const REVIEW_TIME: Duration = Duration::from_secs(4);
+/// What a search still gets if its time ran out in the queue.
+const LEAST_TIME: Duration = Duration::from_millis(20);
+
+pub(crate) struct Hints {
+    engines: Engines,
+    pool: Pool,
+    /// Reviews take seconds, so they get only half of the pool's threads.
+    reviews: Arc<Semaphore>,
+}
+
+impl Hints {
+    pub(crate) fn new(engines: Engines, metrics: &Metrics) -> Self {
+        let pool = Pool::new("ai", "the AI's queue is full", metrics);
+        Self { engines, reviews: Arc::new(Semaphore::new(pool.threads().div_ceil(2))), pool }
+    }
+
+    pub(crate) async fn analyse(&self, board: Board, request: HintRequest) -> Result<Analysis> {
+        self.search(self.pool.ticket()?, board, self.engine(request.engine)?, request.depth).await
+    }
+
+    /// The place in the queue comes first, so that a game is not marked for a hint that is refused.
+    pub(crate) async fn hint(
+        &self,
+        games: &Games,
+        caller: &Caller,
+        id: Uuid,
+        request: HintRequest,
+    ) -> Result<(Hint, Outcome)> {
+        let (engine, ticket) = (self.engine(request.engine)?, self.pool.ticket()?);
+        let outcome = games.assist(caller, id).await?;
+        let analysis = self.search(ticket, outcome.after.game.state.board(), engine, request.depth).await?;
+        Ok((Hint { analysis, game: view::game(&outcome.after) }, outcome))
+    }
+
+    async fn search(
+        &self,
+        ticket: Ticket<'_>,
+        board: Board,
+        engine: twenty48_learn::Engine,
+        depth: Option<u8>,
+    ) -> Result<Analysis> {
+        let (engines, deadline) = (self.engines.clone(), Instant::now() + SEARCH_TIME);
+        let analysis = ticket.run(move || engines.analyse(board, engine, depth, &mut stop_at(deadline))).await?;
+        let moves = analysis.moves.iter().map(|rated| RatedMove {
+            direction: rated.direction,
+            board: rated.board,
+            gained: rated.gained,
+            value: rated.value.into(),
+        });
+        Ok(Analysis { engine: word(engine), depth: analysis.depth, best: analysis.best(), moves: moves.collect() })
+    }
+
+    pub(crate) async fn review(&self, Replay { seed, moves, .. }: Replay) -> Result<Review> {
+        let (engines, deadline) = (self.engines.clone(), Instant::now() + REVIEW_TIME);
+        let permit = tokio::time::timeout(REVIEW_TIME, self.reviews.clone().acquire_owned()).await;
+        let permit = permit.map_err(|_| Error::Unavailable("too many reviews are waiting"))?;
+        let review = self.pool.run(move || {
+            let _permit = permit;
+            engines.review(seed, &moves, &mut stop_at(deadline))
+        });
+        let review = review.await?.map_err(Error::stored_move)?;
+        let mistakes = review.mistakes.iter().map(|mistake| Mistake {
+            turn: mistake.turn,
+            played: mistake.played,
+            best: mistake.best,
+            loss: mistake.loss.into(),
+        });
+        let curve = review.curve.iter();
+        let curve = curve.map(|point| CurvePoint { turn: point.turn, score: point.score, value: point.value.into() });
+        let (mistakes, curve) = (mistakes.collect(), curve.collect());
+        Ok(Review { engine: word(review.engine), accuracy: review.accuracy, mistakes, curve })
+    }
+
+    fn engine(&self, asked: Option<Engine>) -> Result<twenty48_learn::Engine> {
+        let Some(asked) = asked else { return Ok(self.engines.strongest()) };
+        asked.name().parse().map_err(|error| Error::Invalid(format!("`engine`: {error}")))
+    }
+}
+
+fn word(engine: twenty48_learn::Engine) -> Engine {
+    engine.name().parse().expect("the API has a word for every engine")
+}
+
+fn stop_at(deadline: Instant) -> impl FnMut() -> bool {
+    let deadline = deadline.max(Instant::now() + LEAST_TIME);
+    move || Instant::now() >= deadline
+}

@@ -1,0 +1,214 @@
+//! Routes for games and replays.
+
+use axum::{Json, extract::State, http::StatusCode, response::Response};
+use serde::Deserialize;
+use twenty48_protocol::{
+    FramePage, Game, GamePage, LiveGames, MoveRequest, Moved, NewGame, Replay, ScoredReplay, StatusFilter, UndoRequest,
+    Uploaded,
+};
+
+use utoipa_axum::routes;
+
+use super::{
+    AppState, Routes,
+    extract::{AnyScope, Body, Id, MaybeCaller, NoKeys, Upgrade},
+    query::{self, Limit, NoQuery, Query},
+};
+use crate::{
+    cursor,
+    error::{Error, Result},
+    limits::Address,
+    socket,
+    store::{Caller, GameKey},
+    view,
+};
+
+const REPLAY_LIMIT_BYTES: usize = 256 << 10;
+
+pub(super) fn routes() -> Routes {
+    (Routes::new().routes(routes!(create_game, list_live_games)))
+        .routes(routes!(get_game))
+        .routes(routes!(play))
+        .routes(routes!(undo))
+        .routes(routes!(resign))
+        .routes(routes!(open_game_socket))
+        .routes(routes!(list_player_games))
+        .routes(routes!(get_replay))
+        .routes(routes!(list_frames))
+        .routes(routes!(upload_replay))
+}
+
+/// Start a game
+///
+/// It is ranked, or practice if a `seed` is given.
+#[utoipa::path(post, path = "/games", tag = "games", security(("token" = [])), request_body = Option<NewGame>,
+    responses((status = 201, description = "The game", body = Game)))]
+async fn create_game(
+    State(app): AppState,
+    caller: Caller,
+    Body(new): Body<NewGame>,
+) -> Result<(StatusCode, Json<Game>)> {
+    app.limits.new_games.take(caller.key)?;
+    Ok((StatusCode::CREATED, Json(view::game(&app.games.create(&caller, new.seed).await?))))
+}
+
+#[derive(Deserialize, utoipa::IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct LiveQuery {
+    #[serde(default)]
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 100, default = 20)]
+    limit: Limit,
+}
+
+/// List the games being played
+///
+/// Active ranked games that moved in the last five minutes, best first.
+#[utoipa::path(get, path = "/games", tag = "games", params(LiveQuery),
+    responses((status = 200, description = "The games", body = LiveGames)))]
+async fn list_live_games(State(app): AppState, Query(query): Query<LiveQuery>) -> Result<Json<LiveGames>> {
+    Ok(Json(LiveGames { games: app.store.live_games(query.limit.0).await?.iter().map(view::game).collect() }))
+}
+
+/// Read a game
+#[utoipa::path(get, path = "/games/{id}", tag = "games", params(("id" = Uuid, Path)),
+    responses((status = 200, description = "The game", body = Game)))]
+async fn get_game(State(app): AppState, Id(id): Id, _: NoQuery) -> Result<Json<Game>> {
+    Ok(Json(view::game(&app.store.game(id).await?)))
+}
+
+/// Make a move
+///
+/// A push that shifts nothing is a 200 with `"moved": false`. If `turn` is given and is not the game's, the reply
+/// is `stale_turn`.
+#[utoipa::path(post, path = "/games/{id}/moves", tag = "games", security(("token" = [])), params(("id" = Uuid, Path)),
+    request_body = MoveRequest, responses((status = 200, description = "What the push did", body = Moved)))]
+async fn play(State(app): AppState, caller: Caller, Id(id): Id, Body(push): Body<MoveRequest>) -> Result<Json<Moved>> {
+    app.limits.moves.take(caller.key)?;
+    let outcome = app.games.play(&caller, id, push).await?;
+    Ok(Json(view::moved(outcome.before, &outcome.after)))
+}
+
+/// Take back a move
+///
+/// Only in a practice game. The same move then brings the same tile.
+#[utoipa::path(post, path = "/games/{id}/undo", tag = "games", security(("token" = [])), params(("id" = Uuid, Path)),
+    request_body = Option<UndoRequest>, responses((status = 200, description = "The game a move ago", body = Game)))]
+async fn undo(State(app): AppState, caller: Caller, Id(id): Id, Body(undo): Body<UndoRequest>) -> Result<Json<Game>> {
+    app.limits.moves.take(caller.key)?;
+    Ok(Json(view::game(&app.games.undo(&caller, id, undo.turn).await?.after)))
+}
+
+/// End a game
+///
+/// Its score then counts. A finished game comes back as it is.
+#[utoipa::path(post, path = "/games/{id}/resign", tag = "games", security(("token" = [])), params(("id" = Uuid, Path)),
+    responses((status = 200, description = "The game", body = Game)))]
+async fn resign(State(app): AppState, caller: Caller, Id(id): Id, _: Body<NoKeys>) -> Result<Json<Game>> {
+    Ok(Json(view::game(&app.games.resign(&caller, id).await?.after)))
+}
+
+/// Watch or play on a WebSocket
+///
+/// The server sends `{"type": "game", "game": …}`, and then each change as `moved` or `game`. To play, send the
+/// `Authorization` header or `{"type": "auth", "token": …}`, and then `move`, `hint`, `undo` or `resign` with the
+/// keys of the REST body. Each request gets one reply, in order, which repeats the request's `id`.
+#[utoipa::path(get, path = "/games/{id}/socket", tag = "sockets", security((), ("token" = [])),
+    params(("id" = Uuid, Path)), responses((status = 101, description = "The socket is open")))]
+async fn open_game_socket(
+    State(app): AppState,
+    MaybeCaller(caller): MaybeCaller,
+    address: Address,
+    Id(id): Id,
+    _: NoQuery,
+    Upgrade(upgrade): Upgrade,
+) -> Result<Response> {
+    socket::game::open(app, upgrade, address, caller, id).await
+}
+
+#[derive(Deserialize, utoipa::IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct HistoryQuery {
+    /// All of them by default.
+    #[param(inline)]
+    status: Option<StatusFilter>,
+    #[serde(default)]
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 100, default = 20)]
+    limit: Limit,
+    /// A page's `next`.
+    cursor: Option<String>,
+}
+
+/// List a player's games
+#[utoipa::path(get, path = "/players/{id}/games", tag = "players", params(("id" = Uuid, Path), HistoryQuery),
+    responses((status = 200, description = "Newest first", body = GamePage)))]
+async fn list_player_games(
+    State(app): AppState,
+    Id(id): Id,
+    Query(query): Query<HistoryQuery>,
+) -> Result<Json<GamePage>> {
+    let (list, Limit(limit)) = (format!("games of {id}"), query.limit);
+    let before = query.cursor.map(|cursor| cursor::decode(&list, &cursor)).transpose()?.map(|[key]| GameKey(key));
+    let games = app.store.games_of(id, query.status, before, limit + 1).await?;
+    let (games, more) = games.split_at(games.len().min(limit as usize));
+    let next = games.last().filter(|_| !more.is_empty()).map(|last| cursor::encode(&list, [last.game.key.0]));
+    Ok(Json(GamePage { games: games.iter().map(view::game).collect(), next }))
+}
+
+/// Download a replay
+///
+/// `game_active` for a ranked game that is not finished.
+#[utoipa::path(get, path = "/games/{id}/replay", tag = "replays", params(("id" = Uuid, Path)),
+    responses((status = 200, description = "The replay and its score", body = ScoredReplay)))]
+async fn get_replay(State(app): AppState, Id(id): Id, _: NoQuery) -> Result<Json<ScoredReplay>> {
+    let (replay, score) = app.games.replay(id).await?;
+    Ok(Json(ScoredReplay { replay, score }))
+}
+
+#[derive(Deserialize, utoipa::IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct FramesQuery {
+    /// The turn of the first frame, 0 by default.
+    #[serde(default, deserialize_with = "query::turn")]
+    from: Option<u32>,
+    #[serde(default)]
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 100, default = 20)]
+    limit: Limit,
+    /// A page's `next`, in place of `from`.
+    cursor: Option<String>,
+}
+
+/// List a game's boards
+///
+/// One frame for each turn, from 0 to the last. `game_active` for a ranked game that is not finished.
+#[utoipa::path(get, path = "/games/{id}/frames", tag = "replays", params(("id" = Uuid, Path), FramesQuery),
+    responses((status = 200, description = "The frames", body = FramePage)))]
+async fn list_frames(State(app): AppState, Id(id): Id, Query(query): Query<FramesQuery>) -> Result<Json<FramePage>> {
+    let list = format!("frames of {id}");
+    let from = match (query.from, query.cursor) {
+        (Some(_), Some(_)) => return Err(Error::Invalid("give `from` or `cursor`, not both".into())),
+        (None, Some(cursor)) => cursor::decode(&list, &cursor).map(|[turn]| turn as u32)?,
+        (from, None) => from.unwrap_or(0),
+    };
+    let (frames, next) = app.games.frames(id, from, query.limit.0).await?;
+    Ok(Json(FramePage { frames, next: next.map(|turn| cursor::encode(&list, [turn.into()])) }))
+}
+
+/// Upload a replay
+///
+/// The server plays it again and stores a finished `device` game. A seed counts once, so upload a game only when
+/// it has ended.
+#[utoipa::path(post, path = "/replays", tag = "replays", security(("token" = [])), request_body = Replay, responses(
+    (status = 201, description = "The game, and the player's rank", body = Uploaded),
+    (status = 200, description = "This player had already uploaded it", body = Uploaded)))]
+async fn upload_replay(
+    State(app): AppState,
+    AnyScope(caller): AnyScope,
+    Body(replay): Body<Replay, REPLAY_LIMIT_BYTES>,
+) -> Result<(StatusCode, Json<Uploaded>)> {
+    app.limits.new_games.take(caller.key)?;
+    let (uploaded, is_new) = app.games.upload(&caller, replay).await?;
+    Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Json(uploaded)))
+}

@@ -1,0 +1,48 @@
+//! What every request gets: an id, a task of its own, a log line and a count.
+
+use std::time::Instant;
+
+use axum::{
+    extract::{MatchedPath, Request, State},
+    http::{HeaderName, HeaderValue, Method},
+    middleware::Next,
+    response::{IntoResponse, Response},
+};
+use tracing::Instrument;
+
+use super::AppState;
+use crate::error::Error;
+
+pub(super) const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+
+/// Logs and labels hold the route and never the path, which may hold a pairing code or any text at all.
+pub(super) async fn observe(State(app): AppState, request: Request, next: Next) -> Response {
+    let known = [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
+    let method = known.iter().find(|known| *known == request.method()).map_or("other", Method::as_str);
+    let matched = request.extensions().get::<MatchedPath>().cloned();
+    let route = matched.as_ref().map_or("other", MatchedPath::as_str);
+    let id = format!("{:016x}", rand::random::<u64>());
+    let span = tracing::error_span!("request", id);
+
+    // Its own task runs to the end if the client hangs up, so a saved change always reaches the cache and the watchers.
+    let start = Instant::now();
+    let response = app.tasks.spawn(next.run(request).instrument(span.clone())).await;
+    let _entered = span.enter();
+    let mut response = response.unwrap_or_else(|panic| Error::Internal(panic.to_string()).into_response());
+
+    let (status, time) = (response.status().as_u16(), start.elapsed());
+    app.metrics.answered(method, route, status, time);
+    let microseconds = time.as_micros() as u64;
+    // Moves, hints and reads come by the thousand. What is left tells an operator what happened on the site.
+    let is_routine =
+        status < 400 && (matches!(method, "GET" | "HEAD") || ROUTINE.iter().any(|end| route.ends_with(end)));
+    if is_routine {
+        tracing::debug!(method, route, status, microseconds, "answered");
+    } else {
+        tracing::info!(method, route, status, microseconds, "answered");
+    }
+    response.headers_mut().insert(REQUEST_ID, HeaderValue::try_from(id).expect("hex digits fit a header"));
+    response
+}
+
+const ROUTINE: [&str; 4] = ["/moves", "/undo", "/hint", "/analysis"];

@@ -1,0 +1,79 @@
+//! A bounded pool of threads for slow work, which keeps it off the async threads.
+
+use std::sync::Arc;
+
+use prometheus_client::metrics::gauge::Gauge;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+
+use crate::{
+    error::{Error, Result},
+    metrics::Metrics,
+};
+
+const QUEUED_A_THREAD: usize = 64;
+
+pub(crate) struct Pool {
+    threads: rayon::ThreadPool,
+    places: Arc<Semaphore>,
+    when_full: &'static str,
+    queued: Gauge,
+}
+
+/// A place in a pool's queue.
+pub(crate) struct Ticket<'a> {
+    pool: &'a Pool,
+    place: OwnedSemaphorePermit,
+}
+
+impl Pool {
+    /// A thread for each core.
+    pub(crate) fn new(name: &'static str, when_full: &'static str, metrics: &Metrics) -> Self {
+        let threads = rayon::ThreadPoolBuilder::new()
+            .thread_name(move |_| name.into())
+            .start_handler(|_| yield_to_moves())
+            // The panic is already on standard error, and its caller gets a 500.
+            .panic_handler(drop)
+            .build()
+            .expect("a process that has just started can start threads");
+        let places = Arc::new(Semaphore::new(threads.current_num_threads() * QUEUED_A_THREAD));
+        Self { threads, places, when_full, queued: metrics.pool_gauge(name) }
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        self.threads.current_num_threads()
+    }
+
+    /// Refuses at once if the queue is full.
+    pub(crate) fn ticket(&self) -> Result<Ticket<'_>> {
+        let place = self.places.clone().try_acquire_owned().map_err(|_| Error::Unavailable(self.when_full))?;
+        Ok(Ticket { pool: self, place })
+    }
+
+    pub(crate) async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        self.ticket()?.run(work).await
+    }
+}
+
+impl Ticket<'_> {
+    /// The place goes with the work, so a caller that gives up does not free it early.
+    pub(crate) async fn run<T: Send + 'static>(self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        let (done, outcome) = oneshot::channel();
+        let (place, queued) = (self.place, self.pool.queued.clone());
+        queued.inc();
+        self.pool.threads.spawn(move || {
+            let outcome = work();
+            queued.dec();
+            drop(place);
+            drop(done.send(outcome));
+        });
+        outcome.await.map_err(|_| Error::Internal("work on a pool panicked".into()))
+    }
+}
+
+/// Lowers this thread's priority, so that a move does not wait behind a search for a core.
+fn yield_to_moves() {
+    #[cfg(target_os = "linux")]
+    if let Err(error) = rustix::process::setpriority_process(Some(rustix::thread::gettid()), 10) {
+        tracing::debug!(%error, "cannot lower a pool thread's priority");
+    }
+}

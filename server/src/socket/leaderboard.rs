@@ -1,0 +1,53 @@
+//! A leaderboard's socket: its first page, whenever that changes.
+
+use std::sync::Arc;
+
+use axum::{extract::WebSocketUpgrade, response::Response};
+use twenty48_protocol::{BoardName, Message, Period};
+
+use super::{
+    link::{self, Closed, Incoming},
+    request,
+};
+use crate::{
+    app::App,
+    error::{Error, Result},
+    feeds::Edition,
+    http::problem,
+    limits::Address,
+    view,
+};
+
+pub(crate) async fn open(
+    app: Arc<App>,
+    upgrade: WebSocketUpgrade,
+    address: Address,
+    board: BoardName,
+    period: Period,
+    limit: u32,
+) -> Result<Response> {
+    let mut feed = app.feeds.subscribe(board, period);
+    let mut shown = Arc::new(app.feeds.read(board, period).await?);
+    link::upgrade(&app, upgrade, address, async move |mut link| {
+        let message = |edition: &Edition| Message::Leaderboard(view::leaderboard(board, period, &edition.page, limit));
+        let mut outcome = link.push(message(&shown)).await;
+        while outcome.is_ok() {
+            outcome = match link.next(feed.changed()).await {
+                Ok(Incoming::News(Ok(()))) => {
+                    // A round of the feed that began before this socket's own first read may be older than it.
+                    let edition = feed.borrow_and_update().clone().filter(|edition| edition.as_of > shown.as_of);
+                    match edition.map(|edition| std::mem::replace(&mut shown, edition)) {
+                        Some(old) if !old.page.starts_like(&shown.page, limit) => link.push(message(&shown)).await,
+                        _ => Ok(()),
+                    }
+                }
+                Ok(Incoming::Message(text)) => {
+                    let refusal = problem(Error::Invalid("this socket only sends, and takes no request".into()));
+                    link.reply(Message::Error(refusal), request::read(text.as_deref()).id).await
+                }
+                Ok(Incoming::News(Err(_))) | Err(Closed) => Err(Closed),
+            };
+        }
+        Closed
+    })
+}

@@ -1,0 +1,141 @@
+//! What both kinds of socket need: small buffers, pings, time limits and a clean close.
+
+use std::{error::Error as _, pin::Pin, sync::Arc, time::Duration};
+
+use axum::{
+    body::Bytes,
+    extract::{
+        WebSocketUpgrade,
+        ws::{self, CloseFrame, WebSocket, close_code},
+    },
+    response::Response,
+};
+use tokio::time::{self, Instant, Interval};
+use tokio_util::sync::WaitForCancellationFutureOwned;
+use tracing::Instrument;
+use twenty48_protocol::{Message, RequestId, SocketMessage};
+
+use super::gate::Pass;
+use crate::{app::App, error::Result, limits::Address};
+
+const MESSAGE_LIMIT_BYTES: usize = 4 << 10;
+/// The default is 128 KiB, which would be nearly all that an idle socket costs.
+const READ_BUFFER_BYTES: usize = 512;
+/// How long a peer gets to read a close frame. Closing on its unread bytes would reset the connection first.
+const LINGER: Duration = Duration::from_millis(500);
+
+/// The socket has ended, and there is nothing more to say on it.
+pub(super) struct Closed;
+
+pub(super) enum Incoming<T> {
+    /// A message from the client. Only a text one can be a request.
+    Message(Option<ws::Utf8Bytes>),
+    News(T),
+}
+
+pub(super) struct Link {
+    socket: WebSocket,
+    pings: Interval,
+    /// How many ping intervals have ended since the client was last heard.
+    silences: u8,
+    stopping: Pin<Box<WaitForCancellationFutureOwned>>,
+    _pass: Pass,
+}
+
+/// Answers the upgrade, unless the caps forbid it, and then runs `session`. A shutdown waits for it.
+pub(super) fn upgrade<F: Future<Output = Closed> + Send + 'static>(
+    app: &Arc<App>,
+    upgrade: WebSocketUpgrade,
+    address: Address,
+    session: impl FnOnce(Box<Link>) -> F + Send + 'static,
+) -> Result<Response> {
+    let (pass, tracked, span) = (app.sockets.admit(address)?, app.tasks.token(), tracing::Span::current());
+    let (stopping, interval) = (Box::pin(app.stopping.child_token().cancelled_owned()), app.config.ping_interval);
+    let upgrade = (upgrade.read_buffer_size(READ_BUFFER_BYTES).write_buffer_size(0))
+        .max_message_size(MESSAGE_LIMIT_BYTES)
+        .max_frame_size(MESSAGE_LIMIT_BYTES);
+    Ok(upgrade.on_upgrade(async move |socket| {
+        let mut pings = time::interval_at(Instant::now() + interval, interval);
+        pings.set_missed_tick_behavior(time::MissedTickBehavior::Delay);
+        let link = Box::new(Link { socket, pings, silences: 0, stopping, _pass: pass });
+        // A task of its own holds only the session, and not all that the upgrade needed.
+        tokio::spawn(futures_util::FutureExt::map(session(link).instrument(span), |Closed| drop(tracked)));
+    }))
+}
+
+impl Link {
+    /// Waits for a message or for `news`, whichever comes first, and keeps the socket alive meanwhile.
+    pub(super) async fn next<T>(&mut self, news: impl Future<Output = T>) -> Result<Incoming<T>, Closed> {
+        let mut news = std::pin::pin!(news);
+        loop {
+            let message = tokio::select! {
+                news = &mut news => return Ok(Incoming::News(news)),
+                () = &mut self.stopping => return Err(self.close(close_code::AWAY, "the server is stopping").await),
+                message = self.socket.recv() => message.ok_or(Closed)?,
+                _ = self.pings.tick() => {
+                    self.silences += 1;
+                    match self.silences {
+                        1 => {}
+                        2 => self.transmit(ws::Message::Ping(Bytes::new())).await?,
+                        _ => return Err(Closed),
+                    }
+                    continue;
+                }
+            };
+            self.silences = 0;
+            match message {
+                Ok(ws::Message::Text(text)) => return Ok(Incoming::Message(Some(text))),
+                Ok(ws::Message::Binary(_)) => return Ok(Incoming::Message(None)),
+                // The next read sends the pong or the close that answers these.
+                Ok(ws::Message::Ping(_) | ws::Message::Pong(_) | ws::Message::Close(_)) => {}
+                Err(error) => {
+                    let (code, reason) = match error.source().and_then(|source| source.downcast_ref()) {
+                        Some(tungstenite::Error::Capacity(_)) => (close_code::SIZE, "a message may be at most 4 KiB"),
+                        Some(tungstenite::Error::Utf8(_)) => (close_code::INVALID, "a text message is UTF-8"),
+                        _ => return Err(Closed),
+                    };
+                    return Err(self.close(code, reason).await);
+                }
+            }
+        }
+    }
+
+    pub(super) fn push(&mut self, message: Message) -> impl Future<Output = Result<(), Closed>> {
+        self.send(&SocketMessage { message, id: None })
+    }
+
+    pub(super) fn reply(
+        &mut self,
+        message: Message,
+        id: Option<RequestId>,
+    ) -> impl Future<Output = Result<(), Closed>> {
+        self.send(&SocketMessage { message, id: Some(id) })
+    }
+
+    /// Not `async`, so that the future holds only the text.
+    fn send<'a>(&'a mut self, message: &SocketMessage) -> impl Future<Output = Result<(), Closed>> + use<'a> {
+        let mut json = Vec::with_capacity(1280);
+        serde_json::to_writer(&mut json, message).expect("a message is plain data");
+        self.transmit(ws::Message::Text(json.try_into().expect("JSON is UTF-8")))
+    }
+
+    /// A client that reads nothing for as long as a dead one is given is dropped like one.
+    async fn transmit(&mut self, message: ws::Message) -> Result<(), Closed> {
+        let patience = self.pings.period() * 2;
+        time::timeout(patience, self.socket.send(message)).await.map_err(|_| Closed)?.map_err(|_| Closed)
+    }
+
+    pub(super) async fn close(&mut self, code: u16, reason: &'static str) -> Closed {
+        let farewell = async {
+            self.socket.send(ws::Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await.ok()?;
+            while let Some(Ok(message)) = self.socket.recv().await {
+                if matches!(message, ws::Message::Close(_)) {
+                    return None;
+                }
+            }
+            Some(std::future::pending::<()>().await)
+        };
+        drop(Box::pin(time::timeout(LINGER, farewell)).await);
+        Closed
+    }
+}

@@ -1,0 +1,9 @@
+//! The WebSocket door.
+
+pub(crate) mod game;
+mod gate;
+pub(crate) mod leaderboard;
+mod link;
+mod request;
+
+pub(crate) use gate::Gate;

@@ -1,0 +1,281 @@
+//! One connection type over both databases, so that each query is written once.
+
+use std::fmt::Write;
+
+use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
+use jiff::Timestamp;
+use sqlx::{
+    AssertSqlSafe, Decode, Encode, Postgres, Row as _, SqlSafeStr, Sqlite, Type, pool::PoolConnection, postgres::PgRow,
+    query::Query, sqlite::SqliteRow,
+};
+use uuid::Uuid;
+
+use super::{Event, damaged, postgres};
+use crate::error::{Error, Result};
+
+/// A statement's parameters: `params![a, b]` binds `$1` and `$2`.
+macro_rules! params {
+    ($($value:expr),* $(,)?) => { vec![$($crate::store::sql::Value::from($value)),*] };
+}
+pub(super) use params;
+
+/// Every column is one of three types, which both databases have.
+#[derive(Clone, Debug, Hash)]
+pub(super) enum Value {
+    Int(Option<i64>),
+    Text(String),
+    Blob(Option<Vec<u8>>),
+}
+
+macro_rules! value_from {
+    ($($source:ty => |$value:ident| $into:expr;)*) => {
+        $(impl From<$source> for Value {
+            fn from($value: $source) -> Self {
+                $into
+            }
+        })*
+    };
+}
+
+value_from! {
+    i64 => |number| Self::Int(Some(number));
+    u32 => |number| i64::from(number).into();
+    bool => |flag| i64::from(flag).into();
+    Timestamp => |time| time.as_microsecond().into();
+    Option<Timestamp> => |time| Self::Int(time.map(Timestamp::as_microsecond));
+    &str => |text| Self::Text(text.into());
+    String => |text| Self::Text(text);
+    Uuid => |id| id.into_bytes().into();
+    Option<Uuid> => |id| Self::Blob(id.map(Vec::from));
+}
+
+impl<const N: usize> From<[u8; N]> for Value {
+    fn from(bytes: [u8; N]) -> Self {
+        Self::Blob(Some(bytes.into()))
+    }
+}
+
+pub(super) enum Connection {
+    Sqlite(PoolConnection<Sqlite>),
+    Postgres(PoolConnection<Postgres>),
+}
+
+/// Runs the same code on either connection.
+macro_rules! either {
+    ($connection:expr, |$inner:ident| $body:expr) => {
+        match $connection {
+            Connection::Sqlite($inner) => $body,
+            Connection::Postgres($inner) => $body,
+        }
+    };
+}
+
+/// A pooled connection. Dropping it rolls back any transaction that it has open.
+pub(super) struct Db {
+    connection: Option<Connection>,
+    in_transaction: bool,
+    /// What the open transaction has to tell.
+    pub(super) events: Vec<Event>,
+}
+
+impl Db {
+    pub(super) fn new(connection: Connection) -> Self {
+        Self { connection: Some(connection), in_transaction: false, events: Vec::new() }
+    }
+
+    pub(super) fn connection(&mut self) -> &mut Connection {
+        self.connection.as_mut().expect("the connection is taken only on drop")
+    }
+
+    /// Returns how many rows changed.
+    pub(super) async fn execute(&mut self, sql: impl SqlSafeStr, params: Vec<Value>) -> Result<u64> {
+        either!(self.connection(), |inner| Ok(bind(sql, params).execute(&mut **inner).await?.rows_affected()))
+    }
+
+    pub(super) fn stream(&mut self, sql: impl SqlSafeStr, params: Vec<Value>) -> BoxStream<'_, Result<Row>> {
+        either!(self.connection(), |inner| {
+            bind(sql, params).fetch(&mut **inner).map_ok(Row::from).err_into().boxed()
+        })
+    }
+
+    pub(super) async fn all(&mut self, sql: impl SqlSafeStr, params: Vec<Value>) -> Result<Vec<Row>> {
+        self.stream(sql, params).try_collect().await
+    }
+
+    /// For a statement that gives at most one row. It runs to its end, so that a late failure is not missed.
+    pub(super) async fn optional(&mut self, sql: impl SqlSafeStr, params: Vec<Value>) -> Result<Option<Row>> {
+        Ok(self.all(sql, params).await?.pop())
+    }
+
+    /// For a statement that gives one number.
+    pub(super) async fn number(&mut self, sql: impl SqlSafeStr, params: Vec<Value>) -> Result<i64> {
+        self.optional(sql, params).await?.ok_or(sqlx::Error::RowNotFound)?.int()
+    }
+
+    /// Runs `{head} VALUES (…), (…) {tail}`, in as many statements as the limit on parameters calls for.
+    pub(super) async fn insert_rows(&mut self, head: &str, mut rows: Vec<Vec<Value>>, tail: &str) -> Result<()> {
+        const ROWS_A_STATEMENT: usize = 512;
+        // SQLite looks each `$n` up in a list, which is quadratic, and PostgreSQL has no `?`.
+        let numbered = matches!(self.connection(), Connection::Postgres(_));
+        while !rows.is_empty() {
+            let rest = rows.split_off(rows.len().min(ROWS_A_STATEMENT));
+            let sql = format!("{head} VALUES {} {tail}", placeholders(rows.len(), rows[0].len(), numbered));
+            self.execute(AssertSqlSafe(sql), rows.into_iter().flatten().collect()).await?;
+            rows = rest;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn script(&mut self, sql: impl SqlSafeStr) -> Result<()> {
+        either!(self.connection(), |inner| Ok(sqlx::raw_sql(sql).execute(&mut **inner).await.map(drop)?))
+    }
+
+    pub(super) async fn begin_read(&mut self) -> Result<()> {
+        self.begin("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await
+    }
+
+    /// Waits until no other process has such a transaction open.
+    pub(super) async fn begin_write(&mut self) -> Result<()> {
+        self.begin("BEGIN IMMEDIATE", postgres::BEGIN_WRITE).await
+    }
+
+    async fn begin(&mut self, sqlite: &'static str, postgres: &'static str) -> Result<()> {
+        self.in_transaction = true;
+        let is_sqlite = matches!(self.connection(), Connection::Sqlite(_));
+        self.execute_plain(if is_sqlite { sqlite } else { postgres }).await
+    }
+
+    pub(super) async fn commit(&mut self) -> Result<()> {
+        self.execute_plain("COMMIT").await?;
+        self.in_transaction = false;
+        Ok(())
+    }
+
+    /// SQLite keeps the statement prepared; PostgreSQL gets it in one round trip, even if it is several.
+    async fn execute_plain(&mut self, sql: &'static str) -> Result<()> {
+        match self.connection() {
+            Connection::Sqlite(_) => self.execute(sql, params![]).await.map(drop),
+            Connection::Postgres(_) => self.script(sql).await,
+        }
+    }
+
+    /// Lets go of a connection whose state is unknown. A SQLite one stays open, since reopening needs descriptors.
+    pub(super) fn abandon(mut self) {
+        if let Some(Connection::Postgres(inner)) = self.connection.take_if(|c| matches!(c, Connection::Postgres(_))) {
+            drop(inner.detach());
+        }
+    }
+}
+
+impl Drop for Db {
+    fn drop(&mut self) {
+        let (Some(connection), Ok(runtime)) = (self.connection.take(), tokio::runtime::Handle::try_current()) else {
+            return;
+        };
+        if self.in_transaction {
+            // This fails only if the transaction has already ended or the connection is dead, which the pool detects.
+            runtime.spawn(async {
+                either!(connection, |inner| {
+                    let mut inner = inner;
+                    drop(sqlx::query("ROLLBACK").execute(&mut *inner).await);
+                })
+            });
+        }
+    }
+}
+
+fn bind<'q, D: sqlx::Database>(sql: impl SqlSafeStr, params: Vec<Value>) -> Query<'q, D, D::Arguments>
+where
+    Option<i64>: Encode<'q, D> + Type<D>,
+    String: Encode<'q, D> + Type<D>,
+    Option<Vec<u8>>: Encode<'q, D> + Type<D>,
+{
+    params.into_iter().fold(sqlx::query(sql), |query, value| match value {
+        Value::Int(number) => query.bind(number),
+        Value::Text(text) => query.bind(text),
+        Value::Blob(bytes) => query.bind(bytes),
+    })
+}
+
+/// `($1, $2), ($3, $4)`, or the same with `?`.
+pub(super) fn placeholders(rows: usize, columns: usize, numbered: bool) -> String {
+    let mut sql = String::new();
+    for index in 0..rows * columns {
+        sql += match (index, index % columns) {
+            (0, _) => "(",
+            (_, 0) => "), (",
+            _ => ", ",
+        };
+        if numbered { write!(sql, "${}", index + 1) } else { write!(sql, "?") }.expect("a String takes any text");
+    }
+    sql + ")"
+}
+
+/// A row, whose columns are read once each, from left to right.
+pub(super) struct Row {
+    inner: AnyRow,
+    column: usize,
+}
+
+enum AnyRow {
+    Sqlite(SqliteRow),
+    Postgres(PgRow),
+}
+
+impl From<SqliteRow> for Row {
+    fn from(row: SqliteRow) -> Self {
+        Self { inner: AnyRow::Sqlite(row), column: 0 }
+    }
+}
+
+impl From<PgRow> for Row {
+    fn from(row: PgRow) -> Self {
+        Self { inner: AnyRow::Postgres(row), column: 0 }
+    }
+}
+
+impl Row {
+    pub(super) fn next<T>(&mut self) -> Result<T>
+    where
+        T: for<'r> Decode<'r, Sqlite> + for<'r> Decode<'r, Postgres> + Type<Sqlite> + Type<Postgres>,
+    {
+        self.column += 1;
+        Ok(match &self.inner {
+            AnyRow::Sqlite(row) => row.try_get(self.column - 1)?,
+            AnyRow::Postgres(row) => row.try_get(self.column - 1)?,
+        })
+    }
+
+    pub(super) fn int<T: TryFrom<i64>>(&mut self) -> Result<T> {
+        self.next::<i64>()?.try_into().map_err(|_| damaged("number"))
+    }
+
+    pub(super) fn flag(&mut self) -> Result<bool> {
+        Ok(self.next::<i64>()? != 0)
+    }
+
+    pub(super) fn word<T: std::str::FromStr>(&mut self) -> Result<T> {
+        self.next::<String>()?.parse().map_err(|_| damaged("word"))
+    }
+
+    pub(super) fn bytes<const N: usize>(&mut self) -> Result<[u8; N]> {
+        self.next::<Vec<u8>>()?.try_into().map_err(|_| damaged("blob"))
+    }
+
+    pub(super) fn uuid(&mut self) -> Result<Uuid> {
+        self.bytes().map(Uuid::from_bytes)
+    }
+
+    pub(super) fn optional_time(&mut self) -> Result<Option<Timestamp>> {
+        self.next::<Option<i64>>()?.map(Timestamp::from_microsecond).transpose().map_err(|_| damaged("time"))
+    }
+
+    pub(super) fn time(&mut self) -> Result<Timestamp> {
+        self.optional_time()?.ok_or_else(|| damaged("time"))
+    }
+}
+
+/// Reads each row with `read`.
+pub(super) fn read_rows<T>(rows: Vec<Row>, read: impl Fn(&mut Row) -> Result<T>) -> Result<Vec<T>, Error> {
+    rows.into_iter().map(|mut row| read(&mut row)).collect()
+}
