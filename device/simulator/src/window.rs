@@ -1,9 +1,9 @@
 //! The window: the mouse is the finger, and the keyboard the D-pad and the switches.
 
-use std::time::{Duration, Instant};
+use std::{sync::mpsc::{self, Sender}, time::{Duration, Instant}};
 
 use anyhow::{Context, Result};
-use minifb::{Key as HostKey, KeyRepeat, MouseButton, MouseMode, Scale, Window, WindowOptions};
+use minifb::{InputCallback, Key as HostKey, MouseButton, MouseMode, Scale, Window, WindowOptions};
 use twenty48_core::Direction;
 use twenty48_handheld::{
     geometry::Point,
@@ -25,12 +25,18 @@ const REST_TIME: Duration = Duration::from_millis(30);
 /// After a longer gap, such as the computer's sleep, the handheld does not catch up.
 const LONGEST_STEP: Duration = Duration::from_millis(100);
 
+/// The window tells only where the mouse is now, so a quick click would fall between two frames.
+const POLLS_A_SECOND: usize = 500;
+const FRAME_INTERVAL: Duration = Duration::from_millis(16);
+
 /// Runs in real time until the window is closed.
 pub fn run(simulator: &mut Simulator) -> Result<()> {
     let options = WindowOptions { scale: Scale::X2, ..WindowOptions::default() };
     let mut window = Window::new("twenty48", WIDTH, HEIGHT + STRIP_HEIGHT, options)
         .context("cannot open a window; with no display, use --script")?;
-    window.set_target_fps(60);
+    window.set_target_fps(POLLS_A_SECOND);
+    let (sender, keys) = mpsc::channel();
+    window.set_input_callback(Box::new(KeyPresses(sender)));
     #[cfg(feature = "sound")]
     let audio = crate::audio::Audio::open().inspect_err(|error| eprintln!("No sound: {error}")).ok();
 
@@ -38,8 +44,12 @@ pub fn run(simulator: &mut Simulator) -> Result<()> {
     let (mut deadline, mut last_frame) = (simulator.time.now(), Instant::now());
     while window.is_open() {
         finger.follow(&window, simulator);
+        if last_frame.elapsed() < FRAME_INTERVAL {
+            window.update();
+            continue;
+        }
         simulator.boot_is_down.set(window.is_key_down(HostKey::B));
-        for key in window.get_keys_pressed(KeyRepeat::No) {
+        for key in keys.try_iter() {
             match key {
                 HostKey::P => simulator.power_cut(),
                 HostKey::N => {
@@ -59,6 +69,19 @@ pub fn run(simulator: &mut Simulator) -> Result<()> {
         window.update_with_buffer(&pixels(simulator), WIDTH, HEIGHT + STRIP_HEIGHT)?;
     }
     Ok(())
+}
+
+/// Hears every press, however soon the key comes up again.
+struct KeyPresses(Sender<HostKey>);
+
+impl InputCallback for KeyPresses {
+    fn add_char(&mut self, _: u32) {}
+
+    fn set_key_state(&mut self, key: HostKey, is_down: bool) {
+        if is_down {
+            let _ = self.0.send(key);
+        }
+    }
 }
 
 fn d_pad(key: HostKey) -> Option<Key> {

@@ -1,0 +1,122 @@
+//! What a person does with the whole handheld, in few words.
+
+use std::time::Duration;
+
+use twenty48_core::{Board, Direction, Game, Seed};
+use twenty48_handheld::{geometry::Point, hardware::Key};
+use twenty48_simulator::{Options, Simulator};
+
+pub const SECOND: Duration = Duration::from_secs(1);
+
+/// One push to the left or right makes 2048.
+pub const NEARLY_WON: [[u32; 4]; 4] = [[0, 0, 2, 4], [2, 4, 8, 16], [256, 128, 64, 32], [1024, 1024, 512, 8]];
+
+/// A push to the left ends the game, whatever tile follows.
+pub const NEARLY_OVER: [[u32; 4]; 4] = [[2, 4, 8, 2], [4, 16, 32, 4], [8, 64, 128, 16], [256, 256, 8, 32]];
+
+pub fn fresh() -> Simulator {
+    Simulator::new(Options::default())
+}
+
+pub fn position(rows: [[u32; 4]; 4], score: u32) -> Option<Game> {
+    Some(Game::resume(Seed::new([1; 32]), Board::from_values(rows).unwrap(), score, 500))
+}
+
+pub fn staged(rows: [[u32; 4]; 4], score: u32) -> Simulator {
+    Simulator::new(Options { staged: position(rows, score), ..Options::default() })
+}
+
+pub fn step(from: Point, direction: Direction, pixels: i16) -> Point {
+    let (right, down) = [(0, -1), (1, 0), (0, 1), (-1, 0)][direction as usize];
+    from.moved(right * pixels, down * pixels)
+}
+
+pub trait Hands {
+    fn screen(&self) -> &'static str;
+    /// Whether these words are on the screen, on one line or over several.
+    fn shows(&self, text: &str) -> bool;
+    fn legal_move(&self) -> Direction;
+    fn arrow(&mut self, direction: Direction);
+    fn swipe_toward(&mut self, direction: Direction);
+    fn press_each(&mut self, labels: &[&str]);
+    /// Clears the keyboard's line, types on it, and presses `OK`.
+    fn enter(&mut self, text: &str);
+    fn swipe_until_scored(&mut self);
+    fn swipe_until_over(&mut self);
+    /// Lets up to two minutes pass.
+    fn wait_until(&mut self, what: &str, is_done: impl Fn(&Simulator) -> bool);
+    fn wait_for_text(&mut self, text: &str);
+}
+
+impl Hands for Simulator {
+    fn screen(&self) -> &'static str {
+        self.state().screen
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.state().texts.join(" ").contains(text)
+    }
+
+    fn legal_move(&self) -> Direction {
+        self.state().board.legal_moves().next().unwrap()
+    }
+
+    fn arrow(&mut self, direction: Direction) {
+        self.key(Key::Arrow(direction));
+    }
+
+    fn swipe_toward(&mut self, direction: Direction) {
+        let middle = Point::new(120, 160);
+        self.swipe(middle, step(middle, direction, 60));
+    }
+
+    #[track_caller]
+    fn press_each(&mut self, labels: &[&str]) {
+        for label in labels {
+            self.press(label).unwrap();
+        }
+    }
+
+    fn enter(&mut self, text: &str) {
+        self.press_each(&["Clear"]);
+        for character in text.chars() {
+            let label = if character == ' ' { "Space".to_owned() } else { character.to_string() };
+            let mut page_keys = ["abc", "ABC", "123", "#+="].into_iter().cycle().take(8);
+            while self.state().button(&label).is_none() {
+                let _ = self.press(page_keys.next().expect("some page has the character"));
+            }
+            self.press_each(&[&label]);
+        }
+        self.press_each(&["OK"]);
+    }
+
+    fn swipe_until_scored(&mut self) {
+        while self.state().score == 0 {
+            self.swipe_toward(self.legal_move());
+        }
+    }
+
+    fn swipe_until_over(&mut self) {
+        while self.screen() != "over" {
+            let turn = self.state().turn;
+            self.swipe_toward(self.legal_move());
+            assert_eq!(self.state().turn, turn + 1);
+        }
+    }
+
+    #[track_caller]
+    fn wait_until(&mut self, what: &str, is_done: impl Fn(&Simulator) -> bool) {
+        for _ in 0..1200 {
+            if is_done(self) {
+                return;
+            }
+            self.wait(SECOND / 10);
+        }
+        panic!("waited in vain for {what}: {:?}", self.state().texts);
+    }
+
+    #[track_caller]
+    fn wait_for_text(&mut self, text: &str) {
+        self.wait_until(text, |handheld| handheld.shows(text));
+    }
+}

@@ -1,0 +1,7 @@
+//! The handheld, tested on the models of its chips.
+
+mod hands;
+mod playing;
+mod script;
+mod sounds;
+mod touch;
