@@ -2,8 +2,11 @@
 
 use core::time::Duration;
 
-use twenty48_ai::{Entry, Heuristic, Settings};
+use twenty48_ai::{Entry, Heuristic, Settings, network::Network};
 use twenty48_core::{Board, Direction};
+
+/// An estimate: a node is 32 lookups that mostly wait for flash.
+const NETWORK_NODE_TIME: Duration = Duration::from_micros(100);
 
 pub type Table = [Entry; Settings::HANDHELD_TABLE_ENTRIES];
 
@@ -33,7 +36,7 @@ impl Engine {
         }
     }
 
-    /// Calls `stop` every few milliseconds with the time that an ESP32 is estimated to have worked since the last
+    /// Calls `stop` now and then with the time that an ESP32 is estimated to have worked since the last
     /// call. Once that returns true, the answer comes from the deepest level that was finished.
     pub fn best_move(
         self,
@@ -41,9 +44,12 @@ impl Engine {
         table: &mut Table,
         stop: &mut dyn FnMut(Duration) -> bool,
     ) -> Option<Direction> {
+        let node_time = if self == Self::Network { NETWORK_NODE_TIME } else { Settings::HANDHELD_NODE_TIME };
         let mut counted = 0;
-        let mut stop =
-            |nodes: u32| stop(Settings::HANDHELD_NODE_TIME * (nodes - core::mem::replace(&mut counted, nodes)));
-        Heuristic::handheld_move(board, table, &mut stop)
+        let mut stop = |nodes: u32| stop(node_time * (nodes - core::mem::replace(&mut counted, nodes)));
+        match self {
+            Self::Network => Network::handheld_move(board, table, &mut stop),
+            Self::Heuristic => Heuristic::handheld_move(board, table, &mut stop),
+        }
     }
 }

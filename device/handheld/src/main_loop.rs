@@ -141,7 +141,7 @@ impl<H: Hardware, F: MultiwriteNorFlash> Handheld<'_, H, F> {
             if is_busy {
                 continue;
             }
-            if self.ui.wants_a_move() {
+            if self.ui.wants_a_move() && !self.input.is_active() {
                 self.think();
             } else {
                 let next_frame = if self.ui.is_animating() { self.next_frame } else { Duration::MAX };
@@ -208,9 +208,9 @@ impl<H: Hardware, F: MultiwriteNorFlash> Handheld<'_, H, F> {
 
     /// An erase stalls everything for 45 ms or more, which would show in an animation and could lose a swipe.
     fn save(&mut self) {
-        let is_quiet = !self.ui.is_animating() && !self.input.is_touched();
+        let is_quiet = !self.ui.is_animating() && !self.input.is_active();
         let is_overdue = self.clock.now() - self.saved_at >= MAX_UNSAVED;
-        if is_quiet || is_overdue || self.ui.wants_a_move() || self.ui.saves.is_flushed() {
+        if is_quiet || is_overdue || self.ui.saves.is_flushed() {
             self.ui.saves.flush();
             self.saved_at = self.clock.now();
         }
@@ -222,10 +222,10 @@ impl<H: Hardware, F: MultiwriteNorFlash> Handheld<'_, H, F> {
         let best = self.ui.engine().best_move(self.ui.saves.game().board(), &mut self.memory.table, &mut |worked| {
             clock.spend(worked);
             input.poll(clock.now());
-            input.has_events()
+            input.is_active()
         });
         // The input may have made the answer useless. If it has not, the search starts again.
-        if !self.input.has_events() {
+        if !self.input.is_active() {
             self.ui.advance(clock.now());
             self.ui.use_best_move(best);
         }

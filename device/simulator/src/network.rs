@@ -214,7 +214,8 @@ impl Tcp for RealTcp {
     }
 
     async fn connect(&mut self, address: SocketAddrV4) -> Result<(), TcpError> {
-        let address = self.air.0.forward.get().filter(|&(dialled, _)| dialled == address).map_or(address, |(_, real)| real);
+        let address =
+            self.air.0.forward.get().filter(|&(dialled, _)| dialled == address).map_or(address, |(_, real)| real);
         if !self.air.is_online(&self.time) || !(address.ip().is_loopback() || self.air.0.allows_any_host.get()) {
             return Err(TcpError);
         }

@@ -1,6 +1,9 @@
 //! The window: the mouse is the finger, and the keyboard the D-pad and the switches.
 
-use std::{sync::mpsc::{self, Sender}, time::{Duration, Instant}};
+use std::{
+    sync::mpsc::{self, Sender},
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result};
 use minifb::{InputCallback, Key as HostKey, MouseButton, MouseMode, Scale, Window, WindowOptions};

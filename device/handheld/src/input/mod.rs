@@ -85,8 +85,8 @@ impl<H: Hardware> Input<H> {
         !self.events.is_empty()
     }
 
-    /// Whether a finger is on the glass.
-    pub fn is_touched(&self) -> bool {
-        !matches!(self.gesture, Gesture::Idle)
+    /// Whether a finger is on the glass or an event waits, so that nothing slow should start or go on.
+    pub fn is_active(&self) -> bool {
+        self.touch.is_felt() || self.has_events()
     }
 }

@@ -45,7 +45,7 @@ impl<Spi: SpiDevice, Irq: InputPin> Touch<Spi, Irq> {
 
     /// Takes one reading, and returns where the finger is if one is firmly down.
     pub fn poll(&mut self) -> Option<Reading> {
-        if self.recent.is_empty() && self.irq.is_high().unwrap_or(false) {
+        if !self.is_felt() && self.irq.is_high().unwrap_or(false) {
             return None;
         }
         match self.read() {
@@ -58,6 +58,11 @@ impl<Spi: SpiDevice, Irq: InputPin> Touch<Spi, Irq> {
         }
         let recent: [Reading; WINDOW] = self.recent.as_slice().try_into().ok()?;
         Some(Reading { x: median(recent.map(|reading| reading.x)), y: median(recent.map(|reading| reading.y)) })
+    }
+
+    /// Whether a finger has been felt, though perhaps not for long enough to tell where.
+    pub fn is_felt(&self) -> bool {
+        !self.recent.is_empty()
     }
 
     fn read(&mut self) -> Option<Reading> {

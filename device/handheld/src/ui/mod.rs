@@ -252,7 +252,6 @@ impl<'a, F: MultiwriteNorFlash> Ui<'a, F> {
         view.clear();
         match self.screen {
             Screen::Won | Screen::Over | Screen::Confirm(Question::NewGame | Question::Help(_)) => self.draw_game(view),
-            Screen::Confirm(_) | Screen::Refused | Screen::Request | Screen::NameIsPaired => self.draw_menu(view),
             _ => {}
         }
         // The last move of a game leaves no buttons while it slides.

@@ -192,7 +192,8 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
         for (x, width, label, action) in buttons {
             let is_at_work = self.play.help.map(Action::Help) == Some(action);
             let area = Rect::new(x, 278, width, 38);
-            let ink = view.blank_button(area, label, action, if is_at_work { Emphasis::Primary } else { Emphasis::Plain });
+            let ink =
+                view.blank_button(area, label, action, if is_at_work { Emphasis::Primary } else { Emphasis::Plain });
             view.scene.text(area, Style(Font::Heavy13, ink, Align::Center), label);
         }
         if self.needs_attention() {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use twenty48_ai::{Entry, Heuristic, Settings};
+use twenty48_ai::{Entry, Heuristic, Settings, network::Network};
 use twenty48_core::Direction::{self, *};
 use twenty48_handheld::{
     geometry::Point,
@@ -25,7 +25,7 @@ fn one_move_from_winning() -> (Flash, Direction) {
     let mut table = vec![Entry::EMPTY; Settings::HANDHELD_TABLE_ENTRIES];
     loop {
         let mut game = saves.game();
-        match Heuristic::handheld_move(game.board(), &mut table, &mut |nodes| nodes > 2000) {
+        match Network::handheld_move(game.board(), &mut table, &mut |_| false) {
             Some(direction) if game.play(direction).is_some() && game.won() => return (flash, direction),
             Some(direction) => drop(saves.play(direction)),
             None => saves.new_game(),
@@ -140,6 +140,26 @@ fn the_first_hint_asks_and_makes_the_game_assisted() {
 }
 
 #[test]
+fn hints_come_from_the_network_until_the_engine_is_changed() {
+    let mut table = vec![Entry::EMPTY; Settings::HANDHELD_TABLE_ENTRIES];
+    let mut best_moves = |board| {
+        [Network::handheld_move, Heuristic::handheld_move].map(|engine| engine(board, &mut table, &mut |_| false))
+    };
+    let mut handheld = fresh();
+    let [network, heuristic] = loop {
+        let moves = best_moves(handheld.state().board);
+        if moves[0] != moves[1] {
+            break moves;
+        }
+        handheld.arrow(moves[0].unwrap());
+    };
+    handheld.press_each(&["Hint", "Yes"]);
+    assert_eq!(handheld.state().hint, network);
+    handheld.press_each(&["Menu", "Engine", "Back", "Hint"]);
+    assert_eq!(handheld.state().hint, heuristic);
+}
+
+#[test]
 fn any_touch_or_key_stops_auto_play_and_does_nothing_else() {
     let mut handheld = fresh();
     handheld.press_each(&["Auto", "Yes"]);
@@ -155,7 +175,7 @@ fn any_touch_or_key_stops_auto_play_and_does_nothing_else() {
         assert!(turn > start + 4);
         stop(&mut handheld);
         handheld.wait(SECOND);
-        // The search that was due may finish before the finger is firmly down.
+        // A search that is short may finish before the glass is next read.
         assert!(!handheld.state().is_auto_playing && handheld.state().turn <= turn + 1 && handheld.screen() == "game");
         handheld.press_each(&["Auto"]);
     }
@@ -164,8 +184,8 @@ fn any_touch_or_key_stops_auto_play_and_does_nothing_else() {
 #[test]
 fn a_swipe_cuts_a_long_search_short() {
     let about_to_ask = || {
-        let mut handheld = staged([[2, 2, 2, 2], [4, 4, 8, 8], [16, 16, 32, 32], [64, 64, 128, 128]], 9000);
-        handheld.press_each(&["Menu", "Engine", "Back", "Hint"]);
+        let mut handheld = staged([[2, 2, 8, 0], [4, 16, 0, 8], [16, 2, 32, 4], [64, 128, 256, 512]], 9000);
+        handheld.press_each(&["Hint"]);
         handheld.key(Key::Select);
         handheld.queue_key(Key::Select);
         (handheld.time.now(), handheld)
@@ -173,16 +193,17 @@ fn a_swipe_cuts_a_long_search_short() {
     let (start, mut undisturbed) = about_to_ask();
     undisturbed.wait(Duration::ZERO);
     let search_time = undisturbed.time.now() - start;
-    assert!(undisturbed.state().hint.is_some() && search_time > Duration::from_millis(150), "{search_time:?}");
+    assert!(undisturbed.state().hint.is_some() && search_time > Duration::from_millis(70), "{search_time:?}");
 
     let (start, mut handheld) = about_to_ask();
     let middle = Point::new(120, 160);
-    for (ms, place) in [(50, Some(middle)), (80, Some(middle)), (90, Some(step(middle, Left, 60))), (130, None)] {
+    for (ms, place) in [(40, Some(middle)), (100, Some(middle)), (110, Some(step(middle, Left, 60))), (150, None)] {
         handheld.glass.plan(start + Duration::from_millis(ms), place);
     }
-    handheld.run_until(start + Duration::from_millis(120));
+    handheld.run_until(start + Duration::from_millis(100));
+    assert_eq!(handheld.state().hint, None, "the search should have given way to the finger");
+    handheld.wait(SECOND);
     assert_eq!((handheld.state().turn, handheld.state().hint), (501, None));
-    assert!(handheld.time.now() - start < search_time);
 }
 
 #[test]

@@ -56,7 +56,8 @@ fn each_command_is_answered_before_the_next_is_sent() {
 #[test]
 fn a_flash_file_carries_the_game_to_the_next_run_and_either_panel_shows_the_same() {
     let folder = tempfile::tempdir().unwrap();
-    let [flash, first, second] = ["flash", "a picture.png", "b.png"].map(|name| folder.path().join(name).display().to_string());
+    let [flash, first, second] =
+        ["flash", "a picture.png", "b.png"].map(|name| folder.path().join(name).display().to_string());
     let played = run(&["--flash", &flash], &format!("key up\nkey down\nwifi off\nwait 1000\nscreenshot {first}\n"));
     let resumed = run(&["--flash", &flash, "--panel", "st7789"], &format!("screenshot {second}"));
     assert_eq!(last_state(&played), last_state(&resumed));
