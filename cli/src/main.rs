@@ -1,10 +1,17 @@
 //! The `twenty48` program: arguments and output only.
 
 mod ai;
+mod bot;
+mod leaderboard;
+mod output;
+mod play;
+mod remote;
+mod replay;
+mod saved_players;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// 2048: a game server with a leaderboard, and an AI that plays, hints and reviews.
 #[derive(Parser)]
@@ -16,14 +23,34 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play in the terminal, on any server
+    Play(play::Arguments),
+    /// Let an engine on this computer play ranked games on a server
+    Bot(bot::Arguments),
+    /// Show a server's leaderboard
+    Leaderboard(leaderboard::Arguments),
+    /// Check or upload a replay file
+    #[command(subcommand)]
+    Replay(replay::Command),
     /// Work with the engines
     #[command(subcommand)]
     Ai(ai::Command),
+    /// Print the script that lets a shell complete these commands
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
+        Command::Play(arguments) => remote::run(play::run(arguments)),
+        Command::Bot(arguments) => remote::run(bot::run(arguments)),
+        Command::Leaderboard(arguments) => remote::run(leaderboard::run(arguments)),
+        Command::Replay(command) => remote::run(command.run()),
         Command::Ai(command) => command.run(),
+        Command::Completions { shell } => print_completions(shell),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
@@ -32,4 +59,10 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "twenty48", &mut script);
+    output::print(String::from_utf8(script)?.trim_end())
 }

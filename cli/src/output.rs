@@ -1,0 +1,37 @@
+//! Printing text that came from a server or a file, so that it cannot command the terminal.
+
+use std::io::{self, Write};
+
+use anyhow::Context;
+
+/// Whether a terminal would act on the character, or reorder the text around it.
+fn is_command(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One line that shows as it is.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|character| if is_command(character) { char::REPLACEMENT_CHARACTER } else { character }).collect()
+}
+
+/// Prints a line. A reader that has gone away, as `head` does, is no error.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the output"),
+    }
+}
+
+/// Prints one line of JSON, with escapes for the commands that JSON itself lets through.
+pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    let mut line = String::new();
+    for character in serde_json::to_string(value)?.chars() {
+        if is_command(character) {
+            line += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            line.push(character);
+        }
+    }
+    print(&line)
+}

@@ -1,0 +1,195 @@
+//! Drawing the game.
+
+use indicatif::HumanCount;
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Rect, Size},
+    style::{Style, Stylize},
+    text::{Line, Span},
+    widgets::{Block, Clear, Paragraph, Row, Table, Wrap},
+};
+use twenty48_client::protocol::{Analysis, Direction, Mode};
+
+use super::{
+    palette::{ACCENT, BOARD, DANGER, GOLD, MUTED, PAGE, Palette, TEXT},
+    session::{Notice, Session},
+};
+use crate::output::printable;
+
+/// The rows above and below the board.
+const HEADER_ROWS: u16 = 3;
+const FOOTER_ROWS: u16 = 4;
+const SIDE_COLUMNS: u16 = 34;
+
+/// The size of a tile and of the gap around it, in characters.
+#[derive(Clone, Copy)]
+struct Grid {
+    tile: Size,
+    gap: Size,
+}
+
+impl Grid {
+    /// Largest first.
+    const ALL: [Self; 3] = [Self::new(12, 5, 2), Self::new(8, 3, 2), Self::new(6, 1, 1)];
+
+    const fn new(width: u16, height: u16, gap: u16) -> Self {
+        Self { tile: Size::new(width, height), gap: Size::new(gap, 1) }
+    }
+
+    fn size(self) -> Size {
+        Size::new(4 * self.tile.width + 5 * self.gap.width, 4 * self.tile.height + 5 * self.gap.height)
+    }
+
+    /// Where a tile is, also between cells.
+    fn place(self, board: Rect, [row, col]: [f32; 2]) -> Rect {
+        let along = |cell: f32, tile: u16, gap: u16| gap + (cell * f32::from(tile + gap)).round() as u16;
+        let x = board.x + along(col, self.tile.width, self.gap.width);
+        let y = board.y + along(row, self.tile.height, self.gap.height);
+        Rect::new(x, y, self.tile.width, self.tile.height).intersection(board)
+    }
+}
+
+pub fn draw(frame: &mut Frame, session: &Session, palette: Palette) {
+    let window = frame.area();
+    frame.render_widget(Block::new().style(palette.text(TEXT).bg(palette.colour(PAGE))), window);
+    let rows = |grid: &Grid| HEADER_ROWS + grid.size().height + FOOTER_ROWS;
+    let Some(grid) =
+        Grid::ALL.into_iter().find(|grid| grid.size().width <= window.width && rows(grid) <= window.height)
+    else {
+        return frame.render_widget(Paragraph::new("The window is too small.").wrap(Wrap { trim: true }), window);
+    };
+    let size = grid.size();
+    let has_side = size.width + SIDE_COLUMNS <= window.width;
+    let width = size.width + if has_side { SIDE_COLUMNS } else { 0 };
+    let page = window.centered(Constraint::Length(width), Constraint::Length(rows(&grid)));
+    let [header, middle, footer] = page.layout(&Layout::vertical([HEADER_ROWS, size.height, FOOTER_ROWS]));
+    let [board, side] = middle.layout(&Layout::horizontal([size.width, width - size.width]));
+
+    draw_header(frame, header, session, palette);
+    draw_board(frame, board, grid, session, palette);
+    if has_side {
+        let [_, side] = side.layout(&Layout::horizontal([3, SIDE_COLUMNS - 3]));
+        let hint_rows = if session.hint.is_some() { 6 } else { 0 };
+        let [leaders, hint] = side.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(hint_rows)]));
+        draw_leaders(frame, leaders, session, palette);
+        if let Some(analysis) = &session.hint {
+            draw_hint(frame, hint, analysis, palette);
+        }
+    }
+    draw_footer(frame, footer, session, palette);
+}
+
+fn draw_header(frame: &mut Frame, area: Rect, session: &Session, palette: Palette) {
+    let (game, player) = (session.game(), &session.account.player);
+    let (kind, best) = match (game.mode, game.assisted) {
+        (Mode::Practice, _) => ("practice", player.best_score),
+        (_, true) => ("assisted", player.best_score),
+        _ => ("ranked", player.best_score.max(game.score)),
+    };
+    let muted = palette.text(MUTED);
+    let figure = |label: &'static str, number: u32| {
+        Line::from(vec![Span::styled(label, muted), HumanCount(number.into()).to_string().bold()]).right_aligned()
+    };
+    let [left, right] = area.layout(&Layout::horizontal([Constraint::Fill(1), Constraint::Length(16)]));
+    let title =
+        Line::from(vec![Span::styled(" 2048 ", palette.tile(2048).bold()), " ".into(), printable(&player.name).bold()]);
+    frame.render_widget(Paragraph::new(vec![title, Line::styled(format!("{kind}, turn {}", game.turn), muted)]), left);
+    frame.render_widget(Paragraph::new(vec![figure("Score ", game.score), figure("Best ", best)]), right);
+}
+
+fn draw_board(frame: &mut Frame, area: Rect, grid: Grid, session: &Session, palette: Palette) {
+    frame.render_widget(Block::new().bg(palette.colour(BOARD)), area);
+    let mut draw_tile = |place: [f32; 2], value: u32| {
+        let area = grid.place(area, place);
+        let label = if value == 0 { "·".into() } else { value.to_string() };
+        let mut lines = vec![Line::default(); usize::from(grid.tile.height / 2)];
+        lines.push(label.into());
+        frame.render_widget(Clear, area);
+        frame.render_widget(Paragraph::new(lines).centered().style(palette.tile(value).bold()), area);
+    };
+    let (progress, board, slides) = session.sliding().unwrap_or((1.0, session.game().board, &[]));
+    for (row, values) in (0..).zip(board.values()) {
+        for (col, value) in (0..).zip(values) {
+            let has_left = slides.iter().any(|slide| slide.from == [row, col]);
+            draw_tile([row, col].map(f32::from), if has_left { 0 } else { value });
+        }
+    }
+    for slide in slides {
+        let along = |axis: usize| f32::from(slide.from[axis]) * (1.0 - progress) + f32::from(slide.to[axis]) * progress;
+        draw_tile([along(0), along(1)], slide.value);
+    }
+}
+
+fn draw_leaders(frame: &mut Frame, area: Rect, session: &Session, palette: Palette) {
+    let entries = &session.leaders.page().entries;
+    let rows = entries.iter().map(|entry| {
+        let mine = entry.player.id == session.account.player.id;
+        Row::new([
+            Line::styled(entry.rank.to_string(), palette.text(MUTED)),
+            printable(&entry.player.name).into(),
+            Line::from(HumanCount(entry.score.into()).to_string()).right_aligned(),
+        ])
+        .style(if mine { palette.text(GOLD) } else { Style::new() })
+    });
+    let widths = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(9)];
+    let list = titled(frame, area, "Leaderboard", palette);
+    frame.render_widget(Table::new(rows, widths), list);
+    if entries.is_empty() {
+        frame.render_widget(Line::styled("Nobody yet. Be the first!", palette.text(MUTED)), list);
+    }
+}
+
+/// Each move is shown by how far it falls short of the best, since the values themselves are large and close.
+fn draw_hint(frame: &mut Frame, area: Rect, analysis: &Analysis, palette: Palette) {
+    let best = analysis.moves.first().map_or(0.0, |best| best.value);
+    let rows = analysis.moves.iter().map(|rated| {
+        let (worth, colour) = if Some(rated.direction) == analysis.best {
+            ("best".into(), GOLD)
+        } else {
+            (format!("{} less", HumanCount((best - rated.value).round() as u64)), MUTED)
+        };
+        Row::new([arrow(rated.direction).into(), Line::from(worth).right_aligned()]).style(palette.text(colour))
+    });
+    let list = titled(frame, area, "Hint", palette);
+    frame.render_widget(Table::new(rows, [Constraint::Length(8), Constraint::Fill(1)]), list);
+}
+
+/// Draws a heading, and gives the room under it.
+fn titled(frame: &mut Frame, area: Rect, title: &str, palette: Palette) -> Rect {
+    let [heading, rest] = area.layout(&Layout::vertical([Constraint::Length(2), Constraint::Fill(1)]));
+    let rule = Line::styled("─".repeat(area.width.into()), Style::new().fg(palette.tile(0).fg.unwrap_or_default()));
+    frame.render_widget(Paragraph::new(vec![Line::styled(title, palette.text(ACCENT).bold()), rule]), heading);
+    rest
+}
+
+fn draw_footer(frame: &mut Frame, area: Rect, session: &Session, palette: Palette) {
+    let hint = session.hint.as_ref().and_then(|hint| hint.best).map(|best| format!("Try {}.", arrow(best)));
+    let (notice, colour) = match &session.notice {
+        Some(Notice::Plain(text)) => (text.as_str(), TEXT),
+        Some(Notice::Cheer(text)) => (text.as_str(), GOLD),
+        Some(Notice::Trouble(text)) => (text.as_str(), DANGER),
+        None => (hint.as_deref().unwrap_or_default(), GOLD),
+    };
+    let keys = [("←↑↓→", "move"), ("?", "hint"), ("u", "undo"), ("n", "new"), ("p", "pair"), ("q", "quit")];
+    let keys = keys.into_iter().filter(|&(key, _)| key != "u" || session.game().mode == Mode::Practice).flat_map(
+        |(key, does)| {
+            [
+                Span::styled(key, palette.text(ACCENT).bold()),
+                Span::styled(format!("\u{a0}{does}  "), palette.text(MUTED)),
+            ]
+        },
+    );
+    // A narrow window has no room for a blank line above the notice.
+    let mut lines = vec![Line::default(); usize::from(area.width > 70)];
+    lines.extend([Line::styled(notice, palette.text(colour)), keys.collect()]);
+    frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: true }), area);
+}
+
+fn arrow(direction: Direction) -> &'static str {
+    match direction {
+        Direction::Up => "↑ up",
+        Direction::Right => "→ right",
+        Direction::Down => "↓ down",
+        Direction::Left => "← left",
+    }
+}
