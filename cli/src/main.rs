@@ -1,13 +1,17 @@
 //! The `twenty48` program: arguments and output only.
 
+mod admin;
 mod ai;
 mod bot;
+mod database;
 mod leaderboard;
+mod logs;
 mod output;
 mod play;
 mod remote;
 mod replay;
 mod saved_players;
+mod serve;
 
 use std::process::ExitCode;
 
@@ -32,6 +36,10 @@ enum Command {
     /// Check or upload a replay file
     #[command(subcommand)]
     Replay(replay::Command),
+    /// Run the server
+    Serve(serve::Arguments),
+    /// Look after a site: backups, checks, players and games
+    Admin(admin::Arguments),
     /// Work with the engines
     #[command(subcommand)]
     Ai(ai::Command),
@@ -49,6 +57,8 @@ fn main() -> ExitCode {
         Command::Bot(arguments) => remote::run(bot::run(arguments)),
         Command::Leaderboard(arguments) => remote::run(leaderboard::run(arguments)),
         Command::Replay(command) => remote::run(command.run()),
+        Command::Serve(arguments) => serve::run(arguments),
+        Command::Admin(arguments) => admin::run(arguments),
         Command::Ai(command) => command.run(),
         Command::Completions { shell } => print_completions(shell),
     };

@@ -1,0 +1,151 @@
+//! `twenty48 serve`.
+
+use std::{
+    io,
+    net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs},
+    path::PathBuf,
+};
+
+use anyhow::Context;
+use clap::builder::BoolishValueParser;
+use ipnet::IpNet;
+use twenty48_learn::Engines;
+use twenty48_server::{Config, Server};
+
+use crate::{database::DatabaseOption, logs, output};
+
+const PORT: u16 = 2048;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The address and port. Phones and handhelds need 0.0.0.0:2048, and port 0 takes any free one
+    #[arg(long, env = "TWENTY48_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:2048", value_parser = address)]
+    listen: SocketAddr,
+    #[command(flatten)]
+    database: DatabaseOption,
+    /// Lift every 429, for bots and benchmarks on your own server
+    #[arg(long, env = "TWENTY48_NO_RATE_LIMITS", value_parser = BoolishValueParser::new())]
+    no_rate_limits: bool,
+    /// A proxy whose X-Forwarded-For counts, as an address or a network such as 10.0.0.0/8. May be repeated
+    #[arg(long, env = "TWENTY48_TRUSTED_PROXY", value_name = "NETWORK", value_delimiter = ',', value_parser = network)]
+    trusted_proxy: Vec<IpNet>,
+    /// Serve Prometheus metrics at /metrics on this address
+    #[arg(long, env = "TWENTY48_METRICS_LISTEN", value_name = "ADDRESS", value_parser = address)]
+    metrics_listen: Option<SocketAddr>,
+    /// The most WebSockets that may be open
+    #[arg(long, env = "TWENTY48_MAX_SOCKETS", value_name = "N", default_value_t = Config::MAX_SOCKETS)]
+    max_sockets: usize,
+    /// The most that one address may have open
+    #[arg(long, env = "TWENTY48_MAX_SOCKETS_PER_ADDRESS", value_name = "N", default_value_t = Config::MAX_SOCKETS_PER_ADDRESS)]
+    max_sockets_per_address: usize,
+    /// A weights file from `twenty48 ai train`, in place of the built-in network
+    #[arg(long, env = "TWENTY48_WEIGHTS", value_name = "FILE")]
+    weights: Option<PathBuf>,
+    #[command(flatten)]
+    logs: logs::Options,
+}
+
+/// Takes `HOST:PORT`, and either half alone.
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let text = text.trim().trim_start_matches("http://").trim_end_matches('/');
+    let found = match (text.parse::<u16>(), text.strip_prefix(':').map(str::parse::<u16>), text.parse::<IpAddr>()) {
+        (Ok(port), ..) => Some((Ipv4Addr::LOCALHOST, port).into()),
+        (_, Some(Ok(port)), _) => Some((Ipv4Addr::UNSPECIFIED, port).into()),
+        (.., Ok(host)) => Some((host, PORT).into()),
+        _ if text == "localhost" => Some((Ipv4Addr::LOCALHOST, PORT).into()),
+        _ => text.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6)),
+    };
+    found.ok_or_else(|| "expected an address and a port, such as 127.0.0.1:2048".into())
+}
+
+fn network(text: &str) -> Result<IpNet, String> {
+    let text = text.trim();
+    let parsed = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+    parsed.map_err(|_| "expected an address such as 127.0.0.1, or a network such as 10.0.0.0/8".into())
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<()> {
+    let _logs = arguments.logs.start();
+    let mut config = Config::new(arguments.listen, arguments.database.parse()?);
+    config.rate_limits = !arguments.no_rate_limits;
+    config.trusted_proxies = arguments.trusted_proxy;
+    config.metrics_listen = arguments.metrics_listen;
+    config.max_sockets = arguments.max_sockets;
+    config.max_sockets_per_address = arguments.max_sockets_per_address;
+    if let Some(weights) = &arguments.weights {
+        config.engines = Engines::with_weights(weights)?;
+    }
+    // Each socket is a descriptor, and the usual soft limit is 1,024.
+    let descriptors = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(u64::MAX);
+
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(async {
+        let stopped = stop_signal().context("cannot listen for signals")?;
+        let (database, max_sockets) = (config.database.clone(), config.max_sockets);
+        let server = Server::start(config).await?;
+        tracing::info!("the database is {database}");
+        log_addresses(&server);
+        if descriptors < max_sockets as u64 {
+            tracing::warn!("this process may open {descriptors} files, too few for {max_sockets} sockets");
+        }
+        output::print(&format!("twenty48 is listening on http://{}", reachable(server.address())))?;
+        stopped.await;
+        tracing::info!("stopping");
+        server.shutdown().await;
+        Ok(())
+    });
+    runtime.shutdown_background();
+    outcome
+}
+
+/// An address that a browser on this machine can open, which 0.0.0.0 is not everywhere.
+fn reachable(mut address: SocketAddr) -> SocketAddr {
+    match address.ip() {
+        IpAddr::V4(host) if host.is_unspecified() => address.set_ip(Ipv4Addr::LOCALHOST.into()),
+        IpAddr::V6(host) if host.is_unspecified() => address.set_ip(std::net::Ipv6Addr::LOCALHOST.into()),
+        _ => {}
+    }
+    address
+}
+
+fn log_addresses(server: &Server) {
+    let address = server.address();
+    if address.ip().is_loopback() {
+        tracing::info!("only this machine can connect; phones and handhelds need --listen 0.0.0.0:{PORT}");
+    } else {
+        let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
+        let hosts = interfaces.filter(|interface| !interface.is_loopback() && !interface.is_link_local());
+        let hosts = hosts.map(|interface| interface.ip()).filter(|host| host.is_ipv4() || address.is_ipv6());
+        let hosts: Vec<_> = if address.ip().is_unspecified() { hosts.collect() } else { vec![address.ip()] };
+        if hosts.is_empty() {
+            tracing::info!("this machine has no network address that others could use");
+        }
+        for host in hosts {
+            tracing::info!("other machines can use http://{}", SocketAddr::new(host, address.port()));
+        }
+    }
+    if let Some(metrics) = server.metrics_address() {
+        tracing::info!("metrics are at http://{}/metrics", reachable(metrics));
+    }
+}
+
+/// The handlers are in place when this returns, so a signal that comes during start-up is not lost.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    // With a handler, a write past `ulimit -f` fails like one to a full disk, and does not kill the process.
+    drop(signal(SignalKind::from_raw(signal_hook::consts::SIGXFSZ))?);
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { drop(interrupt.recv().await) })
+}
