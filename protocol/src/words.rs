@@ -51,7 +51,8 @@ macro_rules! words {
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 // A value that is no string gets the same list of words as a wrong one.
-                String::deserialize(deserializer).unwrap_or_default().parse().map_err(de::Error::custom)
+                let value = serde_json::Value::deserialize(deserializer)?;
+                value.as_str().unwrap_or_default().parse().map_err(de::Error::custom)
             }
         }
     };
