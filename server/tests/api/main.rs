@@ -1,0 +1,18 @@
+//! The whole API, over real HTTP and sockets and a real database. `TWENTY48_TEST_POSTGRES` runs it on PostgreSQL.
+
+mod analysis;
+mod client_retries;
+mod collisions;
+mod games;
+mod harness;
+mod input;
+mod leaderboard;
+mod limits;
+mod openapi;
+mod pages;
+mod pairing;
+mod players;
+mod ranks;
+mod rate_limits;
+mod replays;
+mod sockets;

@@ -1,0 +1,90 @@
+//! The OpenAPI document says what the server does.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+use twenty48_protocol::Uuid;
+
+use crate::harness::App;
+
+const OPERATIONS: [&str; 25] = [
+    "DELETE /players/me",
+    "DELETE /players/me/tokens/{id}",
+    "GET /games",
+    "GET /games/{id}",
+    "GET /games/{id}/frames",
+    "GET /games/{id}/replay",
+    "GET /games/{id}/review",
+    "GET /games/{id}/socket",
+    "GET /leaderboard",
+    "GET /leaderboard/socket",
+    "GET /players/me",
+    "GET /players/me/tokens",
+    "GET /players/{id}",
+    "GET /players/{id}/games",
+    "PATCH /players/me",
+    "POST /analysis",
+    "POST /games",
+    "POST /games/{id}/hint",
+    "POST /games/{id}/moves",
+    "POST /games/{id}/resign",
+    "POST /games/{id}/undo",
+    "POST /pairings",
+    "POST /pairings/{code}/claim",
+    "POST /players",
+    "POST /replays",
+];
+
+/// Each operation's method, its path under `/api/v1`, and its description.
+fn operations(document: &Value) -> Vec<(String, &str, &Value)> {
+    let paths = document["paths"].as_object().unwrap().iter();
+    paths
+        .flat_map(|(path, item)| {
+            let path = path.trim_start_matches("/api/v1");
+            item.as_object().unwrap().iter().map(move |(method, operation)| (method.to_uppercase(), path, operation))
+        })
+        .collect()
+}
+
+fn references(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(references).collect(),
+        Value::Object(keys) => keys.values().flat_map(references).chain(value["$ref"].as_str()).collect(),
+        _ => Vec::new(),
+    }
+}
+
+#[tokio::test]
+async fn it_lists_every_route_and_its_references_resolve() {
+    let document = App::start().await.raw.get("openapi.json").await.json(200);
+    assert!(document["openapi"].as_str().unwrap().starts_with("3.1"));
+    let operations = operations(&document);
+    let listed: BTreeSet<_> = operations.iter().map(|(method, path, _)| format!("{method} {path}")).collect();
+    assert_eq!(listed, OPERATIONS.map(String::from).into());
+    let ids: BTreeSet<_> =
+        operations.iter().map(|(.., operation)| operation["operationId"].as_str().unwrap()).collect();
+    assert_eq!(ids.len(), operations.len(), "generated clients need distinct names");
+    for reference in references(&document) {
+        assert!(document.pointer(reference.trim_start_matches('#')).is_some(), "{reference}");
+    }
+}
+
+#[tokio::test]
+async fn it_knows_which_routes_need_a_token_and_what_they_answer() {
+    let app = App::start().await;
+    let document = app.raw.get("openapi.json").await.json(200);
+    for (method, path, operation) in operations(&document) {
+        let filled = path.replace("{id}", &Uuid::max().to_string()).replace("{code}", "AAAAAAAA");
+        let reply = app.raw.send(&method, &filled[1..], b"").await;
+        let schemes = operation["security"].as_array().map_or(&[][..], Vec::as_slice);
+        let needs_token = !schemes.is_empty() && schemes.iter().all(|scheme| !scheme.as_object().unwrap().is_empty());
+        assert_eq!(reply.status == 401, needs_token, "{method} {path}");
+
+        let status = reply.status.to_string();
+        let responses = &operation["responses"];
+        let response = [&status, &format!("{}XX", &status[..1]), "default"].iter().find_map(|key| responses.get(key));
+        let response = response.unwrap_or_else(|| panic!("{method} {path} does not list {status}"));
+        let response = response["$ref"].as_str().map_or(response, |to| document.pointer(&to[1..]).unwrap());
+        assert!(response["content"].get(reply.header("content-type")).is_some(), "{method} {path}: {response}");
+    }
+}

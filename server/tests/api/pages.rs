@@ -1,0 +1,79 @@
+//! What is served outside the API.
+
+use crate::harness::App;
+
+const PAGES: [&str; 6] = ["/", "/leaderboard", "/docs", "/games/any", "/players/any", "/players/me"];
+
+/// What a page's tags load or link to.
+fn addresses<'a>(html: &'a str, tags: &[&str]) -> Vec<&'a str> {
+    let tags = html.split('<').filter(|tag| tags.iter().any(|name| tag.starts_with(name)));
+    tags.flat_map(|tag| [" src=\"", " href=\""].map(|key| tag.split_once(key)?.1.split('"').next())).flatten().collect()
+}
+
+#[tokio::test]
+async fn health_is_ok_and_an_unknown_page_is_not() {
+    let app = App::start().await;
+    assert_eq!(app.raw.get("/healthz").await.status, 200);
+    for path in [
+        "/nothing",
+        "/static/../Cargo.toml",
+        "/static/%2e%2e%2fCargo.toml",
+        "/static/css/",
+        "/docs/nothing",
+        "/metrics",
+    ] {
+        assert_eq!(app.raw.get(path).await.status, 404, "{path}");
+    }
+}
+
+#[tokio::test]
+async fn pages_load_only_files_that_this_server_has() {
+    let app = App::start().await;
+    for path in PAGES {
+        let page = app.raw.get(path).await;
+        assert!(page.status == 200 && page.header("content-type").starts_with("text/html"), "{path}");
+        let policy = page.header("content-security-policy");
+        assert!(policy.contains("default-src") && !policy.contains("unsafe-eval"), "{path}: {policy}");
+        assert_eq!(page.header("x-content-type-options"), "nosniff");
+
+        let html = page.text();
+        let files = addresses(&html, &["script", "link", "img"]);
+        assert!(!files.is_empty(), "{path}");
+        for file in files.into_iter().filter(|file| !file.starts_with("data:")) {
+            assert!(file.starts_with('/') && !file.starts_with("//"), "{path} loads {file}");
+            let reply = app.raw.get(file).await;
+            assert_eq!(reply.status, 200, "{path} loads {file}");
+            for (extension, media_type) in [(".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg")] {
+                assert!(!file.ends_with(extension) || reply.header("content-type").starts_with(media_type), "{file}");
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_cache_must_ask_again_and_is_told_when_nothing_changed() {
+    let app = App::start().await;
+    let home = app.raw.get("/").await.text();
+    let mut tags = Vec::new();
+    for path in ["/", "/leaderboard", addresses(&home, &["script"])[0]] {
+        let first = app.raw.get(path).await;
+        let tag = first.header("etag");
+        assert!(first.header("cache-control").contains("no-cache") && !tags.contains(&tag.to_owned()), "{path}");
+        for sent in [tag, &format!("\"other\", {tag}")] {
+            let again = app.raw.header("if-none-match", sent).get(path).await;
+            assert_eq!((again.status, again.body.len(), again.header("etag")), (304, 0, tag));
+        }
+        assert_eq!(app.raw.header("if-none-match", "\"other\"").get(path).await.body, first.body);
+        tags.push(tag.to_owned());
+    }
+}
+
+#[tokio::test]
+async fn pages_are_compressed_for_those_who_ask() {
+    let app = App::start().await;
+    let (plain, packed) = (app.raw.get("/").await, app.raw.header("accept-encoding", "gzip").get("/").await);
+    assert_eq!((plain.header("content-encoding"), packed.header("content-encoding")), ("", "gzip"));
+    assert!(packed.body.len() < plain.body.len() && packed.header("vary").contains("accept-encoding"));
+    let head = app.raw.send("HEAD", "/", b"").await;
+    assert_eq!((head.status, head.body.len()), (200, 0));
+}

@@ -1,0 +1,152 @@
+//! Pairing codes, scopes, merging and revoking.
+
+use serde_json::json;
+use twenty48_client::Page;
+use twenty48_protocol::{BoardName, Code, Period, Scope, Uuid};
+
+use crate::harness::{App, MINUTE, SECOND, refused, start_time};
+
+#[tokio::test]
+async fn a_code_is_good_for_one_claim_in_any_case() {
+    let app = App::start().await;
+    let ada = app.player("Ada").await;
+    let pairing = ada.raw.post("pairings", json!({"scope": " FULL "})).await.json(201);
+    let code = pairing["code"].as_str().unwrap();
+    assert_eq!(pairing, json!({"code": code, "scope": "full", "expires_at": "2027-01-06T12:10:00.000000Z"}));
+
+    let browser = app.user(app.anyone.claim(&code.to_lowercase()).await.unwrap());
+    assert_ne!(browser.token, ada.token);
+    assert_eq!(browser.player, ada.player);
+    browser.step(&ada.new_game().await.unwrap()).await;
+    for code in [code, "AAAAAAAA", "short", "ünïcödé!", "a/b?c"] {
+        refused(app.anyone.claim(code).await, Code::NotFound);
+    }
+}
+
+#[tokio::test]
+async fn codes_have_no_characters_that_look_alike() {
+    let app = App::start().await;
+    let ada = app.player("Ada").await;
+    let mut codes = String::new();
+    for _ in 0..40 {
+        let code = ada.create_pairing(Scope::Sync).await.unwrap().code;
+        assert!(code.len() == 8 && code.bytes().all(|byte| byte.is_ascii_alphanumeric()), "{code}");
+        codes += &code.to_uppercase();
+    }
+    for alike in ["0O", "1I", "1L"] {
+        assert!(!alike.chars().all(|character| codes.contains(character)), "{alike}");
+    }
+}
+
+#[tokio::test]
+async fn a_code_expires_after_ten_minutes() {
+    let app = App::start().await;
+    let ada = app.player("Ada").await;
+    let (early, late) =
+        (ada.create_pairing(Scope::Sync).await.unwrap(), ada.create_pairing(Scope::Sync).await.unwrap());
+    app.clock.advance(10 * MINUTE - SECOND);
+    app.anyone.claim(&early.code).await.unwrap();
+    app.clock.advance(2 * SECOND);
+    refused(app.anyone.claim(&late.code).await, Code::NotFound);
+}
+
+#[tokio::test]
+async fn a_sync_token_uploads_and_reads_its_player_and_no_more() {
+    let app = App::start().await;
+    let ada = app.player("Ada").await;
+    let handheld = app.paired(&ada, Scope::Sync).await;
+    assert_eq!(handheld.uploaded(1, 9).await.player.id, ada.id);
+    assert_eq!(handheld.me().await.unwrap().games, 1);
+
+    let game = ada.new_game().await.unwrap();
+    refused(handheld.new_game().await, Code::Forbidden);
+    refused(handheld.play(&game, game.legal_moves[0]).await, Code::Forbidden);
+    refused(handheld.undo(&game).await, Code::Forbidden);
+    refused(handheld.hint(game.id, None, None).await, Code::Forbidden);
+    refused(handheld.resign(game.id).await, Code::Forbidden);
+    refused(handheld.rename("Mallory").await, Code::Forbidden);
+    refused(handheld.delete_me().await, Code::Forbidden);
+    refused(handheld.create_pairing(Scope::Full).await, Code::Forbidden);
+    refused(handheld.tokens().await, Code::Forbidden);
+    refused(handheld.revoke_token(ada.tokens().await.unwrap()[1].id).await, Code::Forbidden);
+    let code = app.player("Bea").await.create_pairing(Scope::Full).await.unwrap().code;
+    refused(handheld.claim_and_merge(&code).await, Code::Forbidden);
+    let mut socket = app.raw.game_socket(game.id).await;
+    socket.ask(json!({"type": "auth", "token": handheld.token})).await;
+    assert_eq!(socket.ask(json!({"type": "resign"})).await["type"], "error");
+    assert_eq!(ada.game(game.id).await.unwrap(), game);
+}
+
+#[tokio::test]
+async fn a_merge_moves_the_games_and_keeps_the_token() {
+    let app = App::start().await;
+    let (ada, handheld) = (app.player("Ada").await, app.player("Handheld").await);
+    let other_device = app.paired(&handheld, Scope::Full).await;
+    ada.uploaded(1, 5).await;
+    let best = handheld.uploaded(2, 60).await;
+    let active = handheld.step(&handheld.new_game().await.unwrap()).await;
+
+    let code = ada.create_pairing(Scope::Sync).await.unwrap().code;
+    let merged = handheld.claim_and_merge(&code).await.unwrap();
+    assert_eq!((merged.player.id, &merged.token), (ada.id, &handheld.token));
+    assert_eq!((merged.player.games, merged.player.best_score), (2, best.score));
+    assert_eq!(handheld.me().await.unwrap(), merged.player);
+    refused(handheld.new_game().await, Code::Forbidden);
+    refused(other_device.me().await, Code::Unauthorized);
+    refused(ada.player(handheld.id).await, Code::NotFound);
+    assert_eq!(ada.step(&active).await.player.name, "Ada");
+    assert_eq!(ada.games_of(ada.id, None, Page::first(9)).await.unwrap().games.len(), 3);
+    assert_eq!(app.names(BoardName::Overall, Period::All).await, ["Ada"]);
+    assert_eq!(handheld.uploaded(2, 60).await.id, best.id, "an upload from before the merge can still be retried");
+}
+
+#[tokio::test]
+async fn only_the_same_merge_can_be_repeated_and_only_until_the_code_expires() {
+    let app = App::start().await;
+    let (ada, handheld) = (app.player("Ada").await, app.player("Handheld").await);
+    let code = ada.create_pairing(Scope::Sync).await.unwrap().code;
+    let merged = handheld.claim_and_merge(&code).await.unwrap();
+    assert_eq!(handheld.claim_and_merge(&code).await.unwrap(), merged);
+    refused(app.anyone.claim(&code).await, Code::NotFound);
+    refused(app.player("Bea").await.claim_and_merge(&code).await, Code::NotFound);
+    app.clock.advance(11 * MINUTE);
+    let late = handheld.claim_and_merge(&code).await.unwrap_err();
+    assert!(matches!(late.code(), Some(Code::NotFound | Code::Forbidden)), "{late}");
+}
+
+#[tokio::test]
+async fn a_refused_merge_leaves_the_code_unused() {
+    let app = App::start().await;
+    let (ada, bot) = (app.player("Ada").await, app.bot("Bot").await);
+    let code = ada.create_pairing(Scope::Full).await.unwrap().code;
+    let bots_code = bot.create_pairing(Scope::Full).await.unwrap().code;
+    refused(app.anyone.claim_and_merge(&code).await, Code::Unauthorized);
+    refused(ada.claim_and_merge(&code).await, Code::InvalidRequest);
+    refused(bot.claim_and_merge(&code).await, Code::InvalidRequest);
+    refused(ada.claim_and_merge(&bots_code).await, Code::InvalidRequest);
+    assert_eq!(app.anyone.claim(&code).await.unwrap().player, ada.player);
+    assert_eq!(app.anyone.claim(&bots_code).await.unwrap().player, bot.player);
+}
+
+#[tokio::test]
+async fn tokens_are_listed_and_revoked_but_not_the_last_full_one() {
+    let app = App::start().await;
+    let (ada, bea) = (app.player("Ada").await, app.player("Bea").await);
+    app.clock.advance(SECOND);
+    let handheld = app.paired(&ada, Scope::Sync).await;
+    app.clock.advance(SECOND);
+    let browser = app.paired(&ada, Scope::Full).await;
+    let tokens = browser.tokens().await.unwrap();
+    let listed: Vec<_> = tokens.iter().map(|token| (token.scope, token.current, token.created_at)).collect();
+    let at = |seconds: u32| start_time() + seconds * SECOND;
+    assert_eq!(listed, [(Scope::Full, false, at(0)), (Scope::Sync, false, at(1)), (Scope::Full, true, at(2))]);
+
+    refused(bea.revoke_token(tokens[0].id).await, Code::NotFound);
+    refused(ada.revoke_token(Uuid::nil()).await, Code::NotFound);
+    browser.revoke_token(tokens[2].id).await.unwrap();
+    refused(browser.me().await, Code::Unauthorized);
+    refused(ada.revoke_token(tokens[0].id).await, Code::Forbidden);
+    ada.revoke_token(tokens[1].id).await.unwrap();
+    refused(handheld.me().await, Code::Unauthorized);
+    assert_eq!(ada.tokens().await.unwrap().len(), 1);
+}
