@@ -55,6 +55,8 @@ impl<T: serde::Serialize + serde::de::DeserializeOwned + Default + Clone + Parti
         Self { value, journal, is_flushed: true }
     }
 
+    // Inlined, each copy would take its own room in the stack frame of the whole sync.
+    #[inline(never)]
     fn change(&mut self, change: impl FnOnce(&mut T)) {
         let before = self.value.clone();
         change(&mut self.value);
@@ -70,6 +72,8 @@ impl<T: serde::Serialize + serde::de::DeserializeOwned + Default + Clone + Parti
 
 impl<F: MultiwriteNorFlash> Saves<F> {
     /// Reads what is saved, and writes nothing. Blank or foreign flash gives a fresh start.
+    // Inlined, its buffers would stay in the frame of the caller, which never returns.
+    #[inline(never)]
     pub fn mount(flash: F, identity: Identity) -> Self {
         let mut flash = Partition::new(flash);
         Self {

@@ -72,7 +72,7 @@ struct State {
     epoch: u32,
     backoff: Backoff,
     /// What `Retry-After` asked for. Unlike the backoff, only a change of server cuts it short.
-    paused_until: Duration,
+    paused_until: Option<Duration>,
     failure: Option<Failure>,
     /// Why a queued name was refused while nobody was watching.
     unseen_refusal: Option<Failure>,
@@ -87,7 +87,8 @@ struct State {
 impl State {
     fn retry_now(&mut self) {
         self.backoff.reset();
-        self.failure = None;
+        // During a pause its cause stays on the screen.
+        self.failure.take_if(|_| self.paused_until.is_none());
     }
 
     /// A name keeps, and a pairing code does not.
@@ -108,7 +109,7 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
             networks: Networks::new(),
             epoch: 0,
             backoff: Backoff::new(worker::LONGEST_RETRY, random(saves)),
-            paused_until: Duration::ZERO,
+            paused_until: None,
             failure: None,
             unseen_refusal: None,
             is_unauthorized: false,
@@ -300,7 +301,7 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
         if is_another {
             self.saves.change_leaderboard(|copy| *copy = Leaderboard::default());
         }
-        self.change(|state| state.paused_until = Duration::ZERO);
+        self.change(|state| state.paused_until = None);
         self.restart();
     }
 

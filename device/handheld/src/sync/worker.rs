@@ -36,6 +36,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
     }
 
     fn next_job(&self, now: Duration) -> Option<Job> {
+        self.state.borrow_mut().paused_until.take_if(|end| now >= *end);
         if let Some(failure) = self.obstacle() {
             if self.state(|state| state.request == Request::Working) {
                 self.change(|state| state.stop_waiting(failure));
@@ -49,7 +50,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
         if let Some(code) = self.state(|state| state.pairing_code.clone()) {
             return Some(Job::Pair(code));
         }
-        let is_due = self.state(|state| now >= state.paused_until && state.backoff.is_due(now));
+        let is_due = self.state(|state| state.paused_until.is_none() && state.backoff.is_due(now));
         let job = if is_due { self.background_job() } else { None };
         if job.is_none() && self.request() == Request::Working {
             self.change(|state| state.request = Request::Queued);
@@ -95,7 +96,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             Err(Setback { code: Some(Code::Unauthorized), .. }) if has_token => state.is_unauthorized = true,
             Err(setback) => {
                 state.backoff.fail(now);
-                state.paused_until = now + setback.retry_after.unwrap_or_default();
+                state.paused_until = setback.retry_after.map(|pause| now + pause);
                 state.failure = Some(setback.failure);
             }
         });

@@ -1,8 +1,22 @@
 //! The handheld, tested on the models of its chips.
 
+mod support {
+    pub mod games;
+    pub mod proxy;
+    pub mod rig;
+    pub mod server;
+    pub mod world;
+}
+
 mod hands;
+mod improv;
 mod pictures;
+mod players;
 mod playing;
+mod power_cuts;
+mod saves;
 mod script;
 mod sounds;
+mod sync;
 mod touch;
+mod wifi;

@@ -1,0 +1,77 @@
+//! The real server on a scratch database, and a browser's view of it.
+
+use std::{
+    io::{Read, Write},
+    net::{Ipv4Addr, SocketAddr, TcpStream},
+};
+
+use serde_json::{Value, json};
+use tokio::runtime::{Builder, Runtime};
+use twenty48_core::Seed;
+use twenty48_server::{Config, Server, testing::ScratchDatabase};
+
+pub struct TestServer {
+    server: Server,
+    _runtime: Runtime,
+    _database: ScratchDatabase,
+}
+
+impl TestServer {
+    pub fn start() -> Self {
+        let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+        let database = ScratchDatabase::sqlite();
+        let config = Config::new((Ipv4Addr::LOCALHOST, 0).into(), database.database());
+        Self { server: runtime.block_on(Server::start(config)).unwrap(), _runtime: runtime, _database: database }
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.server.address()
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address())
+    }
+
+    /// The reply's JSON, or null if it has none. Anything but a success fails the test.
+    #[track_caller]
+    pub fn call(&self, method: &str, path: &str, token: Option<&str>, body: Value) -> Value {
+        let body = if body.is_null() { String::new() } else { body.to_string() };
+        let token = token.map(|token| format!("Authorization: Bearer {token}\r\n")).unwrap_or_default();
+        let request = format!("{method} /api/v1{path} HTTP/1.0\r\n{token}Content-Length: {}\r\n\r\n{body}", body.len());
+        let mut stream = TcpStream::connect(self.address()).unwrap();
+        stream.write_all(request.as_bytes()).unwrap();
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).unwrap();
+        assert!(reply["HTTP/1.x ".len()..].starts_with('2'), "{method} {path}: {reply}");
+        serde_json::from_str(reply.split_once("\r\n\r\n").unwrap().1).unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub fn get(&self, path: &str) -> Value {
+        self.call("GET", path, None, Value::Null)
+    }
+
+    /// A new player's id and token.
+    pub fn player(&self, name: &str) -> (String, String) {
+        let player = self.call("POST", "/players", None, json!({ "name": name }));
+        (text(&player["id"]), text(&player["token"]))
+    }
+
+    pub fn upload(&self, token: &str, seed: Seed, moves: &str) {
+        self.call("POST", "/replays", Some(token), json!({ "version": 1, "seed": seed, "moves": moves }));
+    }
+
+    pub fn pairing_code(&self, token: &str) -> String {
+        text(&self.call("POST", "/pairings", Some(token), json!({ "scope": "sync" }))["code"])
+    }
+
+    /// The seeds of a player's games, oldest first.
+    pub fn seeds_of(&self, player_id: &str) -> Vec<String> {
+        let page = self.get(&format!("/players/{player_id}/games?limit=100"));
+        page["games"].as_array().unwrap().iter().rev().map(|game| text(&game["seed"])).collect()
+    }
+}
+
+pub fn text(value: &Value) -> String {
+    value.as_str().unwrap().to_owned()
+}
