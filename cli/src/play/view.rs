@@ -5,7 +5,7 @@ use ratatui::{
     Frame,
     layout::{Constraint, Layout, Rect, Size},
     style::{Style, Stylize},
-    text::{Line, Span},
+    text::{Line, Span, Text},
     widgets::{Block, Clear, Paragraph, Row, Table, Wrap},
 };
 use twenty48_client::protocol::{Analysis, Direction, Mode};
@@ -30,7 +30,7 @@ struct Grid {
 
 impl Grid {
     /// Largest first.
-    const ALL: [Self; 3] = [Self::new(12, 5, 2), Self::new(8, 3, 2), Self::new(6, 1, 1)];
+    const ALL: [Self; 3] = [Self::new(11, 5, 2), Self::new(7, 3, 2), Self::new(7, 1, 1)];
 
     const fn new(width: u16, height: u16, gap: u16) -> Self {
         Self { tile: Size::new(width, height), gap: Size::new(gap, 1) }
@@ -90,11 +90,13 @@ fn draw_header(frame: &mut Frame, area: Rect, session: &Session, palette: Palett
     let figure = |label: &'static str, number: u32| {
         Line::from(vec![Span::styled(label, muted), HumanCount(number.into()).to_string().bold()]).right_aligned()
     };
-    let [left, right] = area.layout(&Layout::horizontal([Constraint::Fill(1), Constraint::Length(16)]));
+    let figures = Text::from(vec![figure("Score ", game.score), figure("Best ", best)]);
+    let columns = [Constraint::Fill(1), Constraint::Length(figures.width() as u16 + 1)];
+    let [left, right] = area.layout(&Layout::horizontal(columns));
     let title =
         Line::from(vec![Span::styled(" 2048 ", palette.tile(2048).bold()), " ".into(), printable(&player.name).bold()]);
     frame.render_widget(Paragraph::new(vec![title, Line::styled(format!("{kind}, turn {}", game.turn), muted)]), left);
-    frame.render_widget(Paragraph::new(vec![figure("Score ", game.score), figure("Best ", best)]), right);
+    frame.render_widget(figures, right);
 }
 
 fn draw_board(frame: &mut Frame, area: Rect, grid: Grid, session: &Session, palette: Palette) {

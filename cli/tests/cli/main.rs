@@ -2,3 +2,9 @@
 
 mod ai_bench;
 mod ai_train;
+mod bot;
+mod completions;
+mod leaderboard;
+mod play;
+mod remote;
+mod replay;
