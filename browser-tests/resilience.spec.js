@@ -112,14 +112,14 @@ test("a browser that the server no longer knows starts afresh, says so, and keep
 });
 
 const BROKEN_STORAGE = {
-  forbidden() {
+  forbidden: () => {
     Object.defineProperty(window, "localStorage", {
       get() {
         throw new DOMException("denied", "SecurityError");
       },
     });
   },
-  full() {
+  full: () => {
     for (let size = 1 << 22, key = 0; size >= 1; key++) {
       try {
         localStorage.setItem(key, "x".repeat(size));

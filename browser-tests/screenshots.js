@@ -37,7 +37,7 @@ async function illustrate(name, colorScheme, height) {
 }
 
 const skilled = (carelessness) => async (game) => {
-  const { moves } = await api.post("/analysis", null, { board: game.board, depth: 1 });
+  const { moves } = await api.post("/analysis", null, { board: game.board, depth: carelessness ? 1 : 2 });
   return moves[Math.random() < carelessness ? moves.length - 1 : 0].direction;
 };
 
@@ -56,14 +56,14 @@ async function emptyPages() {
 
 async function fullPages() {
   const rivals = await Promise.all(RIVALS.map((name) => api.player(name)));
-  await Promise.all(rivals.slice(1).map((rival, i) => api.finished(rival, 1500 - 150 * i, skilled(0.005))));
+  await Promise.all(rivals.slice(1).map((rival, i) => api.finished(rival, 760 - 90 * i, skilled(0.005))));
   await api.upload(rivals[0], GAMES.lastMoveWin);
-  const live = await Promise.all(rivals.slice(1, 4).map((rival, i) => api.started(rival, 90 + 120 * i, skilled(0))));
+  const live = await Promise.all(rivals.slice(1, 4).map((rival, i) => api.started(rival, 60 + 80 * i, skilled(0))));
   const player = await api.player("Ada");
   const games = await Promise.all(
     [0.3, 0.2, 0.25, 0.1, 0.15, 0.03].map((rate) => api.finished(player, 900, skilled(rate))),
   );
-  await api.started(player, 900, skilled(0));
+  await api.started(player, 890, skilled(0));
   await ada.become(player);
 
   await ada.open();

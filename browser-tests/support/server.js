@@ -24,7 +24,10 @@ export class Server {
     await once(server.#relay.listen(0, "127.0.0.1"), "listening");
     server.url = `http://${HOME_HOST}:${server.#relay.address().port}`;
     server.api = new Api(server);
-    await server.launch();
+    await server.launch().catch(async (error) => {
+      await server.stop();
+      throw error;
+    });
     return server;
   }
 

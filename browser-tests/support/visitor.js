@@ -112,8 +112,15 @@ export class Visitor {
   async openBeforeLastMove({ seed, moves }) {
     const player = await this.api.player();
     const game = await this.api.post("/games", player, { seed });
-    await this.api.play(player, game, moves.length - 1, ({ turn }) => moves[turn]);
     await this.become(player);
+    await this.page.evaluate(
+      async ([game, token, letters]) => {
+        const { LiveGame } = await import("/static/lib/live-game.js");
+        const live = new LiveGame(game, token, { change() {}, link() {} });
+        await Promise.all([...letters].map((direction) => live.request({ type: "move", direction })));
+      },
+      [game, player.token, moves.slice(0, -1)],
+    );
     await this.open(seed);
     return arrow(moves.at(-1));
   }

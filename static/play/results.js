@@ -27,7 +27,7 @@ export async function showFinalScreen(game) {
   byId("final-score").textContent = number(game.score);
   fill(byId("final-tile"), chip(game.max_tile));
   byId("replay", HTMLAnchorElement).href = `/games/${game.id}`;
-  const rank = el("span");
+  const rank = el("p");
   fill(byId("rank"), rank);
   showScreen("over");
   fill(rank, ...(await describeRank(game)));
