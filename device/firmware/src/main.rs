@@ -1,0 +1,100 @@
+//! The twenty48 handheld on the ESP32-2432S028R: pins, radio and start-up. All else is in `twenty48-handheld`.
+//!
+//! This crate is internal to twenty48. `docs/firmware.md` says what has been checked, and what has not.
+
+#![no_std]
+#![no_main]
+
+mod board;
+mod defaults;
+mod network;
+mod speaker;
+
+use embassy_executor::Spawner;
+use esp_hal::{
+    clock::CpuClock,
+    delay::Delay,
+    efuse,
+    gpio::{Input, InputConfig, Level, Pull},
+    ram,
+    rng::Trng,
+    time::Duration,
+    timer::timg::{MwdtStage, TimerGroup},
+    uart::{self, Uart},
+};
+use static_cell::ConstStaticCell;
+use twenty48_handheld::{
+    Config, Memory,
+    hardware::Devices,
+    save::{Identity, Saves},
+};
+
+use crate::board::{Board, Uptime, output};
+
+// espflash and the bootloader refuse an image without this descriptor.
+esp_bootloader_esp_idf::esp_app_desc!();
+
+/// Far longer than a search, a slow erase, or the replay of the longest game at boot.
+const WATCHDOG_TIMEOUT: Duration = Duration::from_secs(15);
+
+/// Made at compile time, so the largest buffers never pass through the stack.
+static MEMORY: ConstStaticCell<Memory> = ConstStaticCell::new(Memory::new());
+
+#[esp_rtos::main]
+async fn main(spawner: Spawner) -> ! {
+    // The default is 80 MHz.
+    let chip = esp_hal::init(esp_hal::Config::default().with_cpu_clock(CpuClock::max()));
+    esp_println::println!("twenty48 {}, after {:?}", env!("CARGO_PKG_VERSION"), esp_hal::system::reset_reason());
+
+    // The order matters: the scheduler allocates, and the radio needs both. Only they use the heap. It lies in the RAM
+    // that the bootloader is done with, so it takes nothing from the 192 KiB of statics and stack.
+    esp_alloc::heap_allocator!(#[ram(reclaimed)] size: 96 * 1024);
+    esp_rtos::start(TimerGroup::new(chip.TIMG0).timer0, chip.FROM_CPU_INTR0);
+
+    let TimerGroup { timer0: sample_timer, wdt: mut watchdog, .. } = TimerGroup::new(chip.TIMG1);
+    watchdog.set_timeout(MwdtStage::Stage0, WATCHDOG_TIMEOUT);
+    watchdog.enable();
+
+    let (radio, tcp) = network::start(spawner, chip.WIFI);
+    let saves = Saves::mount(board::saves(chip.FLASH), identity());
+    let config = Config { defaults: defaults::NETWORK, panel: defaults::PANEL, auto_play: defaults::AUTO_PLAY };
+    // The log shares this port, at the ROM's 115200 baud, which is also Improv's.
+    let serial = Uart::new(chip.UART0, uart::Config::default()).expect("the default is valid");
+    let devices = Devices::<Board> {
+        board: Board,
+        clock: Uptime,
+        delay: Delay::new(),
+        display_spi: board::display_spi(chip.SPI2, chip.DMA_SPI2, chip.GPIO14, chip.GPIO13, chip.GPIO15),
+        display_dc: output(chip.GPIO2, Level::High),
+        backlight: board::backlight(chip.LEDC, chip.GPIO21),
+        touch_spi: board::touch_spi(chip.SPI3, chip.GPIO25, chip.GPIO32, chip.GPIO39, chip.GPIO33),
+        // Pins from 34 up have no pull resistors. The XPT2046 pulls this one up itself.
+        touch_irq: Input::new(chip.GPIO36, InputConfig::default()),
+        boot_button: Input::new(chip.GPIO0, InputConfig::default().with_pull(Pull::Up)),
+        led: [output(chip.GPIO4, Level::High), output(chip.GPIO16, Level::High), output(chip.GPIO17, Level::High)],
+        speaker: speaker::start(chip.DAC2, chip.GPIO26, sample_timer),
+        radio,
+        tcp,
+        serial: serial.with_tx(chip.GPIO1).with_rx(chip.GPIO3).into_async(),
+    };
+    // Only the main loop feeds the watchdog, so it also catches a loop that waits for ever while other tasks run.
+    twenty48_handheld::run(devices, &saves, config, MEMORY.take(), |_| watchdog.feed()).await
+}
+
+/// The generator is truly random only while the radio runs, which `Trng` checks.
+fn identity() -> Identity {
+    let mut entropy = [0; 32];
+    Trng::try_new().expect("the radio has started").read(&mut entropy);
+    Identity { mac: efuse::base_mac_address().as_bytes().try_into().expect("a MAC address has 6 bytes"), entropy }
+}
+
+/// esp-hal turns processor exceptions and stack overflows into panics, so they end here too.
+#[panic_handler]
+fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
+    critical_section::with(|_| {
+        esp_println::println!("\n{info}\nRestarting.");
+        // The message must leave the UART before the reset clears it.
+        Delay::new().delay_millis(1000);
+        esp_hal::system::software_reset()
+    })
+}
