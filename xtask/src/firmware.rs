@@ -20,7 +20,7 @@ const RECLAIMED_BYTES: u64 = 98_768;
 const RADIO_HEAP_BYTES: u64 = 57 * KIB;
 const MIN_STACK_BYTES: u64 = 40 * KIB;
 const MAX_VALUE_BYTES: u64 = 4 * KIB;
-const MAX_FRAME_BYTES: u64 = 16 * KIB;
+const MAX_FRAME_BYTES: u64 = MIN_STACK_BYTES / 2;
 
 /// Allowances for what only a linker can count: the statics of esp-hal, esp-rtos and esp-radio with the jump tables
 /// that esp-hal puts in RAM, and all Rust code with its fonts.

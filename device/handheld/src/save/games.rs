@@ -68,6 +68,7 @@ pub(super) struct Games {
 }
 
 impl Games {
+    #[inline(never)]
     pub(super) fn mount(flash: &mut dyn Medium, identity: Identity) -> Self {
         let pool = Pool::mount(flash);
         let newest = pool.newest();

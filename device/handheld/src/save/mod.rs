@@ -50,6 +50,8 @@ struct Kept<T> {
 }
 
 impl<T: serde::Serialize + serde::de::DeserializeOwned + Default + Clone + PartialEq> Kept<T> {
+    // Apart, the two journals and the games use the same stack in turn.
+    #[inline(never)]
     fn mount(flash: &mut dyn Medium, first_sector: u32) -> Self {
         let (journal, value) = Journal::mount(flash, first_sector);
         Self { value, journal, is_flushed: true }
