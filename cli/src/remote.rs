@@ -10,6 +10,7 @@ use twenty48_client::{
 
 use crate::{output::printable, saved_players::SavedPlayers};
 
+pub const DEFAULT_SERVER: &str = "http://127.0.0.1:2048";
 /// Someone is waiting, so a server that is down is reported soon.
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -17,7 +18,8 @@ const PATIENCE: Duration = Duration::from_secs(2);
 pub fn run(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(command).map_err(|error| {
-        let unreachable = matches!(error.downcast_ref(), Some(Error::Network { .. }));
+        let unreachable =
+            matches!(error.downcast_ref(), Some(Error::Network { server, .. }) if server.starts_with("http:"));
         let advice = if unreachable { ". Start a server with `twenty48 serve`, or name one with --server" } else { "" };
         anyhow!("{}{advice}", printable(&format!("{error:#}")))
     })
@@ -26,7 +28,7 @@ pub fn run(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<
 #[derive(clap::Args)]
 pub struct ServerOptions {
     /// The server's address
-    #[arg(long, env = "TWENTY48_SERVER", value_name = "URL", default_value = "http://127.0.0.1:2048")]
+    #[arg(long, env = "TWENTY48_SERVER", value_name = "URL", default_value = DEFAULT_SERVER)]
     server: String,
 }
 

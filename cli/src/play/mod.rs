@@ -17,7 +17,10 @@ use tokio::{sync::mpsc::UnboundedReceiver, time::sleep};
 use twenty48_client::protocol::Seed;
 
 use self::{keys::Key, palette::Palette, session::Session};
-use crate::{output::print, remote::PersonOptions};
+use crate::{
+    output::print,
+    remote::{DEFAULT_SERVER, PersonOptions},
+};
 
 const FRAME: Duration = Duration::from_millis(16);
 
@@ -50,11 +53,13 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<()> {
     played?;
 
     let game = session.game();
-    let seed = game.seed.filter(|_| game.finished_at.is_none());
-    let option = seed.map(|seed| format!(" --seed {seed}")).unwrap_or_default();
-    let resume =
-        if game.finished_at.is_none() { format!("\nGo on with: twenty48 play{option}") } else { String::new() };
-    print(&format!("Score {}: {server}/games/{}{resume}", HumanCount(game.score.into()), game.id))
+    print(&format!("Score {}: {server}/games/{}", HumanCount(game.score.into()), game.id))?;
+    if game.finished_at.is_none() {
+        let seed = game.seed.map(|seed| format!(" --seed {seed}")).unwrap_or_default();
+        let server = if server == DEFAULT_SERVER { String::new() } else { format!(" --server {server}") };
+        print(&format!("Go on with: twenty48 play{server}{seed}"))?;
+    }
+    Ok(())
 }
 
 async fn play(
