@@ -57,6 +57,8 @@ test("a screen reader gets a labelled grid and each move, and the keyboard reach
   const cells = ada.page.getByRole("grid", { name: "Board" }).getByRole("row").getByRole("gridcell");
   const inWords = ({ board }) => board.flat().map((value) => String(value || "empty"));
   await expect(cells).toHaveText(inWords(first));
+  await ada.page.keyboard.press("b");
+  await expect(ada.text("announcer")).toContainText(`Row 4: ${inWords(first).slice(12).join(", ")}. Score 0.`);
 
   const twin = await api.player();
   const { id } = await api.post("/games", twin, { seed: first.seed });
@@ -76,7 +78,7 @@ test("a screen reader gets a labelled grid and each move, and the keyboard reach
     await ada.page.keyboard.press("Tab");
     reached.push(await ada.page.evaluate(() => document.activeElement.id));
   }
-  expect(reached).toEqual(expect.arrayContaining(["new-game", "board", "hint", "auto", "undo", "sound", "share"]));
+  expect(reached).toEqual(expect.arrayContaining(["new-game", "grid", "hint", "auto", "undo", "sound", "share"]));
 });
 
 for (const [colorScheme, width] of [

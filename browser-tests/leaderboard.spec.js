@@ -37,6 +37,9 @@ test("the leaderboard is live, says how each game was played, and opens its repl
   await ada.press("All time");
   await ada.page.getByRole("link", { name: "Replay of Grace’s game" }).click();
   await ada.sees(online);
+  await ada.page.goBack();
+  await rows.locator(".figure").first().click();
+  await ada.sees(GAMES.upload);
 });
 
 test("pages turn, and one's own row is always in view", async ({ ada, api }) => {

@@ -9,7 +9,7 @@ import { Server } from "./support/server.js";
 import { Visitor } from "./support/visitor.js";
 
 const SIZES = { 320: 568, 768: 1024, 1440: 900 };
-const RIVALS = ["Corner Keeper", "Zoë", "mergeconflict", "たぬき", "Left Down Left", "Snake Charmer", null, null, null];
+const RIVALS = ["Corner Keeper", "Zoë", "mergeconflict", "Tanuki", "Left Down Left", "Snake Charmer", null, null, null];
 
 build();
 const server = await Server.start();

@@ -57,3 +57,10 @@ export function showStandings({ entries, total, previous, next }, mine, board, g
   const [first, last] = [entries.at(0), entries.at(-1)];
   byId("range").textContent = first && last ? `${number(first.rank)}–${number(last.rank)} of ${number(total)}` : "";
 }
+
+// A click anywhere else in a row stands for its replay link.
+byId("standings").addEventListener("click", ({ target }) => {
+  if (!(target instanceof Element) || target.closest("a")) return;
+  const link = target.closest("tr")?.querySelector(".play");
+  if (link instanceof HTMLAnchorElement) link.click();
+});

@@ -30,7 +30,11 @@ export class BoardView {
     const four = [0, 1, 2, 3];
     this.#cells = four.map(() => four.map(() => el("div", { role: "gridcell" })));
     const rows = this.#cells.map((cells) => el("div", { role: "row" }, ...cells));
-    this.grid = el("div", { class: "cells", role: "grid", "aria-label": "Board", "aria-readonly": "true" }, ...rows);
+    this.grid = el(
+      "div",
+      { id: "grid", class: "cells", role: "grid", "aria-label": "Board", "aria-readonly": "true" },
+      ...rows,
+    );
     root.prepend(this.grid, this.#tiles, this.#arrow);
   }
 

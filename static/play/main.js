@@ -11,7 +11,7 @@ import { mayAssist, showWorths } from "./hint.js";
 import { listenToKeys, listenToSwipes } from "./input.js";
 import { askForPractice, randomSeed, seedFrom, share } from "./practice.js";
 import { isCovered, showLeaders, showScreen } from "./results.js";
-import { announce, raiseBest } from "./scores.js";
+import { announce, describeBoard, raiseBest } from "./scores.js";
 import { Session } from "./session.js";
 import { setUpSound } from "./sound.js";
 import { board, showChange, showGame } from "./view.js";
@@ -97,6 +97,10 @@ async function newGame() {
   await session.restart(seed && randomSeed());
 }
 
+function readBoard() {
+  if (session.live) announce(describeBoard(session.live.game));
+}
+
 function backOut() {
   auto.stop();
   if (!byId("won").hidden) showScreen(null);
@@ -107,7 +111,7 @@ whenForgetful(() => {
   if (!warned) notify("storage", "This browser is not saving anything, so your game will not be remembered.");
   warned = true;
 });
-listenToKeys(byId("board"), push, { KeyH: hint, KeyU: undo, Escape: backOut });
+listenToKeys(byId("board"), push, { KeyB: readBoard, KeyH: hint, KeyU: undo, Escape: backOut });
 listenToSwipes(byId("board"), push);
 onClick("new-game", newGame);
 onClick("won-new-game", newGame);

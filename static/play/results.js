@@ -14,7 +14,7 @@ export function showScreen(name) {
   const hadFocus = document.activeElement?.closest(".screen");
   for (const id of ["won", "over"]) byId(id).hidden = id !== name;
   // The final screen takes the focus itself, so that a stray key cannot press Try again.
-  const target = name ? byId(name === "won" ? "keep-going" : "over") : hadFocus && byId("board");
+  const target = name ? byId(name === "won" ? "keep-going" : "over") : hadFocus && byId("grid");
   target?.focus({ preventScroll: true });
 }
 

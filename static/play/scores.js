@@ -1,7 +1,7 @@
 // The score, the best score, and each move in words for a screen reader.
 
 /** @import {Change} from "../lib/live-game.js" */
-/** @import {Motion} from "../lib/types.js" */
+/** @import {Game, Motion} from "../lib/types.js" */
 import { byId, prefersCalm } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { recall, remember, watch } from "../lib/storage.js";
@@ -41,4 +41,10 @@ export function describeMove({ slides, spawn }, score) {
   const made = merges.size ? ` Made ${[...merges.values()].join(", ")}. Score ${number(score)}.` : "";
   const fresh = spawn ? ` New ${spawn.value} in row ${spawn.row + 1}, column ${spawn.col + 1}.` : "";
   return `${direction}.${made}${fresh}`;
+}
+
+/** @param {Game} game */
+export function describeBoard({ board, score }) {
+  const rows = board.map((values, i) => `Row ${i + 1}: ${values.map((value) => value || "empty").join(", ")}.`);
+  return `${rows.join(" ")} Score ${number(score)}.`;
 }

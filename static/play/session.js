@@ -54,7 +54,7 @@ export class Session {
     dismiss("result");
     await this.#step(async (account) => {
       if (!old || old !== this.live) return null;
-      if (old.game.status === "active" && old.game.player.id === account.id) {
+      if (old.game.status === "active" && old.token === account.token) {
         // Closed first, or the resignation would flash the final screen.
         old.close();
         this.live = null;

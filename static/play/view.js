@@ -11,6 +11,9 @@ import { announce, describeMove, showScore } from "./scores.js";
 import { soundGameOver, soundMove, soundWin } from "./sound.js";
 
 export const board = new BoardView(byId("board"));
+// A screen reader hands the arrow keys to the page while a grid has the focus.
+board.grid.tabIndex = 0;
+board.grid.setAttribute("aria-describedby", "board-keys");
 
 const STANDINGS = {
   ranked: ["Ranked", "Your score counts when the game ends, New game included."],
