@@ -36,7 +36,7 @@ pub struct Config<'a> {
     pub auto_play: bool,
 }
 
-/// The large buffers. They start as zeros, so that a static can hold them and no stack has to.
+/// The large buffers. A static can hold them, so that no stack has to.
 pub struct Memory {
     view: View,
     damage: Damage,

@@ -8,8 +8,10 @@ mod support {
     pub mod world;
 }
 
+mod first_format;
 mod hands;
 mod improv;
+mod online;
 mod pictures;
 mod players;
 mod playing;

@@ -3,6 +3,7 @@
 //! After a change that is meant, run these tests with `UPDATE_PICTURES=1` and look at the result.
 
 use std::{
+    cmp::Reverse,
     collections::HashSet,
     env,
     fs::File,
@@ -14,11 +15,15 @@ use rand_chacha::{
     ChaCha8Rng,
     rand_core::{Rng, SeedableRng},
 };
-use twenty48_core::{Direction, Tile};
+use twenty48_core::{Direction, Game, Seed, Tile};
 use twenty48_handheld::{display::Panel, geometry::SCREEN, hardware::Key};
 use twenty48_simulator::{Options, Simulator, network::AccessPoint, panel::PanelModel, picture::Picture};
 
-use crate::hands::*;
+use crate::{
+    hands::*,
+    online::{HOME_SERVER, lead_to, wait_for_sync},
+    support::server::TestServer,
+};
 
 const IN_PLAY: [[u32; 4]; 4] = [[2, 0, 0, 0], [4, 8, 0, 2], [16, 32, 64, 4], [1024, 512, 256, 128]];
 const LARGEST_TILES: [[u32; 4]; 4] =
@@ -151,6 +156,91 @@ fn the_settings_match_their_pictures() {
         check(&handheld, "keyboard-digits");
         handheld.press_each(&["Back", "Calibrate"]);
         check(&handheld, "calibrate");
+    }
+}
+
+/// Eleven players who are better than one who always takes the first legal move.
+fn server_with_rivals() -> TestServer {
+    let server = TestServer::start();
+    let names = [
+        "Grace",
+        "Наташа",
+        "李明",
+        "Nguyễn Thị Hạnh",
+        "WWWWWWWWWWWWWWWWWWWWWWWW",
+        "Łukasz",
+        "🦀 Ferris",
+        "مريم",
+        "Søren",
+        "王芳",
+        "Alan",
+    ];
+    let mut games = (0..=255)
+        .map(|byte| {
+            let (mut game, mut moves) = (Game::new(Seed::new([byte; 32])), String::new());
+            while let Some(direction) = game.board().legal_moves().next() {
+                game.play(direction);
+                moves.push(direction.letter());
+            }
+            (game, moves)
+        })
+        .collect::<Vec<_>>();
+    games.sort_by_key(|(game, _)| Reverse(game.score()));
+    for (name, (game, moves)) in names.into_iter().zip(games) {
+        server.upload(&server.player(name).1, game.seed(), &moves);
+    }
+    server
+}
+
+#[test]
+fn the_online_screens_match_their_pictures() {
+    for options in both_panels() {
+        let server = server_with_rivals();
+        lead_to(&options, server.address());
+        let mut handheld = Simulator::new(Options { server: Some(HOME_SERVER.into()), ..options });
+        wait_for_sync(&mut handheld);
+        handheld.press_each(&["Menu", "Name"]);
+        handheld.enter("Ada");
+        handheld.wait_for_text("You play as Ada");
+        handheld.press_each(&["OK", "Back"]);
+        handheld.swipe_until_over();
+        handheld.wait_for_text("Your rank is 12");
+        check(&handheld, "over-ranked");
+
+        handheld.press_each(&["Menu", "Leaderboard"]);
+        wait_for_sync(&mut handheld);
+        check(&handheld, "leaderboard");
+        handheld.press_each(&["Back", "Sync"]);
+        check(&handheld, "sync");
+        handheld.press_each(&["Back", "Server"]);
+        handheld.enter("192.168.1.6");
+        check(&handheld, "same-server");
+        handheld.key(Key::Back);
+        handheld.press_each(&["Back", "Pair"]);
+        check(&handheld, "pair");
+        handheld.press_each(&["Yes"]);
+        handheld.enter(&server.pairing_code(&server.player("Lovelace").1));
+        handheld.wait_for_text("You play as Lovelace");
+        check(&handheld, "paired");
+        wait_for_sync(&mut handheld);
+
+        handheld.options.air.set_in_reach(false);
+        handheld.power_cut();
+        handheld.press_each(&["Menu", "Leaderboard"]);
+        assert!(handheld.shows("1 Grace") && handheld.shows("12 Lovelace") && handheld.shows("the last copy"));
+
+        let wiped = TestServer::start();
+        lead_to(&handheld.options, wiped.address());
+        handheld.options.air.set_in_reach(true);
+        handheld.press_each(&["Back", "Sync"]);
+        handheld.wait_for_text("no longer knows");
+        check(&handheld, "signed-out");
+        assert_eq!(handheld.led(), [true, false, false]);
+        handheld.press_each(&["New player"]);
+        check(&handheld, "new-player");
+        handheld.press_each(&["Yes"]);
+        handheld.wait_for_text("Everything is synced");
+        assert_eq!(wiped.get("/leaderboard")["entries"][0]["score"], handheld.state().best);
     }
 }
 

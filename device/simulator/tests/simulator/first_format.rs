@@ -1,0 +1,98 @@
+//! A flash that the first release wrote, which every later one must read in full. Never write the file again.
+
+use twenty48_core::{Board, Game};
+use twenty48_handheld::save::{Contents, Entry, Refusal, SetAside, Settings};
+use twenty48_simulator::{Options, Simulator, flash::Flash, panel::PanelModel, touch::GlassModel};
+
+use crate::{
+    hands::*,
+    online::lead_to,
+    support::{
+        games::{mount, outbox, replay},
+        proxy::Proxy,
+        server::TestServer,
+    },
+};
+
+const IMAGE: &[u8] = include_bytes!("../format-1.flash");
+
+/// Both came from a test's server, whose database is gone.
+const PLAYER_ID: &str = "01a2ac7f-3715-707b-bcf1-913ae61a6132";
+const TOKEN: &str = "t48_iL2mrl2v8czM7BcCfEeMZPxy8cUcvSp-NnN9";
+
+#[test]
+fn its_settings_and_leaderboard_are_all_there() {
+    let Contents { settings, leaderboard, .. } = Contents::read(IMAGE);
+    let calibration = Some([1, 4495, -1449117, -5989, 0, 22879668]);
+    assert_eq!(settings, Settings { sound: false, brightness: 60, engine: 1, panel: Some(1), calibration });
+
+    let top = [(1, "Наташа", 3776), (2, "李明", 2444), (3, "Ada", 976)].map(|(rank, name, score)| Entry {
+        rank,
+        name: name.try_into().unwrap(),
+        score,
+        is_own: name == "Ada",
+    });
+    assert_eq!((leaderboard.top.as_slice(), leaderboard.own.as_ref()), (&top[..], top.last()));
+}
+
+#[test]
+fn its_games_are_all_there() {
+    let flash = Flash::holding(IMAGE);
+    let saves = mount(&flash);
+    // The game in play is long enough to span two sectors.
+    let seed = "4c94485579508451b9c8295ec2a7d2f247be4ce17885ee7c8db2598232a6296b".parse().unwrap();
+    let board = Board::from_exponents([0, 0, 2, 3, 0, 0, 3, 3, 2, 5, 3, 1, 8, 10, 11, 14]).unwrap();
+    assert_eq!(saves.game(), Game::resume(seed, board, 241116, 9000));
+    assert_eq!((saves.assisted(), saves.win_seen(), saves.best_score()), (true, true, 976));
+    assert_eq!(saves.set_aside(), Some(SetAside { games: 1, latest: Refusal::SeedTaken }));
+
+    let waiting = outbox(&flash);
+    let expected = [
+        (
+            "9b2f1c51bc4bc0f398843a62ef4b059b21fdd56c7d2f60b1b42692f399cb7cfd",
+            "RRRLURLRDDRRDDRDRRDDDDDRDDUDUDUUDDUDRRDDDDDDDDDDDRDDRDRDDDDR",
+            500,
+            false,
+        ),
+        (
+            "37f0c3403c7759898ea3040fd8780917028073863c5cfc71c754dd1976584fc3",
+            "UUUDRDLUUUUULLLLULDUULLLLLLULLUUUUUUUULU",
+            244,
+            true,
+        ),
+    ];
+    assert_eq!(waiting.len(), expected.len());
+    for (found, (seed, moves, score, assisted)) in waiting.iter().zip(expected) {
+        assert_eq!((found.game.seed, found.moves.as_str()), (seed.parse().unwrap(), moves));
+        assert_eq!((found.game.score, found.game.assisted), (score, assisted));
+        assert_eq!(replay(found.game.seed, moves).score(), score);
+    }
+}
+
+#[test]
+fn a_board_boots_from_it_with_its_panel_touch_network_and_player() {
+    let glass = GlassModel { swaps_axes: true, ..GlassModel::default() };
+    let options = Options { flash: Flash::holding(IMAGE), panel: PanelModel::ST7789, glass, ..Options::default() };
+    let server = TestServer::start();
+    let proxy = Proxy::to(server.address());
+    lead_to(&options, proxy.url.trim_start_matches("http://").parse().unwrap());
+    let mut handheld = Simulator::new(options);
+    assert_eq!(handheld.panel.picture().pixel(0, 0), fresh().panel.picture().pixel(0, 0));
+    assert_eq!((handheld.screen(), handheld.state().player_id.as_deref()), ("game", Some(PLAYER_ID)));
+
+    handheld.press_each(&["Menu"]);
+    for setting in ["Name Ada", "Wi-Fi Home", "Engine Heuristic", "Sound Off", "Brightness 60%", "Panel ST7789"] {
+        assert!(handheld.shows(setting), "{setting}");
+    }
+    handheld.press_each(&["Sync"]);
+    handheld.wait_for_text("no longer knows");
+    assert!(handheld.shows("http://192.168.1.5:2048") && handheld.shows("1 game set aside"));
+    let first_request = &proxy.requests_with(&format!("Bearer {TOKEN}\r\n"))[0];
+    assert!(first_request.contains(r#""Ada L""#), "the new name was still to be sent: {first_request}");
+
+    // Only a new player is sent the best game, which the old one's server had already.
+    handheld.press_each(&["New player", "Yes"]);
+    handheld.wait_for_text("Everything is synced");
+    let best = &server.get("/leaderboard")["entries"][0];
+    assert_eq!((best["score"].as_u64(), best["turn"].as_u64()), (Some(976), Some(100)));
+}
