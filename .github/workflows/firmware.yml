@@ -45,8 +45,9 @@ jobs:
           test "$(stat --format %s site/twenty48-cyd.bin)" -le $((saves))
       - name: Make the installer page
         run: |
-          version=$(cargo metadata --no-deps --format-version 1 | jq --raw-output '.packages[0].version')
-          jq --arg version "$version" '.version = $version' installer/manifest.json > site/manifest.json
+          # The version that the board reports over Improv.
+          package=$(cargo pkgid twenty48-handheld)
+          jq --arg version "${package##*@}" '.version = $version' installer/manifest.json > site/manifest.json
           cp installer/index.html site/
           tar --extract --file "$(npm pack --silent esp-web-tools@10)" package/dist/web package/LICENSE
           mv package/dist/web site/esp-web-tools
