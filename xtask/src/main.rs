@@ -1,6 +1,8 @@
 //! `cargo xtask …`: what CI does beyond `cargo test`. This crate is internal to twenty48.
 
+mod examples;
 mod firmware;
+mod process;
 
 use std::path::Path;
 
@@ -9,6 +11,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "What CI does beyond `cargo test`")]
 enum Task {
+    /// Run the example bots against a real server, and lint the Python one. Needs python3 and node
+    Examples,
     /// Lint the firmware for the ESP32, and check that it fits the RAM and the flash
     ///
     /// It uses espup's toolchain if that is installed, and otherwise the program that XTENSA_CARGO names, which is
@@ -18,6 +22,7 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Examples => examples::check(root()),
         Task::Firmware => firmware::check(root()),
     }
 }
