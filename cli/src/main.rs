@@ -5,6 +5,7 @@ mod ai;
 mod bot;
 mod database;
 mod leaderboard;
+mod load;
 mod logs;
 mod output;
 mod play;
@@ -40,6 +41,8 @@ enum Command {
     Serve(serve::Arguments),
     /// Look after a site: backups, checks, players and games
     Admin(admin::Arguments),
+    /// Drive a server of your own with real games, and time them
+    Load(load::Arguments),
     /// Work with the engines
     #[command(subcommand)]
     Ai(ai::Command),
@@ -59,6 +62,7 @@ fn main() -> ExitCode {
         Command::Replay(command) => remote::run(command.run()),
         Command::Serve(arguments) => serve::run(arguments),
         Command::Admin(arguments) => admin::run(arguments),
+        Command::Load(arguments) => load::run(arguments),
         Command::Ai(command) => command.run(),
         Command::Completions { shell } => print_completions(shell),
     };

@@ -58,6 +58,9 @@ pub(crate) async fn accept(listener: TcpListener, router: Router, app: Arc<App>)
 
 async fn serve(stream: TcpStream, peer: SocketAddr, router: Router, app: Arc<App>) {
     drop(stream.set_nodelay(true));
+    // Otherwise the kernel would queue megabytes for each watcher that has stopped reading.
+    #[cfg(target_os = "linux")]
+    drop(socket2::SockRef::from(&stream).set_tcp_notsent_lowat(16 << 10));
     let timeout = app.config.request_timeout;
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(peer));

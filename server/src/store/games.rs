@@ -183,16 +183,29 @@ fn changing_columns(game: &GameRecord) -> Vec<Value> {
     columns
 }
 
-async fn insert(db: &mut Db, game: &mut GameRecord) -> Result<()> {
-    let seed = *game.state.seed().as_bytes();
+/// The start of a statement that takes [`all_columns`].
+macro_rules! insert_games {
+    ($rest:literal) => {
+        concat!(
+            "INSERT INTO games (status, assisted, finished_at, listed_at, revision, board, score, turn, tail, moved_at, \
+             id, player, mode, seed, created_at)",
+            $rest
+        )
+    };
+}
+pub(super) const INSERT: &str = insert_games!("");
+
+pub(super) fn all_columns(game: &GameRecord) -> Vec<Value> {
     let mut columns = changing_columns(game);
-    columns.extend(params![game.id, game.player, game.mode.name(), seed, game.created_at]);
-    let sql = "INSERT INTO games (status, assisted, finished_at, listed_at, revision, board, score, turn, tail, \
-               moved_at, id, player, mode, seed, created_at) \
-               VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING key";
-    game.key = GameKey(db.number(sql, columns).await?);
+    columns.extend(params![game.id, game.player, game.mode.name(), *game.state.seed().as_bytes(), game.created_at]);
+    columns
+}
+
+async fn insert(db: &mut Db, game: &mut GameRecord) -> Result<()> {
+    let sql = insert_games!(" VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING key");
+    game.key = GameKey(db.number(sql, all_columns(game)).await?);
     let sql = "INSERT INTO seeds (sha256, game) VALUES ($1, $2) ON CONFLICT DO NOTHING";
-    db.execute(sql, params![sha256(seed), game.key]).await.map(drop)
+    db.execute(sql, params![sha256(game.state.seed().as_bytes()), game.key]).await.map(drop)
 }
 
 async fn update(db: &mut Db, before: &GameRecord, after: &GameRecord, now: jiff::Timestamp) -> Result<bool> {

@@ -7,7 +7,7 @@ use super::{
     Event, GameKey, GameRecord, PlayerKey, Snapshot,
     lists::{self, Bests, Counts, List, PERIODS, Place},
     record::select_games,
-    sql::{Db, Row, params, read_rows},
+    sql::{Db, Row, Value, params, read_rows},
 };
 use crate::error::Result;
 
@@ -59,24 +59,30 @@ async fn replace(db: &mut Db, player: PlayerKey, old: &Bests, new: &Bests) -> Re
         db.execute("DELETE FROM ranks WHERE player = $1 AND list = $2", params![player, list]).await?;
     }
     let changed = new.iter().filter(|&(list, place)| old.get(list) != Some(place));
-    db.insert_rows(
-        "INSERT INTO ranks (player, list, minus_score, finished_at, game)",
-        changed.map(|(&list, place)| params![player, list, place.minus_score, place.finished_at, place.game]).collect(),
-        "ON CONFLICT (player, list) DO UPDATE SET minus_score = excluded.minus_score, \
-         finished_at = excluded.finished_at, game = excluded.game",
-    )
-    .await?;
+    let or_update = "ON CONFLICT (player, list) DO UPDATE SET minus_score = excluded.minus_score, \
+                     finished_at = excluded.finished_at, game = excluded.game";
+    db.insert_rows(INSERT, changed.map(|(&list, &place)| row(player, list, place)).collect(), or_update).await?;
 
     let mut changes = Counts::new();
     old.iter().for_each(|(&list, &place)| lists::count(&mut changes, list, place, -1));
     new.iter().for_each(|(&list, &place)| lists::count(&mut changes, list, place, 1));
-    changes.retain(|_, by| *by != 0);
+    db.events.push(Event::Ranks);
+    add_counts(db, changes).await
+}
+
+/// The start of a statement that takes [`row`]s.
+pub(super) const INSERT: &str = "INSERT INTO ranks (player, list, minus_score, finished_at, game)";
+
+pub(super) fn row(player: PlayerKey, list: List, place: Place) -> Vec<Value> {
+    params![player, list, place.minus_score, place.finished_at, place.game]
+}
+
+pub(super) async fn add_counts(db: &mut Db, changes: Counts) -> Result<()> {
+    let changes = changes.into_iter().filter(|&(_, by)| by != 0);
     db.insert_rows(
         "INSERT INTO rank_counts (list, shift, bucket, players)",
-        changes.into_iter().map(|((list, shift, bucket), by)| params![list, shift, bucket, by]).collect(),
+        changes.map(|((list, shift, bucket), by)| params![list, shift, bucket, by]).collect(),
         "ON CONFLICT (list, shift, bucket) DO UPDATE SET players = rank_counts.players + excluded.players",
     )
-    .await?;
-    db.events.push(Event::Ranks);
-    Ok(())
+    .await
 }

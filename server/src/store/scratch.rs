@@ -1,9 +1,23 @@
 //! Throwaway databases, for tests and benchmarks.
 
+use std::time::Duration;
+
+use rand::seq::IteratorRandom;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
+use twenty48_core::Seed;
+use twenty48_protocol::Mode;
+use uuid::Uuid;
 
-use super::{Access, Database, database::Backend, sql::params};
+use super::{
+    Access, Database, GameRecord, PlayerKey,
+    database::Backend,
+    games,
+    lists::{self, Bests, Counts, List},
+    ranks,
+    sql::{Db, params},
+};
+use crate::{clock::Clock, error::Result};
 
 /// Names a scratch PostgreSQL server, as a URL with no database and no query.
 const POSTGRES_VARIABLE: &str = "TWENTY48_TEST_POSTGRES";
@@ -40,6 +54,15 @@ impl ScratchDatabase {
         self.database.clone()
     }
 
+    /// Adds players who have each uploaded one whole game of random moves in the past year, and returns their ids.
+    /// It writes in bulk to a database with no players, so that a benchmark can have a million.
+    pub async fn fill(&self, players: u32) -> Vec<Uuid> {
+        let backend = Backend::open(&self.database, Access::CopyTo).await.expect("no server is running");
+        let ids = async { fill(&mut backend.writer().await?, players).await }.await;
+        backend.close().await;
+        ids.expect("the database has no players")
+    }
+
     /// Runs a statement behind the store's back, to damage a database that a server has set up. Returns the rows changed.
     pub async fn tamper(&self, sql: &'static str) -> u64 {
         let backend = Backend::open(&self.database, Access::Admin).await.expect("a server has set the database up");
@@ -47,4 +70,47 @@ impl ScratchDatabase {
         backend.close().await;
         changed.expect("the statement is valid")
     }
+}
+
+async fn fill(db: &mut Db, players: u32) -> Result<Vec<Uuid>> {
+    let now = Clock::default().now();
+    let (mut ids, mut counts) = (Vec::new(), Counts::new());
+    db.begin_write().await?;
+    for first in (1..=players).step_by(512) {
+        let (mut player_rows, mut game_rows, mut seed_rows, mut rank_rows) = (vec![], vec![], vec![], vec![]);
+        for number in (first..=players).take(512) {
+            let (id, name) = (Uuid::now_v7(), format!("player {number}"));
+            let time = now - Duration::from_secs(365 * 86_400) / players * (players - number);
+            let game = random_game(number.into(), time);
+            let mut bests = Bests::new();
+            lists::improve(&mut bests, &game, false, List::first_current(now));
+            for (list, place) in bests {
+                rank_rows.push(ranks::row(game.player, list, place));
+                lists::count(&mut counts, list, place, 1);
+            }
+            player_rows.push(params![id, name.clone(), name, false, 1_i64, time]);
+            game_rows.push(games::all_columns(&game));
+            seed_rows.push(params![crate::secrets::sha256(game.state.seed().as_bytes()), game.key]);
+            ids.push(id);
+        }
+        db.insert_rows("INSERT INTO players (id, name, folded_name, bot, games, created_at)", player_rows, "").await?;
+        db.insert_rows(games::INSERT, game_rows, "").await?;
+        db.insert_rows("INSERT INTO seeds (sha256, game)", seed_rows, "").await?;
+        db.insert_rows(ranks::INSERT, rank_rows, "").await?;
+    }
+    ranks::add_counts(db, counts).await?;
+    db.commit().await.map(|()| ids)
+}
+
+/// A finished game that fits in its own row. A new database numbers its players and games from 1.
+fn random_game(key: i64, time: jiff::Timestamp) -> GameRecord {
+    let mut game = GameRecord::new(PlayerKey(key), Mode::Device, Seed::new(rand::random()), false, time);
+    game.key = super::GameKey(key);
+    while game.state.turn() < super::record::CHUNK_MOVES
+        && let Some(direction) = game.state.board().legal_moves().choose(&mut rand::rng())
+    {
+        game.play(direction, time);
+    }
+    game.finish(time);
+    game
 }

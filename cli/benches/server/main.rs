@@ -1,0 +1,50 @@
+//! The server's speed and memory, each as a ratio within one run. It needs Linux.
+//!
+//!     cargo bench -p twenty48 --bench server [-- NAME…]
+//!
+//! With no name it runs all but `soak`. Under `cargo xtask postgres`, `moves` measures PostgreSQL too, and `relay`
+//! can run. Databases go in `TMPDIR`, so that is the disk being measured.
+
+mod echo;
+mod growth;
+mod play;
+#[path = "../../tests/support/program.rs"]
+mod program;
+
+use std::{env, time::Duration};
+
+#[tokio::main]
+async fn main() {
+    if let Ok(samples) = env::var(echo::VARIABLE) {
+        return echo::serve(&samples).await;
+    }
+    rlimit::increase_nofile_limit(u64::MAX).unwrap();
+    let mut names: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    if names.is_empty() {
+        names = ["moves", "idle", "hints", "watchers", "turns", "admin", "players"].map(String::from).into();
+    }
+    for name in names {
+        println!("## {name}");
+        match &*name {
+            "moves" => play::moves().await,
+            "hints" => play::hints().await,
+            "watchers" => play::watchers().await,
+            "admin" => play::admin().await,
+            "relay" => play::relay().await,
+            "idle" => growth::idle().await,
+            "turns" => growth::turns().await,
+            "players" => growth::players().await,
+            "soak" => growth::soak().await,
+            _ => panic!("the benchmarks are moves, idle, hints, watchers, turns, admin, players, relay and soak"),
+        }
+    }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn microseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e6
+}

@@ -1,0 +1,98 @@
+//! `twenty48 load`.
+
+use std::time::Duration;
+
+use anyhow::{anyhow, bail};
+use serde_json::json;
+use twenty48_load::{Latencies, Load, Report};
+
+use crate::{
+    output::{print, print_json, printable},
+    remote::ServerOptions,
+};
+
+const PERCENTILES: [(&str, f64); 5] = [("p50", 50.0), ("p90", 90.0), ("p99", 99.0), ("p99.9", 99.9), ("max", 100.0)];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    server: ServerOptions,
+    /// Games in play at once, each with a bot and a socket of its own
+    #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u16).range(1..))]
+    sockets: u16,
+    /// How long to play
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    seconds: u32,
+    /// How long each bot waits between moves
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    think: u16,
+    /// Sockets that watch the games
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    watchers: u16,
+    /// Callers that ask for one depth-4 analysis after another
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    hints: u16,
+    /// Callers that read the leaderboard over and over
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    readers: u16,
+    /// Leave the bots and their games on the server
+    #[arg(long)]
+    keep: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<()> {
+    let load = Load {
+        sockets: arguments.sockets.into(),
+        watchers: arguments.watchers.into(),
+        hints: arguments.hints.into(),
+        readers: arguments.readers.into(),
+        duration: Duration::from_secs(arguments.seconds.into()),
+        think: Duration::from_millis(arguments.think.into()),
+    };
+    rlimit::increase_nofile_limit(u64::MAX)?;
+    let run = async {
+        let (report, bots) = load.run(&arguments.server.client()?).await?;
+        if arguments.json { print_as_json(&report) } else { print_table(&report) }?;
+        for bot in bots.iter().filter(|_| !arguments.keep) {
+            bot.delete_me().await?;
+        }
+        match report.first_failure {
+            Some(first) => bail!("{} requests failed, the first because {first}", report.failures),
+            None => Ok(()),
+        }
+    };
+    tokio::runtime::Runtime::new()?.block_on(run).map_err(|error| anyhow!(printable(&format!("{error:#}"))))
+}
+
+fn kinds(report: &Report) -> impl Iterator<Item = (&str, &Latencies)> {
+    [("moves", &report.moves), ("hints", &report.hints), ("pages", &report.pages)].into_iter()
+}
+
+fn milliseconds(latencies: &Latencies, percent: f64) -> f64 {
+    latencies.percentile(percent).as_micros() as f64 / 1000.0
+}
+
+fn print_table(report: &Report) -> anyhow::Result<()> {
+    print(&format!("{:5} {:>10} {}", "", "a second", PERCENTILES.map(|(name, _)| format!("{name:>7} ms")).join(" ")))?;
+    for (kind, latencies) in kinds(report).filter(|(_, latencies)| latencies.count() > 0) {
+        let times = PERCENTILES.map(|(_, percent)| format!("{:>10.3}", milliseconds(latencies, percent)));
+        print(&format!("{kind:5} {:>10.0} {}", report.per_second(latencies), times.join(" ")))?;
+    }
+    let Report { moves, games, pushes, failures, .. } = report;
+    print(&format!("{} moves, {games} games finished, {pushes} pushes to watchers, {failures} failures", moves.count()))
+}
+
+fn print_as_json(report: &Report) -> anyhow::Result<()> {
+    let Report { duration, games, pushes, failures, .. } = report;
+    let mut object = json!({"seconds": duration.as_secs(), "games": games, "pushes": pushes, "failures": failures});
+    for (kind, latencies) in kinds(report) {
+        object[kind] = json!({"count": latencies.count(), "per_second": report.per_second(latencies)});
+        for (name, percent) in PERCENTILES {
+            object[kind]["ms"][name] = milliseconds(latencies, percent).into();
+        }
+    }
+    print_json(&object)
+}

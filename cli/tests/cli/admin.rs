@@ -1,0 +1,208 @@
+//! `twenty48 admin`, beside a running server.
+
+use twenty48_client::{
+    Client, Page,
+    protocol::{BoardName, Code, Period, Scope},
+};
+use twenty48_server::{Database, testing::ScratchDatabase};
+
+use crate::{
+    crowd::Crowd,
+    program::{Program, admin, complaint, eventually, try_admin},
+    remote::replay,
+};
+
+async fn top(client: &Client) -> Vec<(String, u32)> {
+    let page = client.leaderboard(BoardName::Overall, Period::All, Page::first(10)).await.unwrap();
+    page.entries.into_iter().map(|entry| (entry.player.name, entry.score)).collect()
+}
+
+async fn site() -> (ScratchDatabase, Database, Program) {
+    let scratch = ScratchDatabase::new().await;
+    let database = scratch.database();
+    let server = Program::serve(&database);
+    (scratch, database, server)
+}
+
+#[tokio::test]
+async fn players_are_listed_and_found_by_part_of_a_name_or_by_id() {
+    let (_scratch, database, server) = site().await;
+    let (zoe, _) = server.player("Zoë").await;
+    server.player("100%_sure").await;
+    let names = async |search: &str| -> Vec<String> {
+        let lines = admin(&database, &["players", "--json", search]).await;
+        let players = lines.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        players.map(|player| player["name"].as_str().unwrap().into()).collect()
+    };
+    assert_eq!(names("").await, ["100%_sure", "Zoë"]);
+    assert_eq!(names("OE\u{308}").await, ["Zoë"]);
+    assert_eq!(names("%").await, ["100%_sure"]);
+    let id = zoe.me().await.unwrap().id.to_string();
+    assert_eq!(names(&id).await, ["Zoë"]);
+    assert!(admin(&database, &["players"]).await.lines().last().unwrap().starts_with(&id));
+    assert!(complaint(&try_admin(&database, &["pair", "Nobody"]).await).contains("no player has the name or id"));
+}
+
+#[tokio::test]
+async fn a_code_from_the_operator_gives_a_lost_player_back() {
+    let (_scratch, database, server) = site().await;
+    let (ada, _) = server.player("Ada").await;
+    let line = admin(&database, &["pair", " ada "]).await;
+    let claimed = server.client.claim(&line[..8]).await.unwrap();
+    assert_eq!(claimed.player, ada.me().await.unwrap());
+    server.client.with_token(&claimed.token).create_pairing(Scope::Sync).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_rename_reaches_open_sockets() {
+    let (_scratch, database, server) = site().await;
+    let (rude, _) = server.player("Rude").await;
+    server.player("Taken").await;
+    rude.upload(&replay(1, 50)).await.unwrap();
+    let mut socket = rude.game_socket(rude.new_game().await.unwrap().id).await.unwrap();
+    socket.play(socket.game().legal_moves[0]).await.unwrap();
+    let mut leaderboard = server.client.leaderboard_socket(BoardName::Overall, Period::All, 5).await.unwrap();
+
+    assert!(complaint(&try_admin(&database, &["rename", "Rude", "TAKEN"]).await).contains("another player has"));
+    assert_eq!(admin(&database, &["rename", "rude", "Polite"]).await, "Renamed Rude to Polite\n");
+    assert_eq!(socket.changed().await.unwrap().player.name, "Polite");
+    assert_eq!(socket.play(socket.game().legal_moves[0]).await.unwrap().game.player.name, "Polite");
+    assert_eq!(leaderboard.changed().await.unwrap().entries[0].player.name, "Polite");
+}
+
+#[tokio::test]
+async fn a_removed_game_gives_way_to_the_next_best_and_its_seed_stays_taken() {
+    let (_scratch, database, server) = site().await;
+    let (ada, _) = server.player("Ada").await;
+    let mut games = Vec::new();
+    for (number, turns) in [(1, 20), (2, 50), (3, 90)] {
+        games.push(ada.upload(&replay(number, turns)).await.unwrap().game);
+    }
+    admin(&database, &["remove-game", "Ada"]).await;
+    assert_eq!(top(&ada).await, [("Ada".into(), games[1].score)]);
+    admin(&database, &["remove-game", &format!("{}/games/{}", ada.server(), games[1].id)]).await;
+    assert_eq!(top(&ada).await, [("Ada".into(), games[0].score)]);
+    assert_eq!(ada.me().await.unwrap().games, 1);
+    assert_eq!(ada.upload(&replay(3, 90)).await.unwrap_err().code(), Some(Code::SeedTaken));
+
+    // The server has this one cached, and a watcher on it.
+    let active = ada.new_game().await.unwrap();
+    let mut watcher = twenty48_load::Wire::open(&ada, active.id, None).await.unwrap();
+    admin(&database, &["remove-game", &active.id.to_string()]).await;
+    assert_eq!(ada.play(&active, active.legal_moves[0]).await.unwrap_err().code(), Some(Code::NotFound));
+    assert!(watcher.receive().await.unwrap_err().to_string().contains("1000"));
+    assert!(admin(&database, &["verify"]).await.starts_with("Verified 1 players, 1 games and 20 moves"));
+}
+
+#[tokio::test]
+async fn a_removed_player_is_gone_from_tokens_sockets_and_ranks() {
+    let (_scratch, database, server) = site().await;
+    let (cheat, _) = server.player("Cheat").await;
+    cheat.upload(&replay(1, 50)).await.unwrap();
+    let mut socket = cheat.game_socket(cheat.new_game().await.unwrap().id).await.unwrap();
+    let mut leaderboard = server.client.leaderboard_socket(BoardName::Overall, Period::All, 5).await.unwrap();
+    admin(&database, &["remove-player", &cheat.me().await.unwrap().id.to_string()]).await;
+    assert_eq!(cheat.me().await.unwrap_err().code(), Some(Code::Unauthorized));
+    socket.play(socket.game().legal_moves[0]).await.unwrap_err();
+    assert_eq!(leaderboard.changed().await.unwrap().total, 0);
+}
+
+#[tokio::test]
+async fn verify_finds_each_kind_of_damage() {
+    for (sql, fault) in [
+        ("UPDATE games SET score = score + 4", "its moves give"),
+        ("UPDATE games SET turn = turn + 300", "damaged list of moves"),
+        ("UPDATE games SET board = seed", "damaged blob"),
+        ("UPDATE games SET status = 'over'", "wrongly marked over"),
+        ("DELETE FROM seeds", "seed is not marked"),
+        ("UPDATE players SET games = 7", "said to have finished 7"),
+        ("UPDATE ranks SET finished_at = 1", "not its best games"),
+        ("UPDATE rank_counts SET players = 2", "counts that ranks are summed from"),
+    ] {
+        let (scratch, database, server) = site().await;
+        server.player("Ada").await.0.upload(&replay(1, 50)).await.unwrap();
+        assert!(scratch.tamper(sql).await > 0);
+        let output = try_admin(&database, &["verify"]).await;
+        assert!(complaint(&output).contains("faults"));
+        assert!(String::from_utf8_lossy(&output.stdout).contains(fault), "{sql}: {output:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_backup_taken_under_load_restores() {
+    let (_scratch, database, server) = site().await;
+    let mut crowd = Crowd::sign_up(&server, 8).await;
+    let (ada, token) = server.player("Ada").await;
+    let uploaded = ada.upload(&replay(1, 80)).await.unwrap().game;
+    let active = ada.new_game().await.unwrap();
+    crowd.play_on(&[&server]);
+    crowd.make_moves(300).await;
+
+    let folder = tempfile::tempdir().unwrap();
+    let (backup, restored) = (folder.path().join("it's monday.db"), folder.path().join("twenty48.db"));
+    admin(&database, &["backup", backup.to_str().unwrap()]).await;
+    assert!(complaint(&try_admin(&database, &["backup", backup.to_str().unwrap()]).await).contains("already exists"));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    crowd.make_moves(100).await;
+    ada.delete_me().await.unwrap();
+
+    std::fs::copy(&backup, &restored).unwrap();
+    let restored = Database::file(restored);
+    assert!(admin(&restored, &["verify"]).await.starts_with("Verified 9 players"));
+    let server = Program::serve(&restored);
+    let ada = server.client.with_token(&token);
+    assert_eq!(ada.game(uploaded.id).await.unwrap(), uploaded);
+    assert_eq!(ada.me().await.unwrap().best_score, uploaded.score);
+    assert_eq!(ada.play(&active, active.legal_moves[0]).await.unwrap().game.turn, 1);
+}
+
+#[tokio::test]
+async fn a_copy_keeps_tokens_games_and_ranks_and_refuses_what_is_in_use() {
+    let (source, target) = (ScratchDatabase::sqlite(), ScratchDatabase::new().await);
+    let (from, to) = (source.database(), target.database());
+    let copy = async || try_admin(&from, &["copy", "--from", &from.argument(), "--to", &to.argument()]).await;
+    let refusal = async || String::from_utf8(copy().await.stderr).unwrap();
+    let old = Program::serve(&from);
+    let mut crowd = Crowd::sign_up(&old, 6).await;
+    crowd.play_on(&[&old]);
+    crowd.make_moves(1800).await;
+    assert!(refusal().await.contains(&format!("{from} is in use")));
+    drop(old);
+
+    let early = Program::serve(&to);
+    assert!(refusal().await.contains(&format!("{to} is in use")));
+    drop(early);
+    // PostgreSQL frees a killed server's lock a moment later.
+    let output = eventually(async || Some(copy().await).filter(|output| output.status.success())).await;
+    assert!(output.stdout.starts_with(b"Copied and verified 6 players"), "{output:?}");
+    assert!(refusal().await.contains("the target is in use: it already has players"));
+
+    let new = Program::serve(&to);
+    new.player("Newcomer").await.0.new_game().await.unwrap();
+    crowd.play_on(&[&new]);
+    crowd.make_moves(100).await;
+    crowd.audit(&new, &to).await;
+}
+
+#[tokio::test]
+async fn admin_never_makes_a_database() {
+    let scratch = ScratchDatabase::sqlite();
+    assert!(complaint(&try_admin(&scratch.database(), &["players"]).await).contains("there is no twenty48 database at"));
+    assert!(!std::fs::exists(scratch.database().argument()).unwrap());
+}
+
+#[tokio::test]
+async fn load_plays_real_games_and_cleans_up_after_itself() {
+    let (_scratch, database, server) = site().await;
+    let load = |more: &[&str]| {
+        let options = ["load", "--server", server.address(), "--sockets", "2", "--seconds", "1", "--json"];
+        let output = crate::program::command(&[&options, more].concat()).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()
+    };
+    load(&["--watchers", "2", "--readers", "1"]);
+    assert!(admin(&database, &["verify"]).await.starts_with("Verified 0 players"));
+    let moves = load(&["--keep"])["moves"]["count"].as_u64().unwrap();
+    let verdict = admin(&database, &["verify"]).await.replace(',', "");
+    assert!(moves > 0 && verdict.ends_with(&format!(" {moves} moves\n")), "{moves}: {verdict}");
+}

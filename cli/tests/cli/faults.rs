@@ -1,0 +1,186 @@
+//! The real program under load, while it is killed, stopped, starved of disk or of descriptors, or crowded.
+
+use twenty48_client::protocol::Seed;
+use twenty48_load::Wire;
+use twenty48_server::testing::ScratchDatabase;
+
+use crate::{crowd::Crowd, program::Program};
+
+#[tokio::test]
+async fn no_acknowledged_move_is_lost_to_sigkill() {
+    let scratch = ScratchDatabase::new().await;
+    let database = scratch.database();
+    let mut server = Program::serve(&database);
+    let mut crowd = Crowd::sign_up(&server, 12).await;
+    for moves in [150, 900, 37, 1500, 800] {
+        crowd.play_on(&[&server]);
+        crowd.make_moves(moves).await;
+        assert!(!server.stop("KILL").await.success());
+        server = Program::serve(&database);
+    }
+    crowd.audit(&server, &database).await;
+}
+
+#[tokio::test]
+async fn sigterm_and_sigint_lose_nothing_and_close_sockets_with_1001() {
+    let scratch = ScratchDatabase::sqlite();
+    let database = scratch.database();
+    let mut server = Program::serve(&database);
+    let mut crowd = Crowd::sign_up(&server, 12).await;
+    for signal in ["TERM", "INT"] {
+        let (ada, _) = server.player(signal).await;
+        let mut watcher = Wire::open(&server.client, ada.new_game().await.unwrap().id, None).await.unwrap();
+        crowd.play_on(&[&server]);
+        crowd.make_moves(400).await;
+        assert!(server.stop(signal).await.success());
+        assert!(watcher.receive().await.unwrap_err().to_string().contains("1001"));
+        assert!(!server.log().contains("stopping without"), "it had to give up on something: {}", server.log());
+        assert!(!std::fs::exists(database.argument() + "-wal").unwrap(), "the database is not whole in its file");
+        server = Program::serve(&database);
+    }
+    crowd.audit(&server, &database).await;
+}
+
+#[tokio::test]
+async fn a_client_that_never_finishes_its_request_does_not_hold_up_a_stop() {
+    let scratch = ScratchDatabase::sqlite();
+    let mut server = Program::serve(&scratch.database());
+    let mut stalled = std::net::TcpStream::connect(server.address()).unwrap();
+    let head = b"POST /api/v1/players HTTP/1.1\r\nHost: test\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n";
+    std::io::Write::write_all(&mut stalled, head).unwrap();
+    std::io::Read::read_exact(&mut stalled, &mut [0; 12]).unwrap();
+    assert!(server.stop("TERM").await.success());
+    // That line comes after 5 s, and so before the body's own limit of 10 s could have freed the server.
+    crate::program::eventually(async || server.log().contains("stopping without the clients").then_some(())).await;
+}
+
+/// Plays `moves` moves of a practice game that lasts that long, and returns its last turn.
+async fn play_long(player: &mut Wire, moves: u32) -> u32 {
+    let engines = twenty48_learn::Engines::built_in();
+    for _ in 0..moves {
+        let best = engines.analyse(player.board(), twenty48_learn::Engine::Heuristic, Some(3), &mut || false).best();
+        player.play(best.expect("the game lasts")).await.unwrap();
+    }
+    player.turn()
+}
+
+/// Reads up to `turn`, and counts the messages.
+async fn catch_up(watcher: &mut Wire, turn: u32) -> u32 {
+    let mut messages = 0;
+    while watcher.turn() < turn {
+        watcher.read_game().await.unwrap();
+        messages += 1;
+    }
+    messages
+}
+
+// Only Linux lets the server bound what the kernel queues for a socket.
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_watcher_that_never_reads_holds_nothing_up_and_skips_to_the_newest_game() {
+    let scratch = ScratchDatabase::sqlite();
+    let server = Program::serve(&scratch.database());
+    let (ada, token) = server.player("Ada").await;
+    let game = ada.practice(Seed::new([1; 32])).await.unwrap().id;
+    let mut deaf = Wire::open(&server.client, game, None).await.unwrap();
+    let turn = play_long(&mut Wire::open(&server.client, game, Some(&token)).await.unwrap(), 1200).await;
+    let messages = catch_up(&mut deaf, turn).await;
+    assert!(messages < turn / 2, "{messages} messages were queued for it");
+}
+
+#[tokio::test]
+async fn a_thousand_watchers_all_end_on_the_newest_game() {
+    rlimit::increase_nofile_limit(4096).unwrap();
+    let scratch = ScratchDatabase::sqlite();
+    let server = Program::serve(&scratch.database());
+    let (ada, token) = server.player("Ada").await;
+    let game = ada.practice(Seed::new([1; 32])).await.unwrap().id;
+    let mut watchers = Vec::new();
+    for _ in 0..1000 {
+        watchers.push(Wire::open(&server.client, game, None).await.unwrap());
+    }
+    let start = std::time::Instant::now();
+    let turn = play_long(&mut Wire::open(&server.client, game, Some(&token)).await.unwrap(), 300).await;
+    // A watcher in such a crowd rests for at least 100 ms between pushes, however fast or slow this machine is.
+    let most = start.elapsed().as_millis() as u32 / 100 + 3;
+    for watcher in &mut watchers {
+        let messages = catch_up(watcher, turn).await;
+        assert!(messages <= most, "{messages} pushes, and {most} are allowed");
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod starved {
+    use std::net::TcpStream;
+
+    use rlimit::Resource;
+    use twenty48_client::{
+        Page,
+        protocol::{BoardName, Code, Period},
+    };
+
+    use super::*;
+    use crate::program::eventually;
+
+    /// Sets a soft limit of the running server, and returns the old one.
+    fn limit(server: &Program, resource: Resource, soft: u64) -> u64 {
+        let (mut old, mut hard) = (0, 0);
+        rlimit::prlimit(server.id() as i32, resource, None, Some((&mut old, &mut hard))).unwrap();
+        rlimit::prlimit(server.id() as i32, resource, Some((soft, hard)), None).unwrap();
+        old
+    }
+
+    #[tokio::test]
+    async fn while_writes_fail_clients_get_503_reads_go_on_and_nothing_unsaved_is_shown() {
+        let scratch = ScratchDatabase::sqlite();
+        let server = Program::serve(&scratch.database());
+        let mut crowd = Crowd::sign_up(&server, 6).await;
+        let (ada, _) = server.player("Ada").await;
+        let game = ada.new_game().await.unwrap();
+        let mut socket = ada.game_socket(game.id).await.unwrap();
+        let mut watcher = server.client.game_socket(game.id).await.unwrap();
+        crowd.play_on(&[&server]);
+        crowd.make_moves(200).await;
+
+        let room = limit(&server, Resource::FSIZE, 0);
+        crowd.meet(Some(Code::Unavailable)).await;
+        let (first, last) = (game.legal_moves[0], *game.legal_moves.last().unwrap());
+        let refusal = ada.play(&game, first).await.unwrap_err();
+        assert!(matches!(refusal, twenty48_client::Error::Refused { retry_after: Some(_), .. }), "{refusal:?}");
+        assert_eq!(refusal.code(), Some(Code::Unavailable));
+        assert_eq!(socket.play(first).await.unwrap_err().code(), Some(Code::Unavailable));
+        assert_eq!(ada.resign(game.id).await.unwrap_err().code(), Some(Code::Unavailable));
+        assert_eq!(ada.hint(game.id, None, None).await.unwrap_err().code(), Some(Code::Unavailable));
+        assert_eq!(ada.game(game.id).await.unwrap(), game);
+        ada.leaderboard(BoardName::Overall, Period::All, Page::first(10)).await.unwrap();
+
+        limit(&server, Resource::FSIZE, room);
+        let saved = eventually(async || socket.play(last).await.ok()).await.game;
+        assert_eq!((saved.turn, saved.assisted), (1, false));
+        assert_eq!(watcher.changed().await.unwrap(), &saved, "the watcher's first push is the first saved move");
+        crowd.make_moves(200).await;
+        assert!(crowd.meet(Some(Code::Unavailable)).await.iter().all(|&met| met == Some(Code::Unavailable)));
+        crowd.audit(&server, &scratch.database()).await;
+    }
+
+    #[tokio::test]
+    async fn running_out_of_descriptors_stops_neither_play_nor_the_server() {
+        let scratch = ScratchDatabase::sqlite();
+        let server = Program::serve(&scratch.database());
+        let (ada, _) = server.player("Ada").await;
+        let mut socket = ada.game_socket(ada.new_game().await.unwrap().id).await.unwrap();
+
+        limit(&server, Resource::NOFILE, 64);
+        let idlers: Vec<_> = (0..100).map(|_| TcpStream::connect(server.address()).unwrap()).collect();
+        eventually(async || server.log().contains("cannot accept connections").then_some(())).await;
+        for _ in 0..10 {
+            socket.play(socket.game().legal_moves[0]).await.unwrap();
+        }
+        socket.hint(None, Some(1)).await.unwrap();
+        socket.resign().await.unwrap();
+
+        drop(idlers);
+        let newcomer = twenty48_client::Client::new(server.address()).unwrap();
+        assert_eq!(newcomer.game(socket.game().id).await.unwrap().turn, 10);
+    }
+}

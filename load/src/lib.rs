@@ -1,0 +1,203 @@
+//! Drives a server with real games, and times them. This crate is internal to twenty48.
+//!
+//! Each socket is a bot that sends its next move as soon as it has the last reply, and starts a new game when one
+//! ends. It chooses with the heuristic at depth 1, so a game lasts about 900 moves.
+
+mod report;
+mod wire;
+
+use std::time::{Duration, Instant};
+
+use tokio::{task::JoinSet, time};
+use twenty48_ai::{Heuristic, Settings, search};
+use twenty48_client::{
+    Client, Page,
+    protocol::{BoardName, Code, Period, Uuid},
+};
+use twenty48_core::{Board, Direction};
+
+pub use self::{
+    report::{Latencies, Report},
+    wire::Wire,
+};
+
+/// After a refusal or a lost connection.
+const PAUSE: Duration = Duration::from_millis(100);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Client(#[from] twenty48_client::Error),
+    #[error("the socket failed: {0}")]
+    Socket(String),
+    #[error("the server refused: {0}")]
+    Refused(String),
+    #[error("load needs an http:// address, so that it measures the server and not a proxy's TLS")]
+    NotPlainHttp,
+    #[error("the server is limiting this address; start it with --no-rate-limits")]
+    RateLimited,
+}
+
+#[derive(Clone, Debug)]
+pub struct Load {
+    /// Games in play at once, each with a player and a socket of its own.
+    pub sockets: usize,
+    /// Sockets that watch those games, spread evenly over them. Each follows its player from game to game.
+    pub watchers: usize,
+    /// Callers that ask for one deep analysis after another.
+    pub hints: usize,
+    /// Callers that read one page of the leaderboard after another.
+    pub readers: usize,
+    pub duration: Duration,
+    /// How long each player waits between moves.
+    pub think: Duration,
+}
+
+impl Load {
+    pub fn new(sockets: usize, duration: Duration) -> Self {
+        Self { sockets, watchers: 0, hints: 0, readers: 0, duration, think: Duration::ZERO }
+    }
+
+    /// Signs bots up and opens their games, and only then starts the clock. They stay on the server afterwards.
+    pub async fn run(&self, server: &Client) -> Result<(Report, Vec<Client>), Error> {
+        let server = server.without_retries();
+        let mut players = Vec::new();
+        for _ in 0..self.sockets {
+            players.push(Player::sign_up(&server).await.map_err(|error| match error {
+                Error::Client(error) if error.code() == Some(Code::RateLimited) => Error::RateLimited,
+                error => error,
+            })?);
+        }
+        let bots = players.iter().map(|player| player.client.clone()).collect();
+        let mut watchers = JoinSet::new();
+        for player in players.iter().cycle().take(self.watchers) {
+            let mut game = player.game.subscribe();
+            let id = *game.borrow_and_update();
+            watchers.spawn(watch(server.clone(), Wire::open(&server, id, None).await?, game));
+        }
+
+        let start = Instant::now();
+        let (end, mut tasks) = (start + self.duration, JoinSet::new());
+        for player in players {
+            tasks.spawn(player.play_until(end, self.think));
+        }
+        for _ in 0..self.hints {
+            tasks.spawn(analyse_until(server.clone(), end));
+        }
+        for _ in 0..self.readers {
+            tasks.spawn(read_until(server.clone(), end));
+        }
+        let mut report = Report { duration: self.duration, ..Report::default() };
+        tasks.join_all().await.into_iter().for_each(|part| report.add(part));
+        report.pushes = watchers.join_all().await.into_iter().sum();
+        Ok((report, bots))
+    }
+}
+
+struct Player {
+    client: Client,
+    token: String,
+    game: tokio::sync::watch::Sender<Uuid>,
+    wire: Wire,
+}
+
+impl Player {
+    async fn sign_up(server: &Client) -> Result<Self, Error> {
+        let token = server.create_bot(None).await?.token;
+        let client = server.with_token(&token);
+        let game = client.new_game().await?.id;
+        let wire = Wire::open(&client, game, Some(&token)).await?;
+        Ok(Self { client, token, game: tokio::sync::watch::Sender::new(game), wire })
+    }
+
+    async fn play_until(mut self, end: Instant, think: Duration) -> Report {
+        let mut report = Report::default();
+        let mut lost = false;
+        while Instant::now() < end {
+            match self.step(&mut report, lost).await {
+                Ok(()) => lost = false,
+                Err(error) => {
+                    report.failed(&error);
+                    lost = true;
+                    time::sleep(PAUSE).await;
+                }
+            }
+            if !think.is_zero() {
+                time::sleep(think).await;
+            }
+        }
+        report
+    }
+
+    async fn step(&mut self, report: &mut Report, lost: bool) -> Result<(), Error> {
+        if !lost && let Some(direction) = choose(self.wire.board()) {
+            let start = Instant::now();
+            report.reply_bytes += self.wire.play(direction).await? as u64;
+            report.moves.record(start.elapsed());
+            return Ok(());
+        }
+        if !lost {
+            self.game.send_replace(self.client.new_game().await?.id);
+            report.games += 1;
+        }
+        let game = *self.game.borrow();
+        self.wire = Wire::open(&self.client, game, Some(&self.token)).await?;
+        Ok(())
+    }
+}
+
+fn choose(board: Board) -> Option<Direction> {
+    search(board, &Heuristic, Settings::DESKTOP.with_depth(1), &mut [], &mut |_| false).best()
+}
+
+/// Counts pushes until the player stops.
+async fn watch(server: Client, mut wire: Wire, mut game: tokio::sync::watch::Receiver<Uuid>) -> u64 {
+    let mut pushes = 0;
+    loop {
+        let changed = tokio::select! {
+            Ok(_) = wire.receive() => {
+                pushes += 1;
+                continue;
+            }
+            changed = game.changed() => changed,
+        };
+        if changed.is_err() {
+            return pushes;
+        }
+        let id = *game.borrow_and_update();
+        if let Ok(next) = Wire::open(&server, id, None).await {
+            wire = next;
+        }
+    }
+}
+
+async fn analyse_until(server: Client, end: Instant) -> Report {
+    let rows = [[512, 256, 64, 16], [8, 32, 4, 2], [4, 2, 0, 0], [2, 0, 0, 0]];
+    let board = Board::from_values(rows).expect("these are tiles");
+    call_until(end, |report| &mut report.hints, || server.analyze(board, None, Some(4))).await
+}
+
+async fn read_until(server: Client, end: Instant) -> Report {
+    call_until(end, |report| &mut report.pages, || server.leaderboard(BoardName::Bots, Period::All, Page::first(20)))
+        .await
+}
+
+async fn call_until<T, F: Future<Output = Result<T, twenty48_client::Error>>>(
+    end: Instant,
+    latencies: fn(&mut Report) -> &mut Latencies,
+    call: impl Fn() -> F,
+) -> Report {
+    let mut report = Report::default();
+    while let start = Instant::now()
+        && start < end
+    {
+        match call().await.map(drop) {
+            Ok(()) => latencies(&mut report).record(start.elapsed()),
+            Err(error) => {
+                report.failed(&error.into());
+                time::sleep(PAUSE).await;
+            }
+        }
+    }
+    report
+}

@@ -1,0 +1,98 @@
+//! A game's socket that does as little as it can: no retries, and only the keys that a player needs.
+//!
+//! The client's own socket would hide failures, and spend the cores that it shares with the server.
+
+use std::time::Duration;
+
+use futures_util::{SinkExt, StreamExt};
+use serde::Deserialize;
+use tokio::{net::TcpStream, time};
+use tokio_tungstenite::{
+    WebSocketStream,
+    tungstenite::{Message, Utf8Bytes, client::IntoClientRequest, protocol::WebSocketConfig},
+};
+use twenty48_client::{Client, protocol::Uuid};
+use twenty48_core::{Board, Direction};
+
+use crate::Error;
+
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Wire {
+    socket: WebSocketStream<TcpStream>,
+    game: Position,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+struct Position {
+    board: Board,
+    turn: u32,
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    game: Option<Position>,
+    detail: Option<String>,
+}
+
+fn failed(cause: impl ToString) -> Error {
+    Error::Socket(cause.to_string())
+}
+
+impl Wire {
+    /// Returns once the server has sent the game.
+    pub async fn open(server: &Client, game: Uuid, token: Option<&str>) -> Result<Self, Error> {
+        let base = server.server().strip_prefix("http://").ok_or(Error::NotPlainHttp)?;
+        let mut request = format!("ws://{base}/api/v1/games/{game}/socket").into_client_request().map_err(failed)?;
+        if let Some(token) = token {
+            request.headers_mut().insert("authorization", format!("Bearer {token}").parse().map_err(failed)?);
+        }
+        let open = async {
+            let (host, port) = (request.uri().host().unwrap_or_default(), request.uri().port_u16().unwrap_or(80));
+            let stream = TcpStream::connect(format!("{host}:{port}")).await.map_err(failed)?;
+            stream.set_nodelay(true).map_err(failed)?;
+            let config = WebSocketConfig::default().read_buffer_size(2048).write_buffer_size(0);
+            let (socket, _) =
+                tokio_tungstenite::client_async_with_config(request, stream, Some(config)).await.map_err(failed)?;
+            let mut wire = Self { socket, game: Position::default() };
+            wire.read_game().await.map(|_| wire)
+        };
+        time::timeout(PATIENCE, open).await.map_err(failed)?
+    }
+
+    pub fn board(&self) -> Board {
+        self.game.board
+    }
+
+    pub fn turn(&self) -> u32 {
+        self.game.turn
+    }
+
+    /// Returns the length of the reply. Nothing else may be changing the game.
+    pub async fn play(&mut self, direction: Direction) -> Result<usize, Error> {
+        let request = format!(r#"{{"type":"move","direction":"{}","turn":{}}}"#, direction.name(), self.game.turn);
+        self.socket.send(Message::text(request)).await.map_err(failed)?;
+        time::timeout(PATIENCE, self.read_game()).await.map_err(failed)?
+    }
+
+    /// Waits for a message, takes its game, and returns its length.
+    pub async fn read_game(&mut self) -> Result<usize, Error> {
+        let text = self.receive().await?;
+        match serde_json::from_str(&text).map_err(failed)? {
+            Reply { game: Some(game), detail: None } => self.game = game,
+            Reply { detail, .. } => return Err(Error::Refused(detail.unwrap_or_default())),
+        }
+        Ok(text.len())
+    }
+
+    /// Waits for a message, unread.
+    pub async fn receive(&mut self) -> Result<Utf8Bytes, Error> {
+        loop {
+            match self.socket.next().await.ok_or_else(|| failed("it has ended"))?.map_err(failed)? {
+                Message::Text(text) => return Ok(text),
+                Message::Close(Some(frame)) => return Err(failed(format_args!("closed with code {}", frame.code))),
+                _ => {}
+            }
+        }
+    }
+}
