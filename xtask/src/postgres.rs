@@ -1,0 +1,107 @@
+//! `cargo xtask postgres`: a scratch PostgreSQL server, for as long as one cargo command runs.
+
+use std::{
+    env,
+    ffi::OsString,
+    fs,
+    net::TcpListener,
+    os::unix::{
+        fs::{MetadataExt, PermissionsExt, chown},
+        process::CommandExt,
+    },
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use anyhow::Context;
+
+use crate::process::run;
+
+/// PostgreSQL will not run as root, so root runs it as `nobody`.
+const NOBODY: u32 = 65534;
+const ACCESS: &str = "hostnossl all tls_only all reject\nhostssl all tls_only all trust\nhostnossl all postgres all trust\n";
+
+/// The whole API suite, the program's own tests, and then those of several servers, which crash the database.
+const TESTS: [&[&str]; 2] = [
+    &["test", "--workspace", "--test", "api", "--test", "cli"],
+    &["test", "--workspace", "--test", "postgres", "--", "--test-threads=1"],
+];
+
+pub fn with_server(root: &Path, arguments: &[String]) -> anyhow::Result<()> {
+    let server = Scratch::start()?;
+    let given: Vec<_> = arguments.iter().map(String::as_str).collect();
+    let commands = if given.is_empty() { TESTS.to_vec() } else { vec![&given[..]] };
+    commands.into_iter().try_for_each(|arguments| {
+        run((Command::new(env!("CARGO")).current_dir(root).args(arguments))
+            .env("TWENTY48_TEST_POSTGRES", format!("postgres://postgres@127.0.0.1:{}", server.port))
+            .env("TWENTY48_TEST_POSTGRES_CONTROL", server.path("control"))
+            .env("TWENTY48_TEST_POSTGRES_CERTIFICATE", server.path("server.crt")))
+    })
+}
+
+struct Scratch {
+    folder: tempfile::TempDir,
+    port: u16,
+}
+
+impl Scratch {
+    fn start() -> anyhow::Result<Self> {
+        let programs = programs().context("PostgreSQL is not installed: on Debian, `apt-get install postgresql`")?;
+        let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
+        let scratch = Self { folder: tempfile::tempdir()?, port };
+        let (folder, data) = (scratch.folder.path(), scratch.path("data"));
+        let is_root = fs::metadata(folder)?.uid() == 0;
+        if is_root {
+            chown(folder, Some(NOBODY), Some(NOBODY))?;
+        }
+        let as_owner = |program: &Path, arguments: &str| {
+            let mut command = Command::new(program);
+            command.current_dir(folder).args(arguments.split(' ')).stdout(Stdio::null());
+            run(if is_root { command.uid(NOBODY).gid(NOBODY) } else { &mut command })
+        };
+        as_owner(&programs.join("initdb"), "--no-sync --auth=trust --username=postgres --encoding=UTF8 --locale=C data")?;
+        as_owner(
+            Path::new("openssl"),
+            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=scratch -keyout server.key \
+             -out server.crt -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE",
+        )?;
+        fs::write(data.join("pg_hba.conf"), ACCESS)?;
+        let settings = format!(
+            "port = {port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\nmax_connections = 400\n\
+             ssl = on\nssl_cert_file = '../server.crt'\nssl_key_file = '../server.key'\n"
+        );
+        fs::write(data.join("postgresql.auto.conf"), settings)?;
+
+        // Tests call this too. A crash is an immediate stop, after which the server must recover from its log.
+        let user = if is_root { format!("setpriv --reuid={NOBODY} --regid={NOBODY} --clear-groups") } else { String::new() };
+        let control = format!(
+            "#!/bin/sh\ncd '{}'\n[ \"$1\" = crash ] && set -- stop --mode=immediate\n\
+             exec {user} '{}' --silent --wait --pgdata=data --log=log \"$@\"\n",
+            folder.display(),
+            programs.join("pg_ctl").display()
+        );
+        fs::write(scratch.path("control"), control)?;
+        fs::set_permissions(scratch.path("control"), fs::Permissions::from_mode(0o755))?;
+        run(Command::new(scratch.path("control")).arg("start"))?;
+        as_owner(&programs.join("createuser"), &format!("-h 127.0.0.1 -p {port} -U postgres --superuser tls_only"))?;
+        Ok(scratch)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        drop(Command::new(self.path("control")).arg("crash").status());
+    }
+}
+
+/// The folder of `initdb`: on the `PATH`, or where Debian keeps its newest version.
+fn programs() -> Option<PathBuf> {
+    let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
+    let debian = versions.map(|version| version.path().join("bin")).filter(|bin| bin.join("initdb").is_file()).max();
+    let path: OsString = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).find(|folder| folder.join("initdb").is_file()).or(debian)
+}
