@@ -5,7 +5,7 @@
 mod admin;
 mod app;
 mod clock;
-pub mod cursor;
+mod cursor;
 mod error;
 mod feeds;
 mod games;
