@@ -1,7 +1,11 @@
 //! `cargo xtask …`: what CI does beyond `cargo test`. This crate is internal to twenty48.
 
+mod dist;
 mod examples;
 mod firmware;
+mod lint;
+#[cfg(unix)]
+mod postgres;
 mod process;
 
 use std::path::Path;
@@ -13,17 +17,32 @@ use clap::Parser;
 enum Task {
     /// Run the example bots against a real server, and lint the Python one. Needs python3 and node
     Examples,
+    /// Run rustfmt and clippy on all the Rust but the firmware, and check that the no_std crates need no std
+    Lint,
+    /// Start a scratch PostgreSQL, and run the tests on it
+    #[cfg(unix)]
+    Postgres {
+        /// Run cargo with these arguments instead, such as `bench -p twenty48 --bench server -- moves`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        cargo: Vec<String>,
+    },
     /// Lint the firmware for the ESP32, and check that it fits the RAM and the flash
     ///
     /// It uses espup's toolchain if that is installed, and otherwise the program that XTENSA_CARGO names, which is
     /// called in place of cargo.
     Firmware,
+    /// Build a tarball with the program, a systemd unit and the manual, in target/dist
+    Dist,
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Examples => examples::check(root()),
+        Task::Lint => lint::check(root()),
+        #[cfg(unix)]
+        Task::Postgres { cargo } => postgres::with_server(root(), &cargo),
         Task::Firmware => firmware::check(root()),
+        Task::Dist => dist::build(root()),
     }
 }
 

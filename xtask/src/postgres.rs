@@ -15,11 +15,12 @@ use std::{
 
 use anyhow::Context;
 
-use crate::process::run;
+use crate::process::{cargo, run};
 
 /// PostgreSQL will not run as root, so root runs it as `nobody`.
 const NOBODY: u32 = 65534;
-const ACCESS: &str = "hostnossl all tls_only all reject\nhostssl all tls_only all trust\nhostnossl all postgres all trust\n";
+const ACCESS: &str =
+    "hostnossl all tls_only all reject\nhostssl all tls_only all trust\nhostnossl all postgres all trust\n";
 
 /// The whole API suite, the program's own tests, and then those of several servers, which crash the database.
 const TESTS: [&[&str]; 2] = [
@@ -32,7 +33,7 @@ pub fn with_server(root: &Path, arguments: &[String]) -> anyhow::Result<()> {
     let given: Vec<_> = arguments.iter().map(String::as_str).collect();
     let commands = if given.is_empty() { TESTS.to_vec() } else { vec![&given[..]] };
     commands.into_iter().try_for_each(|arguments| {
-        run((Command::new(env!("CARGO")).current_dir(root).args(arguments))
+        run((cargo(root).args(arguments))
             .env("TWENTY48_TEST_POSTGRES", format!("postgres://postgres@127.0.0.1:{}", server.port))
             .env("TWENTY48_TEST_POSTGRES_CONTROL", server.path("control"))
             .env("TWENTY48_TEST_POSTGRES_CERTIFICATE", server.path("server.crt")))
@@ -59,7 +60,10 @@ impl Scratch {
             command.current_dir(folder).args(arguments.split(' ')).stdout(Stdio::null());
             run(if is_root { command.uid(NOBODY).gid(NOBODY) } else { &mut command })
         };
-        as_owner(&programs.join("initdb"), "--no-sync --auth=trust --username=postgres --encoding=UTF8 --locale=C data")?;
+        as_owner(
+            &programs.join("initdb"),
+            "--no-sync --auth=trust --username=postgres --encoding=UTF8 --locale=C data",
+        )?;
         as_owner(
             Path::new("openssl"),
             "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=scratch -keyout server.key \
@@ -73,7 +77,8 @@ impl Scratch {
         fs::write(data.join("postgresql.auto.conf"), settings)?;
 
         // Tests call this too. A crash is an immediate stop, after which the server must recover from its log.
-        let user = if is_root { format!("setpriv --reuid={NOBODY} --regid={NOBODY} --clear-groups") } else { String::new() };
+        let user =
+            if is_root { format!("setpriv --reuid={NOBODY} --regid={NOBODY} --clear-groups") } else { String::new() };
         let control = format!(
             "#!/bin/sh\ncd '{}'\n[ \"$1\" = crash ] && set -- stop --mode=immediate\n\
              exec {user} '{}' --silent --wait --pgdata=data --log=log \"$@\"\n",

@@ -187,7 +187,9 @@ async fn a_copy_keeps_tokens_games_and_ranks_and_refuses_what_is_in_use() {
 #[tokio::test]
 async fn admin_never_makes_a_database() {
     let scratch = ScratchDatabase::sqlite();
-    assert!(complaint(&try_admin(&scratch.database(), &["players"]).await).contains("there is no twenty48 database at"));
+    assert!(
+        complaint(&try_admin(&scratch.database(), &["players"]).await).contains("there is no twenty48 database at")
+    );
     assert!(!std::fs::exists(scratch.database().argument()).unwrap());
 }
 

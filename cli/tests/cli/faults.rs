@@ -95,18 +95,17 @@ async fn a_thousand_watchers_all_end_on_the_newest_game() {
     let server = Program::serve(&scratch.database());
     let (ada, token) = server.player("Ada").await;
     let game = ada.practice(Seed::new([1; 32])).await.unwrap().id;
-    let mut watchers = Vec::new();
+    let mut watchers = tokio::task::JoinSet::new();
     for _ in 0..1000 {
-        watchers.push(Wire::open(&server.client, game, None).await.unwrap());
+        let mut watcher = Wire::open(&server.client, game, None).await.unwrap();
+        watchers.spawn(async move { catch_up(&mut watcher, 100).await });
     }
     let start = std::time::Instant::now();
-    let turn = play_long(&mut Wire::open(&server.client, game, Some(&token)).await.unwrap(), 300).await;
+    play_long(&mut Wire::open(&server.client, game, Some(&token)).await.unwrap(), 100).await;
     // A watcher in such a crowd rests for at least 100 ms between pushes, however fast or slow this machine is.
-    let most = start.elapsed().as_millis() as u32 / 100 + 3;
-    for watcher in &mut watchers {
-        let messages = catch_up(watcher, turn).await;
-        assert!(messages <= most, "{messages} pushes, and {most} are allowed");
-    }
+    let allowed = start.elapsed().as_millis() as u32 / 100 + 3;
+    let most = watchers.join_all().await.into_iter().max().unwrap();
+    assert!(most <= allowed, "{most} pushes, and {allowed} are allowed");
 }
 
 #[cfg(target_os = "linux")]

@@ -1,10 +1,18 @@
 //! The real program, run as a user runs it.
 
+mod admin;
 mod ai_bench;
 mod ai_train;
 mod bot;
 mod completions;
+#[path = "../support/crowd.rs"]
+mod crowd;
+#[cfg(unix)]
+mod faults;
 mod leaderboard;
 mod play;
+#[path = "../support/program.rs"]
+mod program;
 mod remote;
 mod replay;
+mod serve;

@@ -99,7 +99,8 @@ async fn a_second_server_on_one_file_is_refused_and_the_first_goes_on() {
 fn a_password_stays_out_of_errors_and_help() {
     // A port that was free a moment ago, so that the connection is refused.
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    for url in [format!("postgres://ada:hunter2@127.0.0.1:{port}/games"), "postgres://ada:hunter2@127.0.0.1:x/".into()] {
+    for url in [format!("postgres://ada:hunter2@127.0.0.1:{port}/games"), "postgres://ada:hunter2@127.0.0.1:x/".into()]
+    {
         assert!(!refusal(Path::new(&url), "0").contains("hunter2"));
         let help = command(&["serve", "--help"]).env("TWENTY48_DATABASE", url).output().unwrap();
         assert!(!String::from_utf8(help.stdout).unwrap().contains("hunter2"));

@@ -1,4 +1,4 @@
-//! `vectors/` holds the answers of a second implementation, written in another language.
+//! `../vectors/` holds the answers of a second implementation, written in another language.
 
 use serde_json::{Value, from_value};
 use twenty48_core::{
@@ -24,7 +24,7 @@ fn push_row(row: [u32; 4], direction: Direction) -> ([u32; 4], u32) {
 
 #[test]
 fn every_push_matches_the_vectors() {
-    for vector in vectors(include_str!("vectors/slides.jsonl")) {
+    for vector in vectors(include_str!("../vectors/slides.jsonl")) {
         let before = board(&vector["board"]);
         for direction in Direction::ALL {
             let answer = &vector[direction.name()];
@@ -38,7 +38,7 @@ fn every_push_matches_the_vectors() {
 
 #[test]
 fn every_game_matches_the_vectors() {
-    for vector in vectors(include_str!("vectors/games.jsonl")) {
+    for vector in vectors(include_str!("../vectors/games.jsonl")) {
         let seed: Seed = vector["seed"].as_str().unwrap().parse().unwrap();
         assert_eq!(Game::new(seed).board(), board(&vector["start"]));
         let game = Game::replay(seed, parse_moves(vector["moves"].as_str().unwrap()).map(Result::unwrap)).unwrap();
@@ -89,7 +89,10 @@ fn one_move_can_win_and_end_a_game() {
 fn only_boards_that_play_could_hold_are_read() {
     let fullest = std::array::from_fn(|row| std::array::from_fn(|col| 4 << (4 * row + col)));
     assert_eq!(Board::from_values(fullest).unwrap().values(), fullest);
-    assert_eq!(Board::from_values([[131_072, 131_072, 0, 0], [0; 4], [0; 4], [0; 4]]), Err(BoardError::TooFull(262_144)));
+    assert_eq!(
+        Board::from_values([[131_072, 131_072, 0, 0], [0; 4], [0; 4], [0; 4]]),
+        Err(BoardError::TooFull(262_144))
+    );
     for value in [1, 3, 262_144, u32::MAX] {
         let read = Board::from_values([[0; 4], [0, 0, value, 0], [0; 4], [0; 4]]);
         assert_eq!(read, Err(BoardError::NotATile(Cell::new(1, 2).unwrap())));
