@@ -1,7 +1,7 @@
 // The board on screen. It changes at once and the animation follows, so motion never holds up a move.
 
 /** @import {Board, Direction, Motion} from "./types.js" */
-import { el, fill, prefersCalm } from "./dom.js";
+import { el, prefersCalm } from "./dom.js";
 
 const SLIDE_MS = 110;
 const POP_MS = 170;
@@ -22,6 +22,12 @@ export class BoardView {
   #cells;
   #tiles = el("div", { class: "tiles", "aria-hidden": "true" });
   #arrow = el("div", { class: "pointer icon arrow", hidden: "" });
+  /** @type {(HTMLElement | null)[][]} */
+  #placed = [[], [], [], []];
+  /** The two halves of each merge, which exist only while they slide. @type {HTMLElement[]} */
+  #ghosts = [];
+  /** @type {Animation[]} */
+  #animations = [];
   #shown = "";
   #movedAt = -Infinity;
 
@@ -42,19 +48,20 @@ export class BoardView {
   show(board, motion) {
     if (String(board) === this.#shown) return;
     this.#shown = String(board);
-    const tiles = board.map((values, row) =>
-      values.map((value, col) => {
-        this.#cells[row][col].textContent = value ? String(value) : "empty";
-        return value ? tile(value, row, col) : null;
-      }),
-    );
-    fill(this.#tiles, ...tiles.flat());
+    for (const animation of this.#animations.splice(0)) {
+      animation.onfinish = null;
+      animation.cancel();
+    }
+    this.#dropGhosts();
+    for (const [row, values] of board.entries()) {
+      for (const [col, value] of values.entries()) this.#put(value, row, col);
+    }
     if (!motion || prefersCalm()) return;
     // Moves in quick succession get shorter slides, and in a flood none.
     const now = performance.now();
     const duration = Math.min(SLIDE_MS, 0.8 * (now - this.#movedAt));
     this.#movedAt = now;
-    if (duration > HEAD_START_MS) this.#animate(tiles, motion, duration);
+    if (duration > HEAD_START_MS) this.#animate(motion, duration);
   }
 
   /** Marks a direction on the board's edge, or none. @param {Direction | null} direction */
@@ -68,22 +75,37 @@ export class BoardView {
     if (!prefersCalm()) this.#tiles.animate({ translate: ["0 0", NUDGES[direction], "0 0"] }, 140);
   }
 
-  /** @param {(HTMLElement | null)[][]} tiles @param {Motion} motion @param {number} duration */
-  #animate(tiles, { slides, spawn }, duration) {
+  /** @param {number} value @param {number} row @param {number} col */
+  #put(value, row, col) {
+    const text = value ? String(value) : "empty";
+    if (this.#cells[row][col].textContent === text) return;
+    this.#cells[row][col].textContent = text;
+    this.#placed[row][col]?.remove();
+    this.#placed[row][col] = value ? this.#tiles.appendChild(tile(value, row, col)) : null;
+  }
+
+  #dropGhosts() {
+    for (const ghost of this.#ghosts.splice(0)) ghost.remove();
+  }
+
+  /** @param {Motion} motion @param {number} duration */
+  #animate({ slides, spawn }, duration) {
     const slide = { duration, delay: -HEAD_START_MS, easing: "cubic-bezier(.3, .6, .4, 1)" };
     /** @type {KeyframeAnimationOptions} */
     const pop = { duration: POP_MS, delay: duration - HEAD_START_MS, easing: "ease-out", fill: "backwards" };
-    const merges = new Set(slides.filter(({ merged }) => merged).map(({ to }) => tiles[to[0]][to[1]]));
+    /** @type {(element: HTMLElement | null, keyframes: PropertyIndexedKeyframes, timing: KeyframeAnimationOptions) => unknown} */
+    const start = (element, keyframes, timing) => element && this.#animations.push(element.animate(keyframes, timing));
+    const merges = new Set(slides.filter(({ merged }) => merged).map(({ to }) => this.#placed[to[0]][to[1]]));
     for (const { from, to, value, merged } of slides) {
-      const moving = merged ? tile(value, ...to) : tiles[to[0]][to[1]];
-      if (!moving) continue;
-      const start = `${(from[1] - to[1]) * PITCH}% ${(from[0] - to[0]) * PITCH}%`;
-      if (merged) this.#tiles.prepend(moving);
-      const animation = moving.animate({ translate: [start, "0 0"] }, slide);
-      if (merged) animation.onfinish = () => moving.remove();
+      const ghost = merged ? tile(value, ...to) : null;
+      if (ghost) this.#ghosts.push(ghost);
+      const offset = `${(from[1] - to[1]) * PITCH}% ${(from[0] - to[0]) * PITCH}%`;
+      start(ghost ?? this.#placed[to[0]][to[1]], { translate: [offset, "0 0"] }, slide);
     }
-    for (const merge of merges)
-      merge?.animate({ scale: [1, 1.14, 1], visibility: ["hidden", "visible", "visible"] }, pop);
-    if (spawn) tiles[spawn.row][spawn.col]?.animate({ scale: [0, 1] }, pop);
+    this.#tiles.prepend(...this.#ghosts);
+    if (slides.length) this.#animations[0].onfinish = () => this.#dropGhosts();
+    // A merged tile is unseen until the slide ends, and whole from its first instant.
+    for (const merge of merges) start(merge, { scale: [0, 1, 1.14, 1], offset: [0, 0.001, 0.5, 1] }, pop);
+    if (spawn) start(this.#placed[spawn.row][spawn.col], { scale: [0, 1] }, pop);
   }
 }

@@ -7,6 +7,8 @@ import { number } from "../lib/format.js";
 import { recall, remember, watch } from "../lib/storage.js";
 
 let best = 0;
+/** @type {Animation | undefined} */
+let rising;
 
 /** Only ever raises it, whatever another tab has stored. @param {number} score */
 export function raiseBest(score) {
@@ -25,7 +27,12 @@ export function showScore({ game, motion }) {
   if (!motion?.gained || prefersCalm()) return;
   const gain = byId("gain");
   gain.dataset.text = `+${number(motion.gained)}`;
-  gain.animate({ opacity: [1, 1, 0], translate: ["0 0", "0 -1em"] }, { duration: 600, easing: "ease-out" });
+  // Two animations of one element would take both off the compositor.
+  rising?.cancel();
+  rising = gain.animate(
+    { opacity: [1, 1, 0], translate: ["0 0.2em", "0 -0.5em"] },
+    { duration: 600, easing: "ease-out" },
+  );
 }
 
 /** @param {string} text */

@@ -68,7 +68,7 @@ async function offerCode(account, scope) {
   const state = el("p", { class: "fine", role: "status" }, "It works once, within 10 minutes.");
   const steps =
     scope === "sync"
-      ? `On the handheld, open Menu, then pairing, and type this code. Its scores will join ${account.name}’s for good.`
+      ? `On the handheld, choose Menu, then Pair, and type this code. Its scores will join ${account.name}’s for good.`
       : `In the other browser, open ${location.host}/players/me, choose Enter a code, and type this.`;
   const title = scope === "sync" ? "Pair a handheld" : "Pair a browser";
   ask({ title, body: [steps, el("p", { class: "code" }, code), state], no: "Close" });

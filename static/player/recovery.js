@@ -18,7 +18,7 @@ const duplicate = async (token) => claim((await newCode(token, "full")).code);
 function tokenIn(text) {
   const visible = text.replace(/\p{Cf}/gu, "").trim();
   const found = /twenty48-key-1:\s*([\w-]+)/i.exec(visible) ?? /^["']?([\w-]{16,})["']?$/.exec(visible);
-  if (!found) throw new Error(`There is no recovery key in that. A key starts with ${PREFIX}`);
+  if (!found) throw new Error(`There is no recovery key in that. A key starts with “${PREFIX}”`);
   return found[1];
 }
 
