@@ -268,3 +268,27 @@ fn flash_of_version_1_is_read() {
     assert_eq!(link.player().unwrap().name, "Zoë");
     assert_eq!(link.leaderboard(|copy| copy.own.clone()).map(|own| (own.rank, own.score)), Some((1, 936)));
 }
+
+#[test]
+fn damaged_flash_still_boots_and_saves() {
+    let flash = Flash::blank();
+    let saves = mount(&flash);
+    saves.set_settings(SETTINGS);
+    (0..3).for_each(|_| _ = finish_game(&saves, 40));
+    play(&saves, 40);
+    saves.flush();
+    let used: Vec<_> = (0..).zip(flash.image()).filter(|&(_, byte)| byte != 0xFF).map(|(offset, _)| offset).collect();
+    let mut random = ChaCha8Rng::seed_from_u64(2);
+    for _ in 0..200 {
+        let mut image = flash.image();
+        (0..3).for_each(|_| image[used[random.next_u32() as usize % used.len()]] = random.next_u32() as u8);
+        let damaged = Flash::holding(&image);
+        let saves = mount(&damaged);
+        saves.new_game();
+        saves.set_settings(Settings { brightness: 15, ..SETTINGS });
+        play(&saves, 5);
+        saves.flush();
+        let contents = Contents::read(&damaged.image());
+        assert_eq!((contents.game, contents.settings), (saves.game(), saves.settings()));
+    }
+}
