@@ -8,7 +8,7 @@ use rand_chacha::{
     ChaCha8Rng,
     rand_core::{Rng, SeedableRng},
 };
-use twenty48_core::{Game, Seed};
+use twenty48_core::{Direction, Game, Seed};
 use twenty48_handheld::save::{Saves, Settings};
 use twenty48_simulator::flash::Flash;
 
@@ -89,6 +89,11 @@ impl Player {
                 }
             }
             11 if self.below(40) == 0 => self.current.moves += &play(saves, usize::MAX),
+            // The engine would repeat a move that was torn, and so mend it.
+            12..14 => {
+                let direction = Direction::ALL[self.below(4) as usize];
+                self.current.moves.extend(saves.play(direction).map(|_| direction.letter()));
+            }
             _ => self.current.moves += &play(saves, 1 + self.random.next_u32() as usize % 6),
         }
         saves.flush();
