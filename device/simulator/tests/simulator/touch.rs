@@ -1,13 +1,16 @@
 //! Swipes, taps, calibration, and rescue by the BOOT button.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use rand_chacha::{
     ChaCha8Rng,
     rand_core::{Rng, SeedableRng},
 };
 use twenty48_core::Direction;
-use twenty48_handheld::{geometry::Point, hardware::Clock};
+use twenty48_handheld::{
+    geometry::Point,
+    hardware::{Clock, Key},
+};
 use twenty48_simulator::{Options, Simulator, panel::PanelModel, touch::GlassModel};
 
 use crate::hands::*;
@@ -168,4 +171,30 @@ fn a_panel_chosen_by_touch_is_undone_unless_it_is_kept() {
     handheld.power_cut();
     handheld.press_each(&["Menu"]);
     assert!(handheld.shows("ST7789"));
+}
+
+/// It never gets on a network, since it does not know the password.
+#[test]
+fn random_hands_never_crash_it_or_leave_it_stuck() {
+    let (mut handheld, mut random, mut screens) = (fresh(), ChaCha8Rng::seed_from_u64(1), BTreeSet::new());
+    let mut below = |bound: usize| random.next_u32() as usize % bound;
+    for _ in 0..2500 {
+        let [from, to] = [(); 2].map(|()| Point::new(below(241) as i16, below(321) as i16));
+        let buttons = handheld.state().buttons.clone();
+        match below(40) {
+            0 => handheld.power_cut(),
+            1 => handheld.hold_boot(SECOND / 10 * below(35) as u32),
+            2 => handheld.wait(2 * SECOND),
+            3..6 => handheld.key(Key::Back),
+            6..9 => handheld.key(Key::Select),
+            9..14 => handheld.arrow(Direction::ALL[below(4)]),
+            14..18 => handheld.swipe(from, to),
+            22.. if !buttons.is_empty() => handheld.tap(buttons[below(buttons.len())].1.middle()),
+            _ => handheld.tap(from),
+        }
+        screens.insert(handheld.screen());
+    }
+    assert!(screens.len() >= 10, "{screens:?}");
+    (0..6).for_each(|_| handheld.key(Key::Back));
+    assert!(["game", "won", "over"].contains(&handheld.screen()));
 }
