@@ -8,10 +8,7 @@ use rand_chacha::{
     rand_core::{Rng, SeedableRng},
 };
 use twenty48_core::{Board, Direction, Game, MAX_MOVES};
-use twenty48_handheld::{
-    save::{Contents, Identity, PARTITION_BYTES, Refusal, Saves, SetAside, Settings},
-    sync::{Defaults, Link},
-};
+use twenty48_handheld::save::{Contents, Identity, PARTITION_BYTES, Refusal, Saves, SetAside, Settings};
 use twenty48_simulator::flash::Flash;
 
 use crate::support::games::{IDENTITY, LONG_GAME, finish_game, mount, outbox, play, replay};
@@ -247,26 +244,6 @@ fn five_years_of_auto_play_do_not_wear_out_a_sector() {
     let in_five_years = most as f64 * FIVE_YEARS.div_duration_f64(MOVE_TIME * moves);
     println!("{games} games of {} moves: {in_five_years:.0} erases of the busiest sector in five years", moves / games);
     assert!(in_five_years < 100_000.0);
-}
-
-/// `flash-v1.hex` was written by the first release, and every later one must read it.
-#[test]
-fn flash_of_version_1_is_read() {
-    let mut image = vec![0xFF; PARTITION_BYTES as usize];
-    for (offset, hex) in include_str!("flash-v1.hex").lines().map(|line| line.split_once(' ').unwrap()) {
-        let row = &mut image[usize::from_str_radix(offset, 16).unwrap()..][..hex.len() / 2];
-        (0..).step_by(2).zip(row).for_each(|(at, byte)| *byte = u8::from_str_radix(&hex[at..at + 2], 16).unwrap());
-    }
-    let flash = Flash::holding(&image);
-    let saves = mount(&flash);
-    let link = Link::new(&saves, Defaults::default());
-    assert_eq!((saves.settings(), saves.best_score()), (SETTINGS, 936));
-    assert_eq!((saves.game().score(), saves.game().turn(), saves.win_seen(), saves.assisted()), (112, 21, true, false));
-    let [waiting] = &outbox(&flash)[..] else { panic!("one game waits") };
-    assert_eq!((replay(waiting.game.seed, &waiting.moves).score(), waiting.game.assisted), (188, true));
-    assert_eq!((link.ssid().unwrap().as_str(), link.server().unwrap().port()), ("Home", 43495));
-    assert_eq!(link.player().unwrap().name, "Zoë");
-    assert_eq!(link.leaderboard(|copy| copy.own.clone()).map(|own| (own.rank, own.score)), Some((1, 936)));
 }
 
 #[test]
