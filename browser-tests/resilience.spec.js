@@ -140,6 +140,7 @@ for (const [state, spoil] of Object.entries(BROKEN_STORAGE)) {
     await expect(ada.notices).toContainText("your game will not be remembered");
     await ada.page.locator(".tile").first().waitFor();
     for (const way of "ldru".repeat(8)) await ada.page.keyboard.press(arrow(way));
+    await expect(ada.text("score")).not.toHaveText("0");
     await ada.press("New game");
     await ada.answer("End and start anew");
     await expect(ada.notices).toContainText("You rank #1 of 1");

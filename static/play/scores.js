@@ -20,10 +20,13 @@ export function raiseBest(score) {
 
 watch("best", () => raiseBest(recall("best") === null ? 0 : best));
 
+/** @param {Game} game */
+export const countForBest = (game) => raiseBest(game.mode === "ranked" && !game.assisted ? game.score : 0);
+
 /** @param {Change} change */
 export function showScore({ game, motion }) {
   byId("score").textContent = number(game.score);
-  raiseBest(game.mode === "ranked" && !game.assisted ? game.score : 0);
+  countForBest(game);
   if (!motion?.gained || prefersCalm()) return;
   const gain = byId("gain");
   gain.dataset.text = `+${number(motion.gained)}`;

@@ -13,7 +13,7 @@ import { watch } from "../lib/storage.js";
 import { freshGame, rememberedGame, resign, resumeGame } from "./games.js";
 import { pathFor } from "./practice.js";
 import { reportEnded } from "./results.js";
-import { raiseBest } from "./scores.js";
+import { countForBest, raiseBest } from "./scores.js";
 
 const RETRY_MS = 2000;
 
@@ -58,7 +58,9 @@ export class Session {
         // Closed first, or the resignation would flash the final screen.
         old.close();
         this.live = null;
-        reportEnded(await resign(account, old.game));
+        const ended = await resign(account, old.game);
+        countForBest(ended);
+        reportEnded(ended);
       }
       const game = await freshGame(account, seed);
       this.seed = seed;
