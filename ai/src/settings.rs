@@ -42,6 +42,9 @@ impl Settings {
     /// The network's settings on the handheld, with the same table as [`Settings::HANDHELD`].
     pub const HANDHELD_NETWORK: Self = Self { depths: [2, 2, 2, 3], node_budget: 3000, ..Self::exact(2) };
 
+    /// The estimated time of one of the network's nodes on the ESP32. `docs/ai.md` gives the method.
+    pub const HANDHELD_NETWORK_NODE_TIME: Duration = Duration::from_micros(150);
+
     /// The true expectimax: every new tile in every cell, to one depth.
     pub const fn exact(depth: u8) -> Self {
         Self { depths: [depth; 4], sample_cells: false, min_probability: 0.0, node_budget: u32::MAX }

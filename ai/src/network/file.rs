@@ -55,7 +55,7 @@ pub enum WeightsError {
 pub struct Header {
     /// How many tuples follow.
     pub tuples: u8,
-    /// The exponent of the largest tile that it was trained to play on with.
+    /// The exponent of the largest tile that it is trusted with.
     pub largest_exponent: u8,
     /// The size of the whole file.
     pub file_bytes: u32,

@@ -5,9 +5,6 @@ use core::time::Duration;
 use twenty48_ai::{Entry, Heuristic, Settings, network::Network};
 use twenty48_core::{Board, Direction};
 
-/// An estimate: a node is 32 lookups that mostly wait for flash.
-const NETWORK_NODE_TIME: Duration = Duration::from_micros(100);
-
 pub type Table = [Entry; Settings::HANDHELD_TABLE_ENTRIES];
 
 /// The numbers are stored in flash, so they must keep their meaning.
@@ -44,7 +41,8 @@ impl Engine {
         table: &mut Table,
         stop: &mut dyn FnMut(Duration) -> bool,
     ) -> Option<Direction> {
-        let node_time = if self == Self::Network { NETWORK_NODE_TIME } else { Settings::HANDHELD_NODE_TIME };
+        let node_time =
+            if self == Self::Network { Settings::HANDHELD_NETWORK_NODE_TIME } else { Settings::HANDHELD_NODE_TIME };
         let mut counted = 0;
         let mut stop = |nodes: u32| stop(node_time * (nodes - core::mem::replace(&mut counted, nodes)));
         match self {

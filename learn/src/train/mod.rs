@@ -30,14 +30,14 @@ use crate::features::{Instructions, Layout};
 const MOVES_AT_A_TIME: u64 = 50_000;
 const MAX_OPTIMISM: u32 = 4_000_000;
 
-/// What is fixed when a network is made.
+/// What a network is made with.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Design {
     /// The cells that each table looks at.
     pub tuples: Vec<Tuple>,
     /// The value, in points, of a board that nothing has been learned of. A high one makes the player explore.
     pub optimism: u32,
-    /// The largest tile that it learns to play on with. A search halves the big tiles of any larger board.
+    /// The largest tile that it is trusted with. A search halves the big tiles of any larger board.
     pub largest_tile: Tile,
 }
 
@@ -127,9 +127,7 @@ impl Trainer {
         if design.optimism > MAX_OPTIMISM {
             return Err(TrainError::Optimism(design.optimism));
         }
-        if !Header::LARGEST_EXPONENTS.contains(&design.largest_tile.exponent()) {
-            return Err(TrainError::LargestTile(design.largest_tile));
-        }
+        check_largest_tile(design.largest_tile)?;
         let layout = Layout::new(design.tuples.iter().copied());
         let model = Model::new(layout, design.optimism as f32).map_err(TrainError::Memory)?;
         let mut trainer = Self { design, model, moves: 0, players: Vec::new() };
@@ -140,6 +138,11 @@ impl Trainer {
     /// What it was made with.
     pub fn design(&self) -> &Design {
         &self.design
+    }
+
+    /// Changes [`Design::largest_tile`]. Which is best shows only in games, once the network has learned.
+    pub fn set_largest_tile(&mut self, tile: Tile) -> Result<(), TrainError> {
+        check_largest_tile(tile).map(|()| self.design.largest_tile = tile)
     }
 
     /// How many moves it has learned from, in all.
@@ -175,4 +178,8 @@ impl Trainer {
         self.moves += total.moves;
         total
     }
+}
+
+fn check_largest_tile(tile: Tile) -> Result<(), TrainError> {
+    if Header::LARGEST_EXPONENTS.contains(&tile.exponent()) { Ok(()) } else { Err(TrainError::LargestTile(tile)) }
 }

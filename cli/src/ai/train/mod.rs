@@ -58,12 +58,14 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
 }
 
 fn open_trainer(arguments: &Arguments, checkpoint: &Path) -> anyhow::Result<Trainer> {
-    let Some(trainer) = files::resume(checkpoint)? else {
+    let Some(mut trainer) = files::resume(checkpoint)? else {
         ensure!(arguments.moves() > 0, "there is no checkpoint to pack at {}", checkpoint.display());
         return Ok(Trainer::new(arguments.new_design())?);
     };
+    let wanted = arguments.applied_to(trainer.design().clone());
+    trainer.set_largest_tile(wanted.largest_tile)?;
     ensure!(
-        arguments.applied_to(trainer.design().clone()) == *trainer.design(),
+        wanted == *trainer.design(),
         "{} was started with {}, which cannot change; for a new network, name another --out or --checkpoint",
         checkpoint.display(),
         as_options(trainer.design()),
@@ -119,9 +121,9 @@ fn watch_for_interrupt() -> io::Result<Arc<AtomicBool>> {
     Ok(interrupted)
 }
 
-fn as_options(Design { tuples, optimism, largest_tile }: &Design) -> String {
+fn as_options(Design { tuples, optimism, .. }: &Design) -> String {
     let tuples: Vec<_> = tuples.iter().map(ToString::to_string).collect();
-    format!("--tuples {} --optimism {optimism} --largest-tile {largest_tile}", tuples.join(","))
+    format!("--tuples {} --optimism {optimism}", tuples.join(","))
 }
 
 fn as_row(moves: u64, tally: &Tally, time: Duration) -> String {

@@ -27,10 +27,10 @@ pub struct Arguments {
     /// The cells of each table, as hex digits row by row, such as 012345,456789
     #[arg(long, value_delimiter = ',', num_args = 1..)]
     tuples: Option<Vec<Tuple>>,
-    /// The value of a board that it knows nothing of: a high one starts slower and ends stronger
+    /// The value of a board that it knows nothing of: a high one makes it explore, which pays only in a long run [default: 0]
     #[arg(long, value_name = "POINTS")]
     optimism: Option<u32>,
-    /// The largest tile that it learns to play on with, from 2048 to 16384
+    /// The largest tile that it is trusted with, 2048 to 16384: a search halves the big tiles of a larger board
     #[arg(long, value_name = "TILE", value_parser = parse_tile)]
     largest_tile: Option<Tile>,
     /// The most of its error that a value moves by in one step, above 0 and up to 1
@@ -63,7 +63,6 @@ enum Recipe {
 
 struct Defaults {
     tuples: [&'static str; 4],
-    optimism: u32,
     largest_tile: u32,
     restarts: u32,
     moves: u64,
@@ -75,16 +74,14 @@ impl Recipe {
         match self {
             Self::Server => Defaults {
                 tuples: ["012345", "456789", "012456", "45689a"],
-                optimism: 200_000,
                 largest_tile: 16384,
-                restarts: 2,
+                restarts: 1,
                 moves: 10_000_000_000,
                 max_bytes: 25_000_000,
             },
             Self::Handheld => Defaults {
                 tuples: ["01234", "47856", "01245", "48956"],
-                optimism: 0,
-                largest_tile: 8192,
+                largest_tile: 4096,
                 restarts: 0,
                 moves: 300_000_000,
                 max_bytes: 1_500_000,
@@ -96,10 +93,10 @@ impl Recipe {
 impl Arguments {
     /// The design of a new network.
     pub fn new_design(&self) -> Design {
-        let Defaults { tuples, optimism, largest_tile, .. } = self.recipe.defaults();
+        let Defaults { tuples, largest_tile, .. } = self.recipe.defaults();
         self.applied_to(Design {
             tuples: tuples.iter().map(|tuple| tuple.parse().expect("a recipe's tuples are valid")).collect(),
-            optimism,
+            optimism: 0,
             largest_tile: Tile::new(largest_tile).expect("a recipe's tile is valid"),
         })
     }
