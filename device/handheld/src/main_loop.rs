@@ -61,6 +61,8 @@ pub struct Report<'a> {
     pub player_id: Option<String<36>>,
     pub hint: Option<Direction>,
     pub is_auto_playing: bool,
+    /// When the backlight dims, or dimmed. From then on a touch only wakes it.
+    pub dims_at: Duration,
     /// No input, animation, hint or painting is unfinished.
     pub is_settled: bool,
     /// How many frames have been started. The buttons and texts change only with this.
@@ -242,6 +244,7 @@ impl<H: Hardware, F: MultiwriteNorFlash> Handheld<'_, H, F> {
             player_id: link.player().map(|player| player.id),
             hint: self.ui.hint(),
             is_auto_playing: self.ui.is_auto_playing(),
+            dims_at: self.ui.dims_at(),
             is_settled,
             frames: self.frames,
             view: &self.memory.view,

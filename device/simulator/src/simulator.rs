@@ -237,13 +237,19 @@ impl Simulator {
         self.touch(place, &[(2 * REST_TIME, place)]);
     }
 
-    /// Taps the middle of a button.
+    /// Taps the middle of a button, after a tap to wake the screen if that is dim.
     pub fn press(&mut self, label: &str) -> anyhow::Result<()> {
         let Some(area) = self.state().button(label) else {
             let State { screen, buttons, .. } = &*self.state();
             let labels: Vec<_> = buttons.iter().map(|(label, _)| label).collect();
             anyhow::bail!("the {screen} screen has no button {label:?}; it has {labels:?}");
         };
+        // A screen that could dim as the finger lands is left to do so.
+        let dims_at = self.state().dims_at;
+        if dims_at <= self.time.now() + 2 * REST_TIME {
+            self.run_until(dims_at);
+            self.tap(area.middle());
+        }
         self.tap(area.middle());
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! What the handheld shows, as a script sees it.
 
+use std::time::Duration;
+
 use serde::{Serialize, Serializer};
 use twenty48_core::{Board, Direction};
 use twenty48_handheld::{Report, geometry::Rect};
@@ -24,6 +26,8 @@ pub struct State {
     pub hint: Option<Direction>,
     #[serde(skip)]
     pub is_auto_playing: bool,
+    #[serde(skip)]
+    pub dims_at: Duration,
     #[serde(skip)]
     pub is_settled: bool,
     /// How many frames this boot has drawn.
@@ -52,6 +56,7 @@ impl State {
             unsynced: self.unsynced,
             hint: self.hint,
             is_auto_playing: self.is_auto_playing,
+            dims_at: self.dims_at,
             is_settled: self.is_settled,
             frames: self.frames,
             ..

@@ -29,16 +29,19 @@ pub(super) enum Job {
 }
 
 impl<F: MultiwriteNorFlash> Link<'_, F> {
-    /// An error means that the job is still to do.
+    /// An error means that the next request has to wait.
     pub(super) async fn perform(&self, api: &mut Api<'_, impl Clock, impl Tcp>, job: &Job) -> Result<(), Setback> {
         match job {
             Job::Pair(code) => {
                 let claimed = self.claim(api, code).await;
-                self.change(|state| {
-                    // If the reply to a merge was lost, the player that comes back shows that it happened.
-                    (state.pairing_code, state.is_player_due) = (None, true);
-                    state.request = claimed.map_or_else(Request::Failed, |()| Request::Done);
-                });
+                let request = claimed
+                    .as_ref()
+                    .map_or_else(|setback| Request::Failed(setback.failure.clone()), |()| Request::Done);
+                self.change(|state| (state.pairing_code, state.request) = (None, request));
+                // The claim is over either way, but a pause holds for every request.
+                if let Err(setback @ Setback { retry_after: Some(_), .. }) = claimed {
+                    return Err(setback);
+                }
             }
             Job::Register => {
                 let server = api.server;
@@ -48,19 +51,50 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             }
             Job::Rename(token, name) => self.send_name(api, token, name).await?,
             Job::Upload(token, game) => self.send_game(api, token, *game).await?,
-            Job::FetchPlayer(token) => {
-                let call = Call { token: Some(token), ..Call::new("GET", "/players/me") };
-                self.update_player(api.call(call, |reply| player(&reply, false)).await?);
-                self.change(|state| state.is_player_due = false);
-            }
+            Job::FetchPlayer(token) => self.fetch_player(api, token).await?,
             Job::FetchLeaderboard => self.fetch_leaderboard(api).await?,
         }
         Ok(())
     }
 
-    async fn claim(&self, api: &mut Api<'_, impl Clock, impl Tcp>, code: &str) -> Result<(), Failure> {
+    async fn fetch_player(&self, api: &mut Api<'_, impl Clock, impl Tcp>, token: &Token) -> Result<(), Setback> {
+        let call = Call { token: Some(token), ..Call::new("GET", "/players/me") };
+        self.update_player(api.call(call, |reply| player(&reply, false)).await?);
+        self.change(|state| state.is_player_due = false);
+        Ok(())
+    }
+
+    /// The token to claim `code` with, if the claim is to merge.
+    async fn token_to_merge(
+        &self,
+        api: &mut Api<'_, impl Clock, impl Tcp>,
+        code: &PairingCode,
+    ) -> Result<Option<Token>, Setback> {
+        let Some(token) = self.token() else { return Ok(None) };
+        if self.state(|state| state.unheard_merge.as_ref() == Some(code)) {
+            return Ok(Some(token));
+        }
+        // After a merge that went unheard, another would do away with the first browser's player.
+        if !self.is_paired() && self.state(|state| state.is_player_due) {
+            match self.fetch_player(api, &token).await {
+                Err(Setback { code: Some(Code::Unauthorized), .. }) => return Ok(None),
+                fetched => fetched?,
+            }
+        }
+        Ok((!self.is_paired()).then_some(token))
+    }
+
+    async fn claim(&self, api: &mut Api<'_, impl Clock, impl Tcp>, code: &PairingCode) -> Result<(), Setback> {
+        if self.has_server_changed() {
+            // The new token would replace the only one of a player who may well be on this server.
+            return Err(Failure::ServerChanged.into());
+        } else if self.state(|state| state.paused_until.is_some()) {
+            return Err(Failure::RateLimited.into());
+        }
         let server = api.server;
-        let mut token = self.token().filter(|_| self.pairing_merges());
+        let mut token = self.token_to_merge(api, code).await?;
+        // This comes first, since the job is dropped if the Wi-Fi goes. The player that comes back shows any merge.
+        self.change(|state| (state.is_player_due, state.unheard_merge) = (true, token.is_some().then(|| code.clone())));
         let mut attempts = 0;
         loop {
             let body = if token.is_some() { r#"{"merge":true}"# } else { "{}" };
@@ -74,13 +108,13 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             };
             attempts += 1;
             match setback.code {
-                Some(Code::NotFound) => return Err(Failure::UnknownCode),
+                Some(Code::NotFound) => return Err(Failure::UnknownCode.into()),
                 // This token has nothing to merge: it is revoked, or an earlier merge went through unheard.
                 Some(Code::Unauthorized | Code::Forbidden) if token.is_some() => token = None,
                 None if token.is_some() && attempts < MERGE_ATTEMPTS && setback.retry_after.is_none() => {
                     api.clock.sleep(MERGE_PAUSE).await;
                 }
-                _ => return Err(setback.failure),
+                _ => return Err(setback),
             }
         }
     }
@@ -93,14 +127,18 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             profile.new_name.take_if(|_| account.player.paired);
             profile.account = Some(account);
         });
-        self.change(|state| (state.is_unauthorized, state.is_leaderboard_due) = (false, true));
+        self.change(|state| {
+            (state.is_unauthorized, state.is_leaderboard_due, state.unheard_merge) = (false, true, None)
+        });
     }
 
     fn update_player(&self, player: Player) {
+        // Only a merge gives a token to another player.
+        let has_merged = self.player().is_some_and(|known| known.id != player.id);
+        self.change(|state| state.is_leaderboard_due |= has_merged);
         self.saves.change_profile(|profile| {
             if let Some(Account { player: known, .. }) = &mut profile.account {
-                // Only a merge gives a token to another player.
-                *known = Player { paired: known.paired || known.id != player.id, ..player };
+                *known = Player { paired: known.paired || has_merged, ..player };
             }
         });
     }
@@ -113,17 +151,21 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
     ) -> Result<(), Setback> {
         let body: String<160> = serde_json_core::to_string(&json::Rename { name }).expect("24 escaped letters fit");
         let call = Call { token: Some(token), body: &body, ..Call::new("PATCH", "/players/me") };
-        let request = match api.call(call, |reply| player(&reply, false)).await {
-            Ok(player) => {
-                self.update_player(player);
-                Request::Done
+        let request = if self.is_paired() {
+            Request::Failed(Failure::Paired)
+        } else {
+            match api.call(call, |reply| player(&reply, false)).await {
+                Ok(player) => {
+                    self.update_player(player);
+                    Request::Done
+                }
+                Err(setback) => Request::Failed(match setback.code {
+                    Some(Code::NameTaken) => Failure::NameTaken,
+                    Some(Code::Forbidden) => Failure::Paired,
+                    Some(Code::Refusal(Refusal::InvalidRequest)) => setback.failure,
+                    _ => return Err(setback),
+                }),
             }
-            Err(setback) => Request::Failed(match setback.code {
-                Some(Code::NameTaken) => Failure::NameTaken,
-                Some(Code::Forbidden) => Failure::Paired,
-                Some(Code::Refusal(Refusal::InvalidRequest)) => setback.failure,
-                _ => return Err(setback),
-            }),
         };
         // The player may have typed another name meanwhile.
         if self.saves.profile(|profile| profile.new_name.as_ref() == Some(name)) {
@@ -160,7 +202,10 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
                     }
                 });
             }
-            Err(Setback { code: Some(Code::Refusal(refusal)), .. }) => self.saves.settle(&game, Err(refusal)),
+            Err(Setback { code: Some(Code::Refusal(refusal)), .. }) => {
+                self.saves.settle(&game, Err(refusal));
+                self.change(|state| state.is_set_aside_unseen = true);
+            }
             Err(setback) => return Err(setback),
         }
         Ok(())

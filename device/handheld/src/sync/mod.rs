@@ -76,10 +76,15 @@ struct State {
     failure: Option<Failure>,
     /// Why a queued name was refused while nobody was watching.
     unseen_refusal: Option<Failure>,
+    /// Whether the player has yet to be shown the games that were set aside.
+    is_set_aside_unseen: bool,
     is_unauthorized: bool,
+    /// While this holds, the saved player may be one that a merge has done away with.
     is_player_due: bool,
     is_leaderboard_due: bool,
     pairing_code: Option<PairingCode>,
+    /// The code of a merge that may have gone through unheard. Only another merge can claim it again.
+    unheard_merge: Option<PairingCode>,
     request: Request,
     rank: Option<(Seed, u32)>,
 }
@@ -112,10 +117,12 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
             paused_until: None,
             failure: None,
             unseen_refusal: None,
+            is_set_aside_unseen: true,
             is_unauthorized: false,
             is_player_due: true,
             is_leaderboard_due: true,
             pairing_code: None,
+            unheard_merge: None,
             request: Request::Idle,
             rank: None,
         };
@@ -158,7 +165,7 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
             Some(Failure::Offline) => Status::Offline,
             Some(failure) => Status::Failed(failure),
             None => self.state(|state| match (&state.failure, &state.unseen_refusal) {
-                _ if self.server().is_some_and(|server| self.must_ask_same_server(&server)) => Status::ServerChanged,
+                _ if self.has_server_changed() => Status::ServerChanged,
                 _ if state.is_unauthorized => Status::Unauthorized,
                 (Some(failure), _) => Status::Failed(failure.clone()),
                 _ if state.is_player_due || state.is_leaderboard_due || self.saves.unsynced() > 0 => Status::Working,
@@ -171,6 +178,16 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
     /// The games that the server has refused for good, if any.
     pub fn set_aside(&self) -> Option<SetAside> {
         self.saves.set_aside()
+    }
+
+    /// Whether a game is set aside that has not been shown since the boot.
+    pub fn has_unseen_set_aside(&self) -> bool {
+        self.state(|state| state.is_set_aside_unseen) && self.set_aside().is_some()
+    }
+
+    /// Notes that [`Self::set_aside`] has been shown.
+    pub fn mark_set_aside_seen(&self) {
+        self.change(|state| state.is_set_aside_unseen = false);
     }
 
     /// Tries again without waiting, unless the server has asked for a pause.
@@ -200,7 +217,7 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
     pub fn rename(&self, name: &str) {
         let name =
             Name::try_from(name.trim()).ok().filter(|name| (1..=MAX_NAME_LETTERS).contains(&name.chars().count()));
-        let request = if self.player().is_some_and(|player| player.paired) {
+        let request = if self.is_paired() {
             Request::Failed(Failure::Paired)
         } else if name.is_none() {
             Request::Failed(Failure::NameLength)
@@ -232,9 +249,9 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
         self.state(|state| state.request.clone())
     }
 
-    /// Whether pairing would give this handheld's scores to the other player for good.
-    pub fn pairing_merges(&self) -> bool {
-        self.token().is_some() && self.player().is_some_and(|player| !player.paired)
+    /// Whether the player is a browser's. Until then, pairing gives the scores to the other player for good.
+    pub fn is_paired(&self) -> bool {
+        self.player().is_some_and(|player| player.paired)
     }
 
     /// Forgets the player. The next one gets the outbox and the best game.
@@ -250,7 +267,13 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
 
     fn restart(&self) {
         self.sync_now();
-        self.change(|state| (state.epoch, state.rank) = (state.epoch.wrapping_add(1), None));
+        self.change(|state| {
+            (state.epoch, state.rank) = (state.epoch.wrapping_add(1), None);
+            // It was typed for another server or player, and perhaps with no warning.
+            if state.pairing_code.take().is_some() {
+                state.request = Request::Idle;
+            }
+        });
     }
 
     /// Fetches the leaderboard again, and the name, which a browser may have changed.
@@ -286,6 +309,11 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
     /// Whether there is a token that another address gave.
     pub fn must_ask_same_server(&self, address: &ServerAddress) -> bool {
         self.saves.profile(|profile| profile.account.as_ref().is_some_and(|account| account.server != *address))
+    }
+
+    /// Whether the player has yet to say if the address in force is the server that gave the token.
+    pub fn has_server_changed(&self) -> bool {
+        self.server().is_some_and(|server| self.must_ask_same_server(&server))
     }
 
     /// Sets the address, which is tried at once. The token follows only to the `same_server`.

@@ -73,6 +73,8 @@ pub enum Failure {
     ServerTrouble(u16),
     #[error("The server no longer knows this handheld.")]
     Unauthorized,
+    #[error("The server's address has changed. Check it under Sync first.")]
+    ServerChanged,
     #[error("A name is 1 to 24 characters long.")]
     NameLength,
     #[error("That name is taken.")]

@@ -78,11 +78,13 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             return Some(Job::Register);
         }
         if let Some(token) = self.token() {
+            let is_player_due = self.state(|state| state.is_player_due);
             if let Some(name) = self.saves.profile(|profile| profile.new_name.clone()) {
-                return Some(Job::Rename(token, name));
+                // After a merge that went unheard, the name would be given to the browser's player.
+                return Some(if is_player_due { Job::FetchPlayer(token) } else { Job::Rename(token, name) });
             } else if let Some(game) = self.saves.next_unsent() {
                 return Some(Job::Upload(token, game));
-            } else if self.state(|state| state.is_player_due) {
+            } else if is_player_due {
                 return Some(Job::FetchPlayer(token));
             }
         }

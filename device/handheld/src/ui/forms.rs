@@ -25,6 +25,8 @@ pub enum Field {
 
 pub struct Form {
     pub keyboard: Keyboard,
+    /// Whether `Pair` brought up this address, and goes on once it is settled.
+    pub leads_to_pairing: bool,
     field: Field,
     /// The network that a password is for.
     ssid: String<96>,
@@ -40,7 +42,13 @@ impl Form {
             Field::Ssid => (Page::Lower, 32),
             Field::Password => (Page::Lower, 64),
         };
-        Self { keyboard: Keyboard::new(text, page, max_characters), field, ssid: String::new(), refusal: String::new() }
+        Self {
+            keyboard: Keyboard::new(text, page, max_characters),
+            leads_to_pairing: false,
+            field,
+            ssid: String::new(),
+            refusal: String::new(),
+        }
     }
 
     pub fn is_for_wifi(&self) -> bool {
@@ -79,6 +87,19 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
         };
         self.form = Form::new(field, text.as_deref().unwrap_or_default().trim_start_matches("http://"));
         self.open(Screen::Keyboard);
+    }
+
+    pub(super) fn start_pairing(&mut self) {
+        if self.link.has_server_changed() {
+            self.edit(Field::Server);
+            self.form.leads_to_pairing = true;
+            self.open(Screen::Confirm(Question::SameServer));
+        } else if self.link.is_paired() {
+            self.edit(Field::Code);
+        } else {
+            // Also with no player yet, since there may be one by the time the code is typed.
+            self.open(Screen::Confirm(Question::Merge));
+        }
     }
 
     pub(super) fn ask_for_password(&mut self, ssid: &str) {
@@ -120,7 +141,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             Ok(address) => {
                 let is_unchanged = self.link.server().as_ref() == Some(&address);
                 self.link.set_server(address, is_same_server.unwrap_or(is_unchanged));
-                self.open(Screen::Sync);
+                if self.form.leads_to_pairing { self.start_pairing() } else { self.open(Screen::Sync) }
             }
         }
     }

@@ -26,7 +26,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
 
         let (settings, player, ssid, server) =
             (self.saves.settings(), self.link.player(), self.link.ssid(), self.link.server());
-        let is_paired = player.as_ref().is_some_and(|player| player.paired);
+        let is_paired = self.link.is_paired();
         let rename = if is_paired { Action::Open(Screen::NameIsPaired) } else { Action::Edit(Field::Name) };
         let server: heapless::String<128> = server.map(super::clipped).unwrap_or_default();
         let server = server.strip_prefix("http://").unwrap_or("Not set");

@@ -107,9 +107,8 @@ pub struct Ui<'a, F> {
     sound: Option<Samples>,
     now: Duration,
     active_at: Duration,
-    /// What the touch in progress has done already.
-    touch_woke: bool,
-    touch_stopped_auto: bool,
+    /// Whether the touch in progress has woken the screen or stopped auto-play, which is all that it does.
+    is_touch_spent: bool,
     link_revision: u32,
     flash_is_failing: bool,
     is_changed: bool,
@@ -135,8 +134,7 @@ impl<'a, F: MultiwriteNorFlash> Ui<'a, F> {
             sound: None,
             now,
             active_at: now,
-            touch_woke: false,
-            touch_stopped_auto: false,
+            is_touch_spent: false,
             link_revision: link.revision(),
             flash_is_failing: false,
             is_changed: true,
@@ -167,10 +165,10 @@ impl<'a, F: MultiwriteNorFlash> Ui<'a, F> {
         let stopped_auto = self.stop_auto_play();
         match event {
             Event::Landed(point) => {
-                (self.touch_woke, self.touch_stopped_auto) = (was_dim, stopped_auto);
-                self.cursor = Cursor { pressed: view.action_at(point).filter(|_| !stopped_auto), focus: None };
+                self.is_touch_spent = was_dim || stopped_auto;
+                self.cursor = Cursor { pressed: view.action_at(point).filter(|_| !self.is_touch_spent), focus: None };
             }
-            Event::Swiped(direction) if !self.touch_woke && !self.touch_stopped_auto => self.push(direction),
+            Event::Swiped(direction) if !self.is_touch_spent => self.push(direction),
             Event::Tapped(point, reading) => match (self.screen, cursor.pressed) {
                 (Screen::Calibrate(calibrating), _) => self.tap_target(calibrating, reading),
                 // The screen may have changed under the finger, and then the button there was not meant.
@@ -212,8 +210,7 @@ impl<'a, F: MultiwriteNorFlash> Ui<'a, F> {
             Action::Type(stroke) => self.form.keyboard.press(stroke),
             Action::Submit => self.submit(),
             Action::UseOtherServer => self.set_server(Some(false)),
-            Action::Pair if self.link.pairing_merges() => self.open(Screen::Confirm(Question::Merge)),
-            Action::Pair => self.edit(Field::Code),
+            Action::Pair => self.start_pairing(),
             Action::SyncNow => self.link.sync_now(),
             Action::Scan => self.scan(),
             Action::ChooseNetwork(index) => self.choose_network(index),
@@ -230,6 +227,9 @@ impl<'a, F: MultiwriteNorFlash> Ui<'a, F> {
         if screen == Screen::Leaderboard {
             self.link.refresh_leaderboard();
         }
+        if self.screen == Screen::Sync {
+            self.link.mark_set_aside_seen();
+        }
         // Someone who came by the D-pad goes on by it, except into the game, where the arrows play.
         let focus = self.cursor.focus.and((screen != Screen::Game).then_some(0));
         (self.screen, self.cursor) = (screen, Cursor { pressed: None, focus });
@@ -242,6 +242,7 @@ impl<'a, F: MultiwriteNorFlash> Ui<'a, F> {
             Screen::Game | Screen::Won | Screen::Over | Screen::Menu => self.home(),
             Screen::Confirm(Question::NewGame | Question::Help(_)) => self.home(),
             Screen::Confirm(Question::NewPlayer) => Screen::Sync,
+            Screen::Confirm(Question::SameServer) if self.form.leads_to_pairing => Screen::Menu,
             Screen::Confirm(Question::SameServer) | Screen::Refused => Screen::Keyboard,
             Screen::Keyboard if self.form.is_for_wifi() => Screen::Wifi { page: 0 },
             _ => Screen::Menu,
@@ -302,8 +303,12 @@ impl<'a, F: MultiwriteNorFlash> Ui<'a, F> {
         self.sound.take().filter(|_| self.saves.settings().sound)
     }
 
+    pub fn dims_at(&self) -> Duration {
+        self.active_at + IDLE_BEFORE_DIM
+    }
+
     fn is_dim(&self) -> bool {
-        self.now - self.active_at >= IDLE_BEFORE_DIM
+        self.now >= self.dims_at()
     }
 
     pub fn backlight_percent(&self) -> u8 {
@@ -317,7 +322,9 @@ impl<'a, F: MultiwriteNorFlash> Ui<'a, F> {
 
     /// Whether something is wrong that waiting will not mend.
     fn needs_attention(&self) -> bool {
-        self.flash_is_failing || matches!(self.link.status(), Status::Unauthorized | Status::ServerChanged)
+        self.flash_is_failing
+            || self.link.has_unseen_set_aside()
+            || matches!(self.link.status(), Status::Unauthorized | Status::ServerChanged)
     }
 }
 

@@ -21,6 +21,12 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
         match (self.link.status(), self.saves.unsynced()) {
             (Status::Unauthorized, _) => clipped("Signed out"),
             (Status::ServerChanged, _) => clipped("New address"),
+            (_, waiting)
+                if let Some(set_aside) = self.link.set_aside()
+                    && (waiting == 0 || self.link.has_unseen_set_aside()) =>
+            {
+                clipped(format_args!("{} set aside", set_aside.games))
+            }
             (Status::NoServer, 0) => clipped("Not set up"),
             (_, 0) => clipped("Nothing to send"),
             (_, waiting) => clipped(format_args!("{waiting} to send")),

@@ -87,12 +87,12 @@ fn a_board_boots_from_it_with_its_panel_touch_network_and_player() {
     handheld.press_each(&["Sync"]);
     handheld.wait_for_text("no longer knows");
     assert!(handheld.shows("http://192.168.1.5:2048") && handheld.shows("1 game set aside"));
-    let first_request = &proxy.requests_with(&format!("Bearer {TOKEN}\r\n"))[0];
-    assert!(first_request.contains(r#""Ada L""#), "the new name was still to be sent: {first_request}");
+    assert!(!proxy.requests_with(&format!("Bearer {TOKEN}\r\n")).is_empty());
 
     // Only a new player is sent the best game, which the old one's server had already.
     handheld.press_each(&["New player", "Yes"]);
     handheld.wait_for_text("Everything is synced");
     let best = &server.get("/leaderboard")["entries"][0];
     assert_eq!((best["score"].as_u64(), best["turn"].as_u64()), (Some(976), Some(100)));
+    assert_eq!(best["player"]["name"], "Ada L", "the new name was still to be sent");
 }

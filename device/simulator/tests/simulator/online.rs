@@ -8,7 +8,10 @@ use twenty48_simulator::{Options, Simulator};
 
 use crate::{
     hands::*,
-    support::server::{TestServer, text},
+    support::{
+        proxy::{Fault, Proxy},
+        server::{TestServer, text},
+    },
 };
 
 /// What is typed for the server. The model of the network sends it on to loopback.
@@ -175,4 +178,59 @@ fn a_changed_address_keeps_the_player_only_on_the_same_server() {
     handheld.press_each(&["No"]);
     handheld.wait_for_text("Everything is synced");
     assert_eq!(second.seeds_of(&player_id(&handheld)), first.seeds_of(&player));
+}
+
+#[test]
+fn pairing_asks_about_a_changed_address_first_and_strands_no_score() {
+    let server = TestServer::start();
+    let mut handheld = Simulator::new(Options { server: Some(server.url()), ..Options::default() });
+    for _ in 0..2 {
+        handheld.swipe_until_scored();
+        handheld.press_each(&["New game", "Yes"]);
+    }
+    wait_for_sync(&mut handheld);
+
+    handheld.options.server = Some(format!("localhost:{}", server.address().port()));
+    handheld.power_cut();
+    handheld.press_each(&["Menu", "Pair"]);
+    assert!(handheld.shows("Same server?"));
+    handheld.press_each(&["Yes"]);
+    assert!(handheld.shows("for good"));
+    handheld.press_each(&["Yes"]);
+    wait_for_sync(&mut handheld);
+    let (ada, token) = server.player("Ada");
+    handheld.enter(&server.pairing_code(&token));
+    handheld.wait_for_text("You play as Ada");
+    assert_eq!(server.seeds_of(&ada).len(), 2);
+}
+
+#[test]
+fn pairing_warns_before_there_is_a_player_too() {
+    let mut handheld = fresh();
+    handheld.press_each(&["Menu", "Pair"]);
+    assert!(handheld.state().player_id.is_none() && handheld.shows("for good"));
+}
+
+#[test]
+fn a_game_that_is_set_aside_puts_a_dot_on_the_menu_until_sync_is_read() {
+    let server = TestServer::start();
+    let proxy = Proxy::to(server.address());
+    let mut handheld = Simulator::new(Options { server: Some(proxy.url.clone()), ..Options::default() });
+    let menu_button = |handheld: &Simulator| {
+        let (area, picture) = (handheld.state().button("Menu").unwrap(), handheld.panel.picture());
+        let places = (area.y..area.bottom()).flat_map(|y| (area.x..area.x + area.width).map(move |x| (x, y)));
+        places.map(|(x, y)| picture.pixel(x as usize, y as usize)).collect::<Vec<_>>()
+    };
+    let plain = menu_button(&handheld);
+    for games in 1..=2 {
+        proxy.spoil("/replays", Fault::answer("409 Conflict", r#"{"code":"seed_taken","detail":"taken"}"#));
+        handheld.swipe_until_scored();
+        handheld.press_each(&["New game", "Yes"]);
+        handheld.wait_until("the refusal", |handheld| handheld.state().unsynced == 0);
+        assert!(menu_button(&handheld) != plain && handheld.led()[0]);
+        handheld.press_each(&["Menu"]);
+        assert!(handheld.shows(&format!("Sync {games} set aside")));
+        handheld.press_each(&["Sync", "Back", "Back"]);
+        assert!(menu_button(&handheld) == plain && !handheld.led()[0]);
+    }
 }

@@ -1,10 +1,16 @@
 //! The name, pairing and the leaderboard, against the real server.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use twenty48_core::{Game, Seed};
 use twenty48_handheld::sync::{Failure, Leaderboard, Request, Status};
 
-use crate::support::{games::engine_move, proxy::Fault, server::text, world::World};
+use crate::support::{
+    games::engine_move,
+    proxy::{Fault, Proxy},
+    rig::at_home,
+    server::text,
+    world::World,
+};
 
 const RENAME: &str = "PATCH /api/v1/players/me";
 const CLAIM: &str = "/claim";
@@ -69,7 +75,7 @@ fn pairing_merges_the_scores_once_even_if_the_reply_is_lost() {
 
     let code = world.server.pairing_code(&token).to_lowercase();
     world.proxy.spoil(CLAIM, Fault::LoseReply);
-    assert!(world.rig.link.pairing_merges());
+    assert!(!world.rig.link.is_paired());
     assert_eq!(pair(&mut world, &format!(" {} {}", &code[..4], &code[4..])), Request::Done);
     world.finish_game(25);
     world.assert_syncs();
@@ -77,7 +83,7 @@ fn pairing_merges_the_scores_once_even_if_the_reply_is_lost() {
     assert_eq!(rename(&mut world, "Bob"), Request::Failed(Failure::Paired));
 
     let (bob, token) = world.server.player("Bob");
-    assert!(!world.rig.link.pairing_merges());
+    assert!(world.rig.link.is_paired());
     let code = world.server.pairing_code(&token);
     assert_eq!(pair(&mut world, &code), Request::Done);
     world.rig.run_to(Status::Synced);
@@ -94,6 +100,83 @@ fn a_merge_that_was_never_heard_of_is_found_out() {
     world.cut_power();
     world.assert_syncs();
     assert_eq!((world.player_id(), world.rig.link.player().unwrap().paired), (ada, true));
+}
+
+/// Ada's server merges on a `full` code, and then the Wi-Fi or the power goes and comes back. Gives her id and the code.
+fn merge_unheard(world: &mut World, cuts_power: bool) -> (String, String) {
+    let (ada, token) = world.server.player("Ada");
+    let code = text(&world.server.call("POST", "/pairings", Some(&token), json!({ "scope": "full" }))["code"]);
+    world.proxy.spoil(CLAIM, Fault::Stall);
+    world.rig.link.pair(&code);
+    world.rig.run_until(|_| world.proxy.stalls() == 1);
+    if cuts_power {
+        world.cut_power();
+    } else {
+        world.rig.air.set_in_reach(false);
+        assert_eq!(world.rig.outcome(), Request::Failed(Failure::Offline));
+        world.rig.air.set_in_reach(true);
+    }
+    // The handheld's own first try to find out comes to nothing.
+    world.proxy.spoil("GET /api/v1/players/me", Fault::LoseReply);
+    world.rig.run_to(Status::Failed(Failure::Broken));
+    assert!(!world.rig.link.is_paired());
+    (ada, code)
+}
+
+#[test]
+fn a_merge_that_the_wifi_cut_short_is_found_out_and_its_code_still_works() {
+    let mut world = World::synced();
+    let (ada, code) = merge_unheard(&mut world, false);
+    world.assert_syncs();
+    assert_eq!((world.player_id(), world.rig.link.is_paired()), (ada.clone(), true));
+    assert!(world.rig.link.leaderboard(|copy| copy.top[0].is_own && copy.top[0].name == "Ada"));
+    assert_eq!((pair(&mut world, &code), world.player_id()), (Request::Done, ada));
+}
+
+#[test]
+fn an_unheard_merge_is_followed_by_no_second_merge_and_no_rename() {
+    for cuts_power in [false, true] {
+        let mut world = World::synced();
+        let (ada, _) = merge_unheard(&mut world, cuts_power);
+        let (bob, token) = world.server.player("Bob");
+        let code = world.server.pairing_code(&token);
+        assert_eq!(pair(&mut world, &code), Request::Done);
+        assert_eq!((world.player_id(), world.server.seeds_of(&ada).len()), (bob, 3));
+
+        let mut world = World::synced();
+        merge_unheard(&mut world, cuts_power);
+        assert_eq!(rename(&mut world, "Eve"), Request::Failed(Failure::Paired));
+        world.assert_syncs();
+        assert_eq!(name_on_server(&world), "Ada");
+    }
+}
+
+#[test]
+fn no_code_is_claimed_while_a_changed_address_is_in_question() {
+    let mut world = World::synced();
+    let (player_id, moved) = (world.player_id(), Proxy::to(world.server.address()));
+    world.rig.cut_power(at_home(&moved.url));
+    world.rig.run_to(Status::ServerChanged);
+    let code = world.server.pairing_code(&world.server.player("Ada").1);
+    assert_eq!(pair(&mut world, &code), Request::Failed(Failure::ServerChanged));
+    assert_eq!((world.player_id(), moved.requests_with(CLAIM).len()), (player_id, 0));
+}
+
+#[test]
+fn a_claim_records_and_obeys_retry_after() {
+    let mut world = World::synced();
+    let code = world.server.pairing_code(&world.server.player("Ada").1);
+    world.proxy.spoil(CLAIM, Fault::answer("429 Too Many Requests\r\nRetry-After: 90", ""));
+    assert_eq!(pair(&mut world, &code), Request::Failed(Failure::RateLimited));
+    let requests = world.proxy.requests_with("HTTP/1.1").len();
+    world.finish_game(25);
+    world.rig.run_for(80);
+    assert_eq!(pair(&mut world, &code), Request::Failed(Failure::RateLimited));
+    world.rig.run_for(5);
+    assert_eq!(world.proxy.requests_with("HTTP/1.1").len(), requests);
+    world.rig.run_for(6);
+    assert_eq!(pair(&mut world, &code), Request::Done);
+    world.assert_syncs();
 }
 
 #[test]

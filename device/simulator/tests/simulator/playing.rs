@@ -271,6 +271,31 @@ fn the_backlight_dims_when_idle_and_the_touch_that_wakes_it_is_not_a_move() {
 }
 
 #[test]
+fn the_tap_that_wakes_the_screen_presses_nothing() {
+    let mut handheld = fresh();
+    handheld.swipe_until_scored();
+    handheld.press_each(&["New game"]);
+    handheld.wait(125 * SECOND);
+    let yes = handheld.state().button("Yes").unwrap().middle();
+    handheld.tap(yes);
+    assert_eq!((handheld.backlight.percent(), handheld.screen(), handheld.state().unsynced), (100, "confirm", 0));
+    handheld.tap(yes);
+    assert_eq!((handheld.screen(), handheld.state().unsynced), ("game", 1));
+}
+
+#[test]
+fn press_works_once_however_near_the_screen_is_to_dimming() {
+    let mut handheld = fresh();
+    handheld.press_each(&["Menu"]);
+    for (early_ms, percent) in [(0, 60), (5, 35), (70, 15), (90, 100)] {
+        let dims_at = handheld.state().dims_at;
+        handheld.run_until(dims_at - early_ms * SECOND / 1000);
+        handheld.press_each(&["Brightness"]);
+        assert_eq!(handheld.backlight.percent(), percent);
+    }
+}
+
+#[test]
 fn failing_flash_shows_and_play_goes_on() {
     let mut handheld = fresh();
     handheld.options.flash.cut_power_after(0, 0);
