@@ -153,3 +153,59 @@ test("players switch within a browser, and a deleted one is gone", async ({ ada,
   await expect(ada.text("empty")).toBeVisible();
   await expect(api.get(`/players/${player.id}`)).rejects.toThrow("not_found");
 });
+
+/** Merges `guest` into a new player Ada, unknown to any browser. */
+async function mergeIntoAda(api, guest) {
+  const { code } = await api.post("/pairings", await api.player("Ada"), { scope: "full" });
+  return api.post(`/pairings/${code}/claim`, guest, { merge: true });
+}
+
+test("a stale page of a merged player does nothing to the player that it joined", async ({ ada, api }) => {
+  const guest = await api.player("Guest");
+  await api.finished(guest, 1);
+  await openOwnPage(ada, guest);
+  const merged = await mergeIntoAda(api, guest);
+  const refusal = "Guest has been merged into Ada";
+  await ada.press("Save");
+  await expect(ada.text("rename")).toContainText(refusal);
+  await ada.press("Delete player");
+  await ada.answer("Delete for good");
+  await expect(ada.dialog).toContainText(refusal);
+  await ada.answer("Cancel");
+  await ada.press("Enter a code");
+  await ada.page
+    .getByLabel("Pairing code")
+    .fill((await api.post("/pairings", await api.player(), { scope: "full" })).code);
+  await ada.page.getByRole("checkbox").check();
+  await ada.answer("Pair");
+  await expect(ada.dialog).toContainText(refusal);
+  await ada.answer("Cancel");
+  for (const action of ["Save a key", "Pair a browser"]) {
+    await ada.press(action);
+    await expect(ada.notices).toContainText(refusal);
+    await ada.press("Dismiss");
+  }
+  expect((await api.get(`/players/${merged.id}`)).name).toBe("Ada");
+
+  await ada.page.evaluate(() => dispatchEvent(new PageTransitionEvent("pageshow", { persisted: true })));
+  await expect(ada.text("name")).toHaveText("Ada");
+});
+
+test("a player's page follows a merge in another tab", async ({ ada, api, newVisitor }) => {
+  const guest = await api.player("Guest");
+  await openOwnPage(ada, guest);
+  await (await newVisitor(ada)).become(await mergeIntoAda(api, guest));
+  await expect(ada.text("name")).toHaveText("Ada");
+});
+
+test("the offer to merge warns of keys and devices that it would shut out", async ({ ada, api }) => {
+  const guest = await api.player("Guest");
+  await api.finished(guest, 1);
+  await openOwnPage(ada, guest);
+  await ada.press("Enter a code");
+  await expect(ada.dialog.locator(".choice")).toHaveText(/for good$/);
+  await ada.answer("Cancel");
+  await api.post(`/pairings/${(await api.post("/pairings", guest, { scope: "full" })).code}/claim`);
+  await ada.press("Enter a code");
+  await expect(ada.dialog).toContainText("Guest’s recovery keys and paired devices will stop working");
+});

@@ -99,3 +99,25 @@ test("a game without a move has a replay, and a wrong address says so", async ({
     await expect(ada.page.getByRole("heading", { level: 1 })).toHaveText(`No such ${noun}`);
   }
 });
+
+test("a watched game's seed is checked against the digest first shown", async ({ ada, api }) => {
+  const player = await api.player();
+  const watchToEnd = async (game) => {
+    await ada.visit(`/games/${game.id}`);
+    await expect(ada.text("seed")).toContainText("Secret");
+    await api.post(`/games/${game.id}/resign`, player);
+  };
+  await watchToEnd(await api.started(player, 0));
+  await expect(ada.text("check")).toHaveText("The seed matches the digest shown during the game.");
+  await ada.page.reload();
+  await expect(ada.text("check")).toContainText("Both came from the server just now");
+
+  const game = await api.started(player, 0);
+  const promised = "0".repeat(64);
+  await ada.page.route(`**/api/v1/games/${game.id}`, (route) =>
+    route.fulfill({ json: { ...game, seed_sha256: promised } }),
+  );
+  await watchToEnd(game);
+  await expect(ada.text("check")).toHaveText("The seed does not match the digest shown during the game!");
+  await expect(ada.text("digest")).toHaveText(promised);
+});

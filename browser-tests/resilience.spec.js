@@ -168,3 +168,68 @@ test("at the limit of active games, the oldest practice game makes room", async 
   expect((await ada.open()).mode).toBe("ranked");
   expect((await api.get(`/games/${games[0].id}`)).status).toBe("resigned");
 });
+
+test("nearly full storage never costs the stored player's token", async ({ ada, api }) => {
+  const unknown = { id: "gone", name: "Gone", token: "x".repeat(300) };
+  for (const player of [await api.player("Ada"), unknown]) {
+    await ada.become(player);
+    await ada.page.evaluate(BROKEN_STORAGE.full);
+    await ada.visit("/players/me");
+    await ada.button("New player").press("Enter");
+    await expect(ada.notices).toContainText("cannot switch player");
+    await ada.button("Save").press("Enter");
+    await expect(ada.text("renamed")).toHaveText("Saved.");
+    expect((await ada.stored("account")).token).toBe(player.token);
+    await ada.page.evaluate(() => localStorage.clear());
+  }
+});
+
+test("a socket whose sign-in the server could not check connects again", async ({ ada }) => {
+  const failures = ["unavailable", "internal"];
+  await ada.page.routeWebSocket(/socket$/, (socket) => {
+    const code = failures.shift();
+    const server = socket.connectToServer();
+    if (!code) return;
+    socket.onMessage((text) => {
+      if (JSON.parse(text).type !== "auth") server.send(text);
+      else socket.send(JSON.stringify({ type: "error", id: null, code, detail: "not now" }));
+    });
+  });
+  await ada.open();
+  await expect.poll(() => failures).toEqual([]);
+  await expect(ada.text("offline")).toBeHidden();
+  await ada.move();
+});
+
+test("after a finished game, Try again and a reload join the one that a paired browser has begun", async ({
+  ada,
+  api,
+}) => {
+  const first = await ada.open();
+  const player = await ada.stored("account");
+  await api.post(`/games/${first.id}/resign`, player);
+  const second = await api.started(player, 3);
+  await api.started(player, 1);
+  await ada.press("Try again");
+  await ada.sees(second);
+
+  await api.play(player, second, Number.POSITIVE_INFINITY);
+  const third = await api.started(player, 2);
+  await ada.page.reload();
+  await ada.sees(third);
+  expect((await api.get(`/players/${player.id}/games?status=active`)).games).toHaveLength(2);
+});
+
+test("a change of player that arrives while the page takes up a game is followed", async ({ ada, api, newVisitor }) => {
+  const grace = await api.player("Grace");
+  const game = await api.started(grace, 5);
+  const tab = await newVisitor(ada);
+  const held = new Promise((resolve) => ada.page.route("**/api/v1/games", resolve, { times: 1 }));
+  await ada.visit("/");
+  const route = await held;
+  await ada.page.evaluate(() => addEventListener("storage", () => document.body.classList.add("told")));
+  await tab.become(grace);
+  await expect(ada.page.locator("body")).toHaveClass(/told/);
+  await route.continue();
+  await ada.sees(game);
+});

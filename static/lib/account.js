@@ -3,7 +3,7 @@
 /** @import {Player} from "./types.js" */
 import { call, nullOn } from "./api.js";
 import { notify } from "./notices.js";
-import { recall, remember } from "./storage.js";
+import { hold, isHeld, recall, remember } from "./storage.js";
 
 /**
  * `givenName` is the name that the server made up, which tells whether the player has chosen one since.
@@ -19,29 +19,37 @@ export function currentAccount() {
   return isAccount(account) ? account : null;
 }
 
+/** @param {Account | null} account @returns {(other: Account) => boolean} */
+const differsFrom = (account) => (other) => other.id !== account?.id && other.token !== account?.token;
+
 /** @returns {Account[]} */
 export function otherAccounts() {
   const others = recall("others");
-  return Array.isArray(others) ? others.filter(isAccount) : [];
+  return Array.isArray(others) ? others.filter(isAccount).filter(differsFrom(currentAccount())) : [];
 }
+
+/** While the others are not stored, the stored account may be the only copy of a token. @param {Account | null} account */
+const setAccount = (account) => (isHeld("others") ? hold : remember)("account", account);
 
 /**
  * Plays as `account` from here on, or as nobody. The player before stays among the others, because its token may be
- * the only one there is.
+ * the only one there is. Returns whether the switch will outlive the page.
  * @param {Account | null} account
  */
 export function switchTo(account) {
-  const known = [currentAccount(), ...otherAccounts()].filter(isAccount);
-  const others = known.filter(({ id, token }) => id !== account?.id && token !== account?.token);
-  remember("others", others);
-  return remember("account", account);
+  // Any write may fail, so each token is stored in its new place before it leaves the old one.
+  const leaving = [currentAccount()].filter(isAccount).filter(differsFrom(account));
+  remember("others", [...leaving, ...otherAccounts()]);
+  const saved = setAccount(account);
+  if (saved) remember("others", otherAccounts());
+  return saved;
 }
 
 /** Drops a player's token from this browser. @param {string} playerId */
 export function forget(playerId) {
   const others = otherAccounts().filter(({ id }) => id !== playerId);
   remember("others", others);
-  if (currentAccount()?.id === playerId) remember("account", null);
+  if (currentAccount()?.id === playerId) setAccount(null);
 }
 
 /** The current account as the server knows it, made on the spot if need be. @returns {Promise<Account & Player>} */
@@ -63,13 +71,25 @@ export async function signIn() {
     if (unchanged) switchTo(null);
   }
   if (!player || !unchanged) return signIn();
-  remember("account", { ...account, id: player.id, name: player.name });
+  setAccount({ ...account, id: player.id, name: player.name });
   return { ...account, ...player };
 }
 
+/**
+ * Comes before any action on a player that a page shows. A merge points a token at another player, whom the action
+ * would then hit.
+ * @param {Account} account
+ */
+export async function confirmPlayer(account) {
+  const { id, name } = await call("GET", "/players/me", account);
+  if (id !== account.id) throw new Error(`${account.name} has been merged into ${name}, so nothing was done`);
+}
+
 /** @type {(account: Account, name: string) => Promise<Player>} */
-export async function rename({ token }, name) {
+export async function rename(account, name) {
+  await confirmPlayer(account);
+  const { token } = account;
   const player = await call("PATCH", "/players/me", { token, body: { name } });
-  if (currentAccount()?.token === token) remember("account", { id: player.id, name: player.name, token });
+  if (currentAccount()?.token === token) setAccount({ id: player.id, name: player.name, token });
   return player;
 }

@@ -1,7 +1,7 @@
 // One game over its socket. Requests go out without waiting, and the game shown is always the server's.
 
 /** @import {Game, Motion} from "./types.js" */
-import { Problem } from "./api.js";
+import { isProblem, Problem } from "./api.js";
 import { Socket } from "./socket.js";
 
 /**
@@ -52,13 +52,15 @@ export class LiveGame {
 
   #opened() {
     this.#state = "open";
-    if (this.token) {
-      // A refused token shows in the reply to the next request.
-      const ignore = () => {};
-      this.#unanswered.unshift({ request: { type: "auth", token: this.token }, resolve: ignore, reject: ignore });
-    }
+    const ready = () => this.#listeners.link(true);
+    const reject = (/** @type {Problem} */ error) => {
+      // A refused token shows in the reply to the next request. After any other failure the token may yet be good.
+      if (isProblem(error, "unauthorized", "forbidden")) ready();
+      else if (this.#state === "open") this.#socket.reconnect();
+    };
+    if (this.token) this.#unanswered.unshift({ request: { type: "auth", token: this.token }, resolve: ready, reject });
+    else ready();
     for (const { request } of this.#unanswered) this.#socket.send(request);
-    this.#listeners.link(true);
   }
 
   /** The server may or may not have played them, so sending them again could play a move twice. */

@@ -4,6 +4,7 @@ import { API } from "./api.js";
 
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 3000;
+const BUSY_RETRY_MS = 1000;
 /** How long an awaited message may take before the connection counts as dead. */
 const SILENCE_MS = 8000;
 
@@ -42,6 +43,12 @@ export class Socket {
   /** Drops the connection unless a message comes soon. A pulled cable closes nothing, so only silence shows it. */
   expect() {
     this.#timer ||= window.setTimeout(() => this.#drop(), SILENCE_MS);
+  }
+
+  /** Drops a connection that the server could not serve, and gives the server a moment before the next. */
+  reconnect() {
+    this.#retryMs = BUSY_RETRY_MS;
+    this.#drop();
   }
 
   close() {

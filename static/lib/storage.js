@@ -31,15 +31,28 @@ export function remember(key, value) {
     unsaved.delete(key);
     return true;
   } catch {
-    unsaved.set(key, value);
-    onFailure();
-    return false;
+    return hold(key, value);
   }
 }
+
+/** Keeps a value for this page only, and leaves the stored one alone. @type {(key: Key, value: unknown) => false} */
+export function hold(key, value) {
+  unsaved.set(key, value);
+  onFailure();
+  return false;
+}
+
+/** @param {Key} key */
+export const isHeld = (key) => unsaved.has(key);
 
 /** Calls `listener` when another tab changes `key`. @type {(key: Key, listener: () => void) => void} */
 export function watch(key, listener) {
   addEventListener("storage", (event) => {
     if (event.key === PREFIX + key) listener();
   });
+}
+
+/** Calls `listener` when Back or Forward revives the page, which has then missed changes. @param {() => void} listener */
+export function whenRevived(listener) {
+  addEventListener("pageshow", (event) => event.persisted && listener());
 }

@@ -24,7 +24,14 @@ export async function rememberedGame(/** @type {Account} */ account, /** @type {
 
 /** The game to carry on with, which may have begun in a paired browser. */
 export async function resumeGame(/** @type {Account} */ account, /** @type {Seed} */ seed) {
-  return (await rememberedGame(account, seed)) ?? findOrCreate(account, seed, () => true);
+  const game = await rememberedGame(account, seed);
+  if (game && (seed || game.status === "active")) return game;
+  return findOrCreate(account, seed, () => true, game);
+}
+
+/** The game after a finished one. A paired browser may have begun the next ranked game already. */
+export function nextGame(/** @type {Account} */ account, /** @type {Seed} */ seed) {
+  return seed ? freshGame(account, seed) : findOrCreate(account, seed, () => true);
 }
 
 /** A game without a move. A request whose reply was lost may have left one behind. */
@@ -35,13 +42,17 @@ export function freshGame(/** @type {Account} */ account, /** @type {Seed} */ se
 /** @type {(account: Account, game: Game) => Promise<Game>} */
 export const resign = (account, game) => call("POST", `/games/${game.id}/resign`, account);
 
-/** @type {(account: Account, seed: Seed, wanted: (game: Game) => boolean) => Promise<Game>} */
-async function findOrCreate(account, seed, wanted) {
+/**
+ * The wanted active game that has got furthest, or else `fallback`, or else a new one.
+ * @type {(account: Account, seed: Seed, wanted: (game: Game) => boolean, fallback?: Game | null) => Promise<Game>}
+ */
+async function findOrCreate(account, seed, wanted, fallback) {
   /** @type {{games: Game[]}} */
   const { games } = await get(`/players/${account.id}/games`, { status: "active", limit: 100 });
   const create = () => call("POST", "/games", { token: account.token, body: { seed } });
   const game =
-    games.find((active) => fits(active, seed) && wanted(active)) ??
+    games.toSorted((a, b) => b.turn - a.turn).find((active) => fits(active, seed) && wanted(active)) ??
+    fallback ??
     (await create().catch(async (error) => {
       // Practice games are often left unfinished, so the oldest makes room.
       const oldest = games.findLast(({ mode }) => mode === "practice");

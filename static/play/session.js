@@ -9,8 +9,8 @@ import { byId } from "../lib/dom.js";
 import { explain } from "../lib/format.js";
 import { LiveGame } from "../lib/live-game.js";
 import { dismiss, notify } from "../lib/notices.js";
-import { watch } from "../lib/storage.js";
-import { freshGame, rememberedGame, resign, resumeGame } from "./games.js";
+import { watch, whenRevived } from "../lib/storage.js";
+import { freshGame, nextGame, rememberedGame, resign, resumeGame } from "./games.js";
 import { pathFor } from "./practice.js";
 import { reportEnded } from "./results.js";
 import { countForBest, raiseBest } from "./scores.js";
@@ -24,6 +24,8 @@ export class Session {
   /** Steps run one at a time, so that a double click cannot make two players or two games. */
   #steps = Promise.resolve();
   #resuming = false;
+  /** A resume that is under way may have read the account before the change that asks for another. */
+  #resumeAgain = false;
 
   /**
    * @param {string | null} seed null for the ranked game
@@ -32,20 +34,21 @@ export class Session {
   constructor(seed, listeners) {
     this.seed = seed;
     this.#listeners = listeners;
-    watch("account", () => {
-      const account = currentAccount();
-      if (account && (account.token !== this.live?.token || account.id !== this.live.game.player.id)) this.resume();
-    });
+    watch("account", () => currentAccount() && this.resume());
+    whenRevived(() => this.resume());
     watch(seed ? "practice" : "ranked", () => this.#step((account) => rememberedGame(account, this.seed)));
   }
 
   /** Takes up the game that the server has for this browser, and keeps trying while the server is away. */
   async resume() {
+    this.#resumeAgain = this.#resuming;
     if (this.#resuming) return;
     this.#resuming = true;
     const done = await this.#step((account) => resumeGame(account, this.seed));
     this.#resuming = false;
-    if (!done && !this.live) setTimeout(() => this.resume(), RETRY_MS);
+    const adrift = !this.live || this.live.token !== currentAccount()?.token;
+    if (this.#resumeAgain) this.resume();
+    else if (!done && adrift) setTimeout(() => this.resume(), RETRY_MS);
   }
 
   /** Ends the game, if it is still on, and deals another. @param {string | null} seed */
@@ -62,7 +65,7 @@ export class Session {
         countForBest(ended);
         reportEnded(ended);
       }
-      const game = await freshGame(account, seed);
+      const game = await (old.game.status === "active" ? freshGame : nextGame)(account, seed);
       this.seed = seed;
       history.replaceState(null, "", pathFor(seed));
       return game;

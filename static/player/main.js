@@ -1,12 +1,13 @@
 // A player's page. `/players/me` stands for whoever this browser plays as.
 
+/** @import {Account} from "../lib/account.js" */
 /** @import {Player} from "../lib/types.js" */
 import { currentAccount, signIn } from "../lib/account.js";
 import { get, placeOf, withQuery } from "../lib/api.js";
 import { byId, el, fill } from "../lib/dom.js";
 import { date, nameOf, number } from "../lib/format.js";
 import { notify } from "../lib/notices.js";
-import { whenForgetful } from "../lib/storage.js";
+import { watch, whenForgetful, whenRevived } from "../lib/storage.js";
 import { loadSubject, subjectId } from "../lib/subject.js";
 import { showHistory } from "./history.js";
 import { showSettings } from "./settings.js";
@@ -31,6 +32,20 @@ async function showRecord(player) {
   if (place) fill(byId("rank"), el("a", { href }, `#${number(place.rank)}`));
 }
 
+/** Loads the page again once the browser no longer plays as the player that it shows. @param {Account} shown */
+function follow(shown) {
+  const leaveIfStale = () => {
+    const now = currentAccount();
+    if (now?.token !== shown.token) location.reload();
+    // The same token for another player is a merge, which leaves nobody at this address.
+    else if (now.id !== shown.id) location.replace("/players/me");
+    else return false;
+    return true;
+  };
+  watch("account", leaveIfStale);
+  whenRevived(() => leaveIfStale() || location.reload());
+}
+
 whenForgetful(() => notify("storage", "This browser is not saving anything, so this player will not be remembered."));
 const own = subjectId() === "me" || subjectId() === currentAccount()?.id;
 const account = own ? await loadSubject(signIn) : null;
@@ -45,4 +60,5 @@ if (account) {
   history.replaceState(null, "", `/players/${account.id}${location.hash}`);
   byId("nav-me").ariaCurrent = "page";
   showSettings(account, showName);
+  follow(account);
 }

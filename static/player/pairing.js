@@ -2,7 +2,7 @@
 
 /** @import {Account} from "../lib/account.js" */
 /** @import {Player, Token} from "../lib/types.js" */
-import { switchTo } from "../lib/account.js";
+import { confirmPlayer, currentAccount, switchTo } from "../lib/account.js";
 import { call, nullOn, sleep } from "../lib/api.js";
 import { ask, field } from "../lib/dialogs.js";
 import { button, byId, el, fill, onClick } from "../lib/dom.js";
@@ -16,7 +16,11 @@ export async function become(account) {
   if (account && !(await call("GET", "/players/me", account).catch(nullOn("unauthorized")))) {
     throw new Error(`The server no longer knows this browser as ${account.name}`);
   }
-  if (!switchTo(account)) throw new Error("This browser is not saving anything, so it cannot switch player");
+  const before = currentAccount();
+  if (!switchTo(account)) {
+    switchTo(before);
+    throw new Error("This browser is not saving anything, so it cannot switch player");
+  }
   location.assign("/players/me");
 }
 
@@ -54,6 +58,7 @@ function revoke(account, { id }) {
     yes: "Revoke",
     danger: true,
     async action() {
+      await confirmPlayer(account);
       await call("DELETE", `/players/me/tokens/${id}`, account).catch(nullOn("not_found"));
       await showTokens(account);
     },
@@ -62,6 +67,7 @@ function revoke(account, { id }) {
 
 /** Shows a code until it is claimed, runs out or is closed. @type {(account: Account, scope: Token["scope"]) => Promise<void>} */
 async function offerCode(account, scope) {
+  await confirmPlayer(account);
   const known = new Set((await showTokens(account)).map(({ id }) => id));
   const { code } = await newCode(account.token, scope);
   const expiry = Date.now() + 10 * 60_000;
@@ -90,6 +96,7 @@ async function offerCode(account, scope) {
  * @type {(code: string, leaving: Account | null) => Promise<Account>}
  */
 async function join(code, leaving) {
+  if (leaving) await confirmPlayer(leaving);
   const paired = await claim(code).catch(nullOn("not_found"));
   if (!paired) throw new Error("That code is unknown, used or older than 10 minutes");
   const tokens = await tokensOf(paired).catch(nullOn("forbidden"));
@@ -101,16 +108,18 @@ async function join(code, leaving) {
 }
 
 /** @param {Account & Player} account */
-function enterCode(account) {
+async function enterCode(account) {
+  const hasOtherTokens = (await showTokens(account)).some(({ current }) => !current);
   const [label, input] = field("Pairing code");
   const merge = el("input", { type: "checkbox" });
   const offer = `Move ${account.name}’s ${count(account.games, "game")} to that player, for good`;
+  const cost = hasOtherTokens && `. ${account.name}’s recovery keys and paired devices will stop working.`;
   return ask({
     title: "Enter a code",
     body: [
       "Get one with Pair a browser, where you already play. This browser will then play as that player.",
       label,
-      account.games > 0 && el("label", { class: "choice" }, merge, offer),
+      account.games > 0 && el("label", { class: "choice" }, merge, offer, cost),
     ],
     yes: "Pair",
     async action() {
@@ -126,6 +135,6 @@ export function setUpPairing(account) {
   const complain = (/** @type {unknown} */ error) => notify("pairing", explain(error));
   onClick("pair-handheld", () => offerCode(account, "sync").catch(complain));
   onClick("pair-browser", () => offerCode(account, "full").catch(complain));
-  onClick("enter-code", () => enterCode(account));
+  onClick("enter-code", () => enterCode(account).catch(complain));
   showTokens(account).catch(complain);
 }

@@ -1,6 +1,7 @@
 // Recovery keys. A key is a token of its own, so it outlives the browser that saved it and can be revoked alone.
 
 /** @import {Account} from "../lib/account.js" */
+import { confirmPlayer } from "../lib/account.js";
 import { isProblem } from "../lib/api.js";
 import { ask, copyField, field } from "../lib/dialogs.js";
 import { el, onClick } from "../lib/dom.js";
@@ -35,6 +36,7 @@ function readText(file) {
 
 /** @param {Account} account */
 async function saveKey(account) {
+  await confirmPlayer(account);
   const key = PREFIX + (await duplicate(account.token)).token;
   const text = `${key}\n\nThis key lets anyone play as you. To use it, open ${location.origin}/players/me and choose Load a key.\n`;
   const href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));

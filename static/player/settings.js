@@ -2,7 +2,7 @@
 
 /** @import {Account} from "../lib/account.js" */
 /** @import {Player} from "../lib/types.js" */
-import { forget, otherAccounts, rename } from "../lib/account.js";
+import { confirmPlayer, forget, otherAccounts, rename } from "../lib/account.js";
 import { call } from "../lib/api.js";
 import { ask, onSubmit } from "../lib/dialogs.js";
 import { button, byId, el, fill, onClick } from "../lib/dom.js";
@@ -72,6 +72,7 @@ function deletePlayer(account) {
     yes: "Delete for good",
     danger: true,
     async action() {
+      await confirmPlayer(account);
       await call("DELETE", "/players/me", account);
       forget(account.id);
       remember("best", null);

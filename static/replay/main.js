@@ -25,14 +25,19 @@ function describe(game) {
   fill(byId("facts"), chip(game.max_tile), ` ${howPlayed(game)}${ending}`);
 }
 
-/** @param {Game} game */
-function showSeed({ seed, seed_sha256, mode }) {
-  byId("digest").textContent = seed_sha256;
+/** @param {Game} game @param {Game} first the game as this page first saw it, whose digest is the one that counts */
+function showSeed({ seed, mode }, first) {
+  const digest = first.seed_sha256;
+  byId("digest").textContent = digest;
   byId("seed").textContent = seed ?? "Secret until the game ends";
   if (!seed) return;
-  const matches = sha256(Uint8Array.from(seed.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16))) === seed_sha256;
-  const fixed = mode === "ranked" ? ", which was public before the first move" : "";
-  byId("check").textContent = matches ? `The seed matches its digest${fixed}.` : "The seed does not match its digest!";
+  const matches = sha256(Uint8Array.from(seed.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16))) === digest;
+  const subject = first.seed ? "its digest" : "the digest shown during the game";
+  const caveat =
+    first.seed && mode === "ranked"
+      ? " Both came from the server just now, so compare the digest with one noted during the game."
+      : "";
+  byId("check").textContent = matches ? `The seed matches ${subject}.${caveat}` : `The seed does not match ${subject}!`;
   byId("check").className = matches ? "verdict good" : "verdict bad";
 }
 
@@ -42,24 +47,24 @@ function showPosition({ score, turn }) {
   byId("turn").textContent = number(turn);
 }
 
-/** @param {Game} game @param {number} turn where to start */
-function replay(game, turn) {
+/** @param {Game} game @param {Game} first the game as this page first saw it */
+function replay(game, first) {
   describe(game);
-  showSeed(game);
+  showSeed(game, first);
   byId("found").dataset.kind = "replay";
   const download = byId("download", HTMLAnchorElement);
   download.href = `${API}/games/${game.id}/replay`;
   download.download = `twenty48-${game.score}-${game.id.slice(-8)}.json`;
   byId("practise", HTMLAnchorElement).href = `/?seed=${game.seed}`;
   const playback = new Playback(game, board);
-  playback.seek(turn);
+  playback.seek(game.turn);
   if (game.turn > 0) showReview(game, playback, board);
 }
 
 /** @param {Game} first */
 function watch(first) {
   byId("found").dataset.kind = "live";
-  showSeed(first);
+  showSeed(first, first);
   describe(first);
   showPosition(first);
   board.show(first.board);
@@ -73,7 +78,7 @@ function watch(first) {
       if (game.max_tile !== before.max_tile || game.assisted !== before.assisted) describe(game);
       if (game.status === "active") return;
       live.close();
-      replay(game, game.turn);
+      replay(game, first);
     },
     link(online) {
       byId("offline").hidden = online;
@@ -84,4 +89,4 @@ function watch(first) {
 /** @type {Game | null} */
 const game = await loadSubject(() => get(`/games/${subjectId()}`));
 if (game?.status === "active") watch(game);
-else if (game) replay(game, game.turn);
+else if (game) replay(game, game);
