@@ -21,7 +21,8 @@ use crate::{
     memory::Pages,
 };
 
-static SERVER_WEIGHTS: &[u8] = twenty48_ai::network::HANDHELD_WEIGHTS;
+/// docs/training.md gives the commands that trained it.
+static SERVER_WEIGHTS: &[u8] = include_bytes!("server.weights");
 
 /// The same values as [`twenty48_ai::network::Network`] gives for the same file, many times faster. It takes 2 bytes of
 /// memory for each weight, pruned or not.

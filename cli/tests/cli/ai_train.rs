@@ -43,7 +43,7 @@ fn a_trained_file_plays_and_can_be_packed_smaller() {
     assert!((9_000..=10_000).contains(&fs::metadata(folder.join("small.weights")).unwrap().len()));
 
     let largest_exponent = || fs::read(folder.join("tiny.weights")).unwrap()[11];
-    assert_eq!(largest_exponent(), 14);
+    assert_eq!(largest_exponent(), 13);
     succeeds(folder, "train --out tiny.weights --moves 0 --largest-tile 2048");
     assert_eq!(largest_exponent(), 11);
 }

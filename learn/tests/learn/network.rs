@@ -3,7 +3,7 @@ use twenty48_ai::{
     Evaluator, Packed,
     network::{self, HANDHELD_WEIGHTS, SYMMETRIES},
 };
-use twenty48_core::{Game, Seed};
+use twenty48_core::{Board, Game, Seed};
 use twenty48_learn::{Engine, Engines, Instructions, Network};
 
 use crate::training::trained;
@@ -48,6 +48,20 @@ fn the_servers_network_has_one_value_under_all_8_symmetries() {
         let image = |cells: [u8; 16]| cells.iter().rfold(0, |bits, &at| bits << 4 | u64::from(exponents[at as usize]));
         let values = SYMMETRIES.map(|cells| Network::built_in().value(Packed(image(cells))));
         assert_eq!(values, [values[0]; 8], "{board:x?}");
+    }
+}
+
+#[test]
+fn the_network_keeps_its_big_tiles_in_their_corner_and_plays_on() {
+    for top in [[32768, 8192, 1024, 64], [65536, 16384, 1024, 64], [131072, 65536, 32768, 64]] {
+        let board = Board::from_values([top, [2, 4, 8, 16], [0, 0, 2, 4], [0; 4]]).unwrap();
+        let mut game = Game::resume(Seed::new([1; 32]), board, 0, 0);
+        for _ in 0..300 {
+            let best = Engines::built_in().analyse(game.board(), Engine::Network, None, &mut || false).best();
+            assert!(game.play(best.expect("it lost")).is_some());
+        }
+        let rows = game.board().values();
+        assert!([rows[0][0], rows[0][3], rows[3][0], rows[3][3]].contains(&top[0]), "{rows:?}");
     }
 }
 

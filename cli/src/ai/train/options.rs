@@ -74,9 +74,9 @@ impl Recipe {
         match self {
             Self::Server => Defaults {
                 tuples: ["012345", "456789", "012456", "45689a"],
-                largest_tile: 16384,
-                restarts: 1,
-                moves: 10_000_000_000,
+                largest_tile: 8192,
+                restarts: 2,
+                moves: 3_500_000_000,
                 max_bytes: 25_000_000,
             },
             Self::Handheld => Defaults {
