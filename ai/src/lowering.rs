@@ -1,6 +1,6 @@
 //! Fits boards with big tiles into what an evaluator knows.
 
-use twenty48_core::{Board, Tile};
+use twenty48_core::{Board, Direction, Tile};
 
 use crate::Packed;
 
@@ -28,7 +28,20 @@ impl Lowering {
         if self.gaps == 0 {
             return Packed::saturating(board);
         }
-        let lowered = |exponent: u8| exponent - (self.gaps & ((1 << exponent) - 1)).count_ones() as u8;
-        Packed::from_exponents(board.exponents().map(lowered))
+        Packed::from_exponents(board.exponents().map(|exponent| self.lowered(exponent)))
+    }
+
+    /// The points of a push that really gains `gained`, once its tiles are lowered. Merges deeper in a search count so,
+    /// and if the first counted in full, putting a big merge off by one move would seem to lose half of it.
+    pub(crate) fn points(&self, board: Board, direction: Direction, gained: u32) -> u32 {
+        if gained >> self.gaps.trailing_zeros().min(31) == 0 {
+            return gained;
+        }
+        let halves = board.slides(direction).filter(|slide| slide.merged);
+        halves.map(|slide| 1 << (self.lowered(slide.tile.exponent() + 1) - 1)).sum()
+    }
+
+    fn lowered(&self, exponent: u8) -> u8 {
+        exponent - (self.gaps & ((1 << exponent) - 1)).count_ones() as u8
     }
 }

@@ -24,7 +24,8 @@ pub struct RatedMove {
     pub board: Board,
     /// The points that its merges add.
     pub gained: u32,
-    /// Its expected value, on the evaluator's scale. If that counts points, `gained` is included.
+    /// Its expected value, on the evaluator's scale. If that counts points, `gained` is included, at the
+    /// size that its tiles have if the board is lowered.
     pub value: f32,
 }
 
@@ -64,10 +65,10 @@ impl Outcome {
         outcome
     }
 
-    fn rate<E: Evaluator>(&mut self, depth: u8, values: [f32; 4]) {
+    fn rate<E: Evaluator>(&mut self, depth: u8, values: [f32; 4], points: [u32; 4]) {
         self.depth = depth;
-        for (rated, value) in self.moves.iter_mut().zip(values) {
-            rated.value = with_points::<E>(value, rated.gained);
+        for ((rated, value), points) in self.moves.iter_mut().zip(values).zip(points) {
+            rated.value = with_points::<E>(value, points);
         }
     }
 
@@ -97,17 +98,18 @@ pub fn search<E: Evaluator>(
     let lowering = Lowering::new(outcome.moves().iter().map(|rated| rated.board), evaluator.largest_exponent());
     let roots = outcome.moves.map(|rated| lowering.pack(rated.board));
     let roots = &roots[..outcome.legal];
+    let points = outcome.moves.map(|rated| lowering.points(board, rated.direction, rated.gained));
 
     let mut values = [0.0; 4];
     evaluator.values(roots, &mut values[..roots.len()]);
-    outcome.rate::<E>(1, values);
+    outcome.rate::<E>(1, values, points);
 
     let deepest = settings.depth_for(board);
     let table = Table::wiped(if deepest >= FIRST_DEPTH_WITH_TRANSPOSITIONS { table } else { &mut [] });
     let mut tree = Tree { evaluator, settings, table, stop, level: 1, nodes: roots.len() as u32, next_poll: 0 };
     for depth in 2..=deepest {
         let Some(values) = tree.deepen(roots, depth) else { break };
-        outcome.rate::<E>(depth, values);
+        outcome.rate::<E>(depth, values, points);
     }
     outcome.nodes = tree.nodes;
     outcome.sort();

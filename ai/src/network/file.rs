@@ -24,6 +24,9 @@ pub const HEADER_BYTES: usize = 24;
 pub const CHECKSUM_BYTES: usize = 4;
 /// With [`Header::scale`] and [`Header::bias`] below this, every value that a search can reach is finite.
 const MAX_FACTOR: f32 = 1e9;
+/// The weights of a desperate board can add up to less than 0, which is the value of a lost one. Values below this
+/// bend toward 0 instead, and keep their order.
+const KNEE: f32 = 4096.0;
 
 /// Why some bytes are not a network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -104,7 +107,8 @@ impl Header {
     /// The value of a board whose weights add up to `sum`. Sums are exact, so every path and symmetry agrees.
     #[inline]
     pub fn points(&self, sum: i32) -> f32 {
-        self.bias + self.scale * sum as f32
+        let points = self.bias + self.scale * sum as f32;
+        if points >= KNEE { points } else { KNEE * KNEE / (2.0 * KNEE - points) }
     }
 
     fn is_valid(&self) -> bool {

@@ -1,10 +1,11 @@
 use twenty48_ai::{
     Entry, Evaluator, Packed, Settings,
     network::{HANDHELD_WEIGHTS, Network, Tuple},
+    search,
 };
-use twenty48_core::{Board, Game, Seed};
+use twenty48_core::{Board, Direction, Game, Seed};
 
-use crate::boards::{played, scattered};
+use crate::boards::{board, played, scattered};
 
 #[test]
 fn the_built_in_weights_are_sound_and_fit_the_flash() {
@@ -26,6 +27,27 @@ fn a_board_has_one_value_under_all_8_symmetries() {
         distinct.insert(expected.to_bits());
     }
     assert!(distinct.len() > 400, "the network tells only {} boards apart", distinct.len());
+}
+
+#[test]
+fn no_board_is_worth_less_than_a_lost_one() {
+    let network = Network::built_in();
+    assert!(scattered(15).take(2000).all(|board| network.value(Packed::saturating(board)) > Network::LOST));
+    let up_is_certain_death = board([[256, 512, 8, 4], [4, 16, 64, 1024], [16, 128, 4, 2], [32, 128, 1024, 8]]);
+    let outcome = search(up_is_certain_death, &network, Settings::exact(3), &mut [], &mut |_| false);
+    assert_eq!(outcome.best(), Some(Direction::Down));
+}
+
+#[test]
+fn a_merge_of_lowered_tiles_counts_as_the_lowered_merge() {
+    let values = |big| -> Vec<_> {
+        let board = board([[big, big, 64, 8], [4, 16, 32, 2], [2, 8, 0, 0], [0, 2, 0, 0]]);
+        let outcome = search(board, &Network::built_in(), Settings::exact(2), &mut [], &mut |_| false);
+        outcome.moves().iter().map(|rated| (rated.direction, rated.value)).collect()
+    };
+    for big in [4096, 16384, 65536] {
+        assert_eq!(values(big), values(2048), "{big}");
+    }
 }
 
 #[test]

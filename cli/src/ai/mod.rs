@@ -15,7 +15,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Bench(arguments) => bench::run(&arguments),
-            Self::Train(arguments) => train::run(&arguments),
+            Self::Train(arguments) => train::run(arguments),
         }
     }
 }

@@ -48,6 +48,14 @@ fn a_trained_file_plays_and_can_be_packed_smaller() {
     assert_eq!(largest_exponent(), 11);
 }
 
+#[test]
+fn a_resumed_run_keeps_its_recipe() {
+    let folder = tempfile::tempdir().unwrap();
+    succeeds(folder.path(), "train --out small --recipe handheld --moves 3M --threads 1");
+    succeeds(folder.path(), "train --out small --moves 0");
+    assert!((1_450_000..=1_500_000).contains(&fs::metadata(folder.path().join("small")).unwrap().len()));
+}
+
 #[cfg(unix)]
 #[test]
 fn an_interrupted_or_killed_run_carries_on_from_its_checkpoint() {
@@ -97,6 +105,7 @@ fn a_mistake_is_named_before_any_training_and_costs_no_file() {
         ("train --out new --largest-tile 32768", "or 16384"),
         ("train --out new --rate 2", "--rate"),
         ("train --out tiny.weights --tuples 012", "--tuples 0123,0145"),
+        ("train --out tiny.weights --recipe handheld", "--tuples 0123,0145"),
         ("bench --weights notes.txt", "notes.txt as weights: it is not a weights file"),
         ("bench --weights cut.weights", "cut.weights as weights: it is damaged"),
         ("bench --weights missing", "cannot use missing"),

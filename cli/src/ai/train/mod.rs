@@ -28,19 +28,19 @@ const CURVE_ROWS: u64 = 50;
 /// A long run gets more rows than that, so that it shows progress within a minute or so.
 const MOST_ROW_MOVES: u64 = 200_000_000;
 
-pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
+pub fn run(mut arguments: Arguments) -> anyhow::Result<()> {
     let checkpoint = arguments.checkpoint();
     let apart = path::absolute(&checkpoint)? != path::absolute(&arguments.out)?;
     ensure!(apart, "the checkpoint and the weights must be two files");
-    files::check_weights_path(&arguments.out)?;
     let mut curve = Curve::lock(&checkpoint)?;
-    let mut trainer = open_trainer(arguments, &checkpoint)?;
+    files::check_weights_path(&arguments.out)?;
+    let mut trainer = open_trainer(&mut arguments, &checkpoint)?;
     if arguments.max_bytes() < trainer.least_file_bytes() {
         bail!("--max-size is too small: {}", TrainError::FileTooSmall(trainer.least_file_bytes()));
     }
     curve.rewind_to(trainer.moves())?;
     if trainer.moves() < arguments.moves() {
-        train(&mut trainer, arguments, &checkpoint, &mut curve)?;
+        train(&mut trainer, &arguments, &checkpoint, &mut curve)?;
     }
 
     let packed = trainer.pack(arguments.max_bytes())?;
@@ -57,12 +57,12 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn open_trainer(arguments: &Arguments, checkpoint: &Path) -> anyhow::Result<Trainer> {
+fn open_trainer(arguments: &mut Arguments, checkpoint: &Path) -> anyhow::Result<Trainer> {
     let Some(mut trainer) = files::resume(checkpoint)? else {
         ensure!(arguments.moves() > 0, "there is no checkpoint to pack at {}", checkpoint.display());
         return Ok(Trainer::new(arguments.new_design())?);
     };
-    let wanted = arguments.applied_to(trainer.design().clone());
+    let wanted = arguments.resumed_design(trainer.design());
     trainer.set_largest_tile(wanted.largest_tile)?;
     ensure!(
         wanted == *trainer.design(),

@@ -9,15 +9,14 @@ use twenty48_learn::{
     train::{Design, Method, Tuple},
 };
 
-/// Each option that is left out comes from the recipe, or from the checkpoint if there is one.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The weights file to write
     #[arg(long, value_name = "FILE")]
     pub out: PathBuf,
-    /// Which of the built-in networks to train again
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Recipe::Server)]
-    recipe: Recipe,
+    /// The built-in network whose settings fill in the options left out [default: the checkpoint's, or server]
+    #[arg(long, value_enum, ignore_case = true)]
+    recipe: Option<Recipe>,
     /// Train until it has learned from this many moves in all, such as 500M or 10G; 0 only packs the checkpoint
     #[arg(long, value_name = "COUNT", value_parser = parse_count)]
     moves: Option<u64>,
@@ -69,6 +68,12 @@ struct Defaults {
     max_bytes: u64,
 }
 
+impl Defaults {
+    fn tuples(&self) -> Vec<Tuple> {
+        self.tuples.iter().map(|tuple| tuple.parse().expect("a recipe's tuples are valid")).collect()
+    }
+}
+
 impl Recipe {
     fn defaults(self) -> Defaults {
         match self {
@@ -93,15 +98,26 @@ impl Recipe {
 impl Arguments {
     /// The design of a new network.
     pub fn new_design(&self) -> Design {
-        let Defaults { tuples, largest_tile, .. } = self.recipe.defaults();
         self.applied_to(Design {
-            tuples: tuples.iter().map(|tuple| tuple.parse().expect("a recipe's tuples are valid")).collect(),
+            tuples: self.defaults().tuples(),
             optimism: 0,
-            largest_tile: Tile::new(largest_tile).expect("a recipe's tile is valid"),
+            largest_tile: Tile::new(self.defaults().largest_tile).expect("a recipe's tile is valid"),
         })
     }
 
-    pub fn applied_to(&self, design: Design) -> Design {
+    /// The design that is asked of a checkpoint. With no recipe named, the one that has its tuples applies from here on.
+    pub fn resumed_design(&mut self, saved: &Design) -> Design {
+        let tuples = self.recipe.map_or_else(|| saved.tuples.clone(), |recipe| recipe.defaults().tuples());
+        let mut recipes = Recipe::value_variants().iter().copied();
+        self.recipe = self.recipe.or_else(|| recipes.find(|recipe| recipe.defaults().tuples() == saved.tuples));
+        self.applied_to(Design { tuples, ..*saved })
+    }
+
+    fn defaults(&self) -> Defaults {
+        self.recipe.unwrap_or(Recipe::Server).defaults()
+    }
+
+    fn applied_to(&self, design: Design) -> Design {
         Design {
             tuples: self.tuples.clone().unwrap_or(design.tuples),
             optimism: self.optimism.unwrap_or(design.optimism),
@@ -110,16 +126,16 @@ impl Arguments {
     }
 
     pub fn method(&self) -> Method {
-        let restarts = self.restarts.unwrap_or(self.recipe.defaults().restarts);
+        let restarts = self.restarts.unwrap_or(self.defaults().restarts);
         Method { rate: self.rate, restarts, instructions: Instructions::best() }
     }
 
     pub fn moves(&self) -> u64 {
-        self.moves.unwrap_or(self.recipe.defaults().moves)
+        self.moves.unwrap_or(self.defaults().moves)
     }
 
     pub fn max_bytes(&self) -> usize {
-        self.max_size.unwrap_or(self.recipe.defaults().max_bytes).try_into().unwrap_or(usize::MAX)
+        self.max_size.unwrap_or(self.defaults().max_bytes).try_into().unwrap_or(usize::MAX)
     }
 
     pub fn threads(&self) -> usize {
