@@ -79,6 +79,7 @@ async fn a_player_has_at_most_a_hundred_active_games() {
         refused(refusal, Code::TooManyGames);
     }
     refused(ada.practice(seed(2)).await, Code::TooManyGames);
+    refused(ada.undo(&over).await, Code::TooManyGames);
     ada.uploaded(2, 9).await;
     app.player("Bea").await.new_game().await.unwrap();
 
