@@ -28,10 +28,12 @@ pub(crate) struct Edition {
     pub(crate) as_of: Instant,
 }
 
+type Newest = Option<Arc<Edition>>;
+
 pub(crate) struct Feeds {
     store: Arc<Store>,
     ranks_changed: watch::Receiver<()>,
-    feeds: Mutex<HashMap<(BoardName, Period), watch::Sender<Option<Arc<Edition>>>>>,
+    feeds: Mutex<HashMap<(BoardName, Period), watch::Sender<Newest>>>,
 }
 
 impl Feeds {
@@ -39,7 +41,7 @@ impl Feeds {
         Self { store, ranks_changed: hub.ranks_changed.subscribe(), feeds: Mutex::default() }
     }
 
-    pub(crate) fn subscribe(&self, board: BoardName, period: Period) -> watch::Receiver<Option<Arc<Edition>>> {
+    pub(crate) fn subscribe(&self, board: BoardName, period: Period) -> watch::Receiver<Newest> {
         self.feeds.lock().entry((board, period)).or_default().subscribe()
     }
 

@@ -133,7 +133,7 @@ impl Link {
                     return None;
                 }
             }
-            Some(std::future::pending::<()>().await)
+            std::future::pending::<Option<()>>().await
         };
         drop(Box::pin(time::timeout(LINGER, farewell)).await);
         Closed

@@ -143,7 +143,9 @@ impl Lane {
                 }
                 Err(error) => {
                     self.metrics.failed();
-                    self.db.take().map(Db::abandon);
+                    if let Some(db) = self.db.take() {
+                        db.abandon();
+                    }
                     if !std::mem::replace(&mut failing, true) {
                         tracing::error!(%error, "cannot write; changes get 503 until a write succeeds");
                     }
