@@ -54,11 +54,15 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     };
     rlimit::increase_nofile_limit(u64::MAX)?;
     let run = async {
-        let (report, bots) = load.run(&arguments.server.client()?).await?;
-        if arguments.json { print_as_json(&report) } else { print_table(&report) }?;
+        let mut bots = Vec::new();
+        let outcome = load.run(&arguments.server.client()?, &mut bots).await;
+        if let Ok(report) = &outcome {
+            if arguments.json { print_as_json(report) } else { print_table(report) }?;
+        }
         for bot in bots.iter().filter(|_| !arguments.keep) {
             bot.delete_me().await?;
         }
+        let report = outcome?;
         match report.first_failure {
             Some(first) => bail!("{} requests failed, the first because {first}", report.failures),
             None => Ok(()),

@@ -58,17 +58,17 @@ impl Load {
         Self { sockets, watchers: 0, hints: 0, readers: 0, duration, think: Duration::ZERO }
     }
 
-    /// Signs bots up and opens their games, and only then starts the clock. They stay on the server afterwards.
-    pub async fn run(&self, server: &Client) -> Result<(Report, Vec<Client>), Error> {
+    /// Signs bots up and opens their games, and only then starts the clock. The bots stay on the server, and go into
+    /// `bots` even if the run fails.
+    pub async fn run(&self, server: &Client, bots: &mut Vec<Client>) -> Result<Report, Error> {
         let server = server.without_retries();
         let mut players = Vec::new();
         for _ in 0..self.sockets {
-            players.push(Player::sign_up(&server).await.map_err(|error| match error {
+            players.push(Player::sign_up(&server, bots).await.map_err(|error| match error {
                 Error::Client(error) if error.code() == Some(Code::RateLimited) => Error::RateLimited,
                 error => error,
             })?);
         }
-        let bots = players.iter().map(|player| player.client.clone()).collect();
         let mut watchers = JoinSet::new();
         for player in players.iter().cycle().take(self.watchers) {
             let mut game = player.game.subscribe();
@@ -90,7 +90,7 @@ impl Load {
         let mut report = Report { duration: self.duration, ..Report::default() };
         tasks.join_all().await.into_iter().for_each(|part| report.add(part));
         report.pushes = watchers.join_all().await.into_iter().sum();
-        Ok((report, bots))
+        Ok(report)
     }
 }
 
@@ -102,9 +102,10 @@ struct Player {
 }
 
 impl Player {
-    async fn sign_up(server: &Client) -> Result<Self, Error> {
+    async fn sign_up(server: &Client, bots: &mut Vec<Client>) -> Result<Self, Error> {
         let token = server.create_bot(None).await?.token;
         let client = server.with_token(&token);
+        bots.push(client.clone());
         let game = client.new_game().await?.id;
         let wire = Wire::open(&client, game, Some(&token)).await?;
         Ok(Self { client, token, game: tokio::sync::watch::Sender::new(game), wire })

@@ -33,8 +33,14 @@ pub enum AdminError {
     Exists(PathBuf),
     #[error("cannot write {}: {}", .0.display(), .1)]
     Write(PathBuf, io::Error),
-    #[error(transparent)]
-    Refused(#[from] Error),
+    #[error("{0}")]
+    Refused(String),
+}
+
+impl From<Error> for AdminError {
+    fn from(error: Error) -> Self {
+        Self::Refused(error.to_string())
+    }
 }
 
 pub struct Admin {

@@ -1,16 +1,16 @@
 //! Why a request was refused or failed. `http::problem` turns these into replies.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use twenty48_core::IllegalMove;
-use twenty48_protocol::{Game, ReadError};
+use twenty48_protocol::ReadError;
 
-use crate::store::MAX_ACTIVE_GAMES;
+use crate::store::{MAX_ACTIVE_GAMES, Snapshot};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub(crate) enum Error {
     #[error("{0}")]
     Malformed(String),
     #[error("this needs a token: send `Authorization: Bearer TOKEN`, or on a socket an `auth` message")]
@@ -25,10 +25,10 @@ pub enum Error {
     NotRanked,
     #[error("this route does not take that method; the `Allow` header lists those that it does")]
     MethodNotAllowed,
-    #[error("the game is at turn {}, not {given}", game.turn)]
-    StaleTurn { game: Box<Game>, given: u32 },
-    #[error("the game is finished ({})", .0.status)]
-    GameFinished(Box<Game>),
+    #[error("the game is at turn {}, not {given}", game.game.state.turn())]
+    StaleTurn { game: Arc<Snapshot>, given: u32 },
+    #[error("the game is finished ({})", .0.game.status)]
+    GameFinished(Arc<Snapshot>),
     #[error("a ranked game keeps its seed secret until it is finished")]
     GameActive,
     #[error("{0}")]
@@ -58,6 +58,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// The game as it stood, for a refusal that shows it.
+    pub(crate) fn game(&self) -> Option<&Arc<Snapshot>> {
+        match self {
+            Self::StaleTurn { game, .. } | Self::GameFinished(game) => Some(game),
+            _ => None,
+        }
+    }
+
     /// A move that was legal when it was stored and is not now is the server's fault, not the caller's.
     pub(crate) fn stored_move(illegal: IllegalMove) -> Self {
         Self::Internal(format!("the database holds a damaged game: {illegal}"))

@@ -108,7 +108,7 @@ impl Games {
                 *slot = Some(after.clone());
                 decision?;
                 let after = Arc::new(Snapshot { game: after, player: caller.player.clone() });
-                self.hub.publish(&after);
+                self.hub.publish_as_caller(&after);
                 return Ok(Outcome { before: before.state, after, changed });
             }
         }
@@ -120,7 +120,7 @@ impl Games {
         if game.player != caller.key {
             return Err(Error::Forbidden("this is another player's game"));
         }
-        let shown = || Box::new(view::game(&Snapshot { game: game.clone(), player: caller.player.clone() }));
+        let shown = || Arc::new(Snapshot { game: game.clone(), player: caller.player.clone() });
         let stale = |turn: Option<u32>| turn.filter(|&turn| turn != game.state.turn());
         match change {
             Change::Move { .. } | Change::Assist if !game.is_active() => return Err(Error::GameFinished(shown())),
@@ -144,7 +144,7 @@ impl Games {
     async fn take_back(&self, game: &mut GameRecord) -> Result<()> {
         // If the stored game has moved on, these moves are not `game`'s, and the save that follows loses.
         let (_, mut moves) = self.store.game_with_moves(game.id).await?;
-        moves.pop();
+        moves.truncate(game.state.turn() as usize - 1);
         let seed = game.state.seed();
         let (state, moves) = self.replays.run(move || (Game::replay(seed, moves.iter().copied()), moves)).await?;
         game.set_moves(state.map_err(Error::stored_move)?, &moves);
@@ -178,7 +178,7 @@ impl Games {
     pub(crate) async fn frames(&self, id: Uuid, from: u32, limit: u32) -> Result<(Vec<Frame>, Option<u32>)> {
         let (Replay { seed, moves, .. }, _) = self.replay(id).await?;
         let next = Some(from.saturating_add(limit)).filter(|&next| next as usize <= moves.len());
-        let frames = self.replays.run(move || {
+        let frames = self.replays.spare_ticket()?.run(move || {
             let mut game = Game::replay(seed, moves.iter().copied().take(from.saturating_sub(1) as usize))?;
             let steps = [None::<Direction>].into_iter().chain(moves.into_iter().map(Some));
             Ok(steps.skip(from as usize).take(limit as usize).map(|step| view::step(&mut game, step)).collect())

@@ -120,13 +120,21 @@ impl Hub {
     }
 
     /// Passes a committed game to its watchers, if it is news. It never waits for them.
-    pub(crate) fn publish(&self, snapshot: &Arc<Snapshot>) {
+    /// Returns whether that changed the player that they see.
+    pub(crate) fn publish(&self, snapshot: &Arc<Snapshot>) -> bool {
         let mut watched = self.watched.lock();
-        if let Some(channel) = watched.get_mut(&snapshot.game.key).filter(|channel| channel.version.is_behind(snapshot))
-        {
-            (channel.player, channel.version) = (snapshot.game.player, Version::of(snapshot));
-            let update = Update { snapshot: snapshot.clone(), audience: channel.updates.receiver_count() };
-            drop(channel.updates.send(update));
+        let channel = watched.get_mut(&snapshot.game.key).filter(|channel| channel.version.is_behind(snapshot));
+        let Some(channel) = channel else { return false };
+        channel.player = snapshot.game.player;
+        let Version(_, old_player) = std::mem::replace(&mut channel.version, Version::of(snapshot));
+        drop(channel.updates.send(Update { snapshot: snapshot.clone(), audience: channel.updates.receiver_count() }));
+        old_player != snapshot.player
+    }
+
+    /// For a snapshot whose player came from a token's check, and so may be from before a rename.
+    pub(crate) fn publish_as_caller(&self, snapshot: &Arc<Snapshot>) {
+        if self.publish(snapshot) {
+            self.hear(Event::Game(snapshot.game.key));
         }
     }
 
@@ -154,7 +162,7 @@ impl Hub {
                 for gone in keys.iter().filter(|&&key| snapshots.iter().all(|snapshot| snapshot.game.key != key)) {
                     self.watched.lock().remove(gone);
                 }
-                snapshots.into_iter().for_each(|snapshot| self.publish(&Arc::new(snapshot)));
+                snapshots.into_iter().for_each(|snapshot| _ = self.publish(&Arc::new(snapshot)));
             }
         }
     }

@@ -49,6 +49,14 @@ impl Pool {
         Ok(Ticket { pool: self, place })
     }
 
+    /// For work that anyone may ask for without limit. It leaves half of the queue to the rest.
+    pub(crate) fn spare_ticket(&self) -> Result<Ticket<'_>> {
+        if self.places.available_permits() <= self.threads() * QUEUED_A_THREAD / 2 {
+            return Err(Error::Unavailable(self.when_full));
+        }
+        self.ticket()
+    }
+
     pub(crate) async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
         self.ticket()?.run(work).await
     }

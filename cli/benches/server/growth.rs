@@ -124,12 +124,16 @@ pub async fn soak() {
     let load = Load { watchers: 32, hints: 1, readers: 1, think, ..Load::new(64, Duration::from_secs(60)) };
     println!("minute    moves  games  failures  memory KiB  largest WAL KiB  database KiB");
     for minute in 1..=20 {
-        let (mut wal, mut run) = (0, std::pin::pin!(load.run(&server.client)));
-        let (report, bots) = loop {
-            tokio::select! {
-                outcome = &mut run => break outcome.unwrap(),
-                () = tokio::time::sleep(Duration::from_millis(200)) => wal = size("-wal").max(wal),
+        let (mut wal, mut bots) = (0, Vec::new());
+        let watch_wal = async {
+            loop {
+                tokio::time::sleep(Duration::from_millis(200)).await;
+                wal = size("-wal").max(wal);
             }
+        };
+        let report = tokio::select! {
+            report = load.run(&server.client, &mut bots) => report.unwrap(),
+            never = watch_wal => never,
         };
         for bot in bots.iter().step_by(2) {
             bot.delete_me().await.unwrap();

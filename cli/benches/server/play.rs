@@ -23,7 +23,7 @@ async fn compare(runs: &[(&Program, Load)]) -> Vec<Vec<Report>> {
     let mut reports = vec![Vec::new(); runs.len()];
     for _ in 0..ROUNDS {
         for ((server, load), reports) in runs.iter().zip(&mut reports) {
-            let (report, _) = load.run(&server.client).await.unwrap();
+            let report = load.run(&server.client, &mut Vec::new()).await.unwrap();
             assert_eq!(report.first_failure, None);
             reports.push(report);
         }
@@ -106,9 +106,10 @@ pub async fn watchers() {
     println!("pushes a second: {:.0}", with[0].pushes as f64 / ROUND.as_secs_f64());
 }
 
-fn print_delays(what: &str, delays: &Latencies) {
+fn check_delays(what: &str, delays: &Latencies, promised_ms: f64) {
     let [p50, max] = [50.0, 100.0].map(|percent| microseconds(delays.percentile(percent)) / 1000.0);
     println!("{what}: p50 {p50:.1} ms, at most {max:.1} ms, of {}", delays.count());
+    assert!(max < promised_ms, "{promised_ms} ms are promised");
 }
 
 pub async fn admin() {
@@ -123,7 +124,7 @@ pub async fn admin() {
         watcher.read_game().await.unwrap();
         delays.record(start.elapsed());
     }
-    print_delays("from starting `admin rename` to a watcher's push", &delays);
+    check_delays("from starting `admin rename` to a watcher's push", &delays, 1000.0);
 }
 
 pub async fn relay() {
@@ -144,9 +145,10 @@ pub async fn relay() {
                 delays.record(start.elapsed());
             }
         }
-        print_delays(&format!("from sending a move to one server to its push from another, {what}"), &delays);
+        check_delays(&format!("from sending a move to one server to its push from another, {what}"), &delays, 100.0);
     };
     measure("alone").await;
     let load = Load::new(64, Duration::from_secs(5));
-    tokio::join!(measure("under full load"), load.run(&one.client)).1.unwrap();
+    let mut bots = Vec::new();
+    tokio::join!(measure("under full load"), load.run(&one.client, &mut bots)).1.unwrap();
 }

@@ -88,6 +88,35 @@ async fn a_watcher_that_never_reads_holds_nothing_up_and_skips_to_the_newest_gam
     assert!(messages < turn / 2, "{messages} messages were queued for it");
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_client_that_pings_and_never_reads_is_owed_only_so_many_pongs() {
+    use std::io::{Read, Write};
+    const PINGS: usize = 40_000;
+    let scratch = ScratchDatabase::sqlite();
+    let server = Program::serve(&scratch.database());
+    let mut socket = std::net::TcpStream::connect(server.address()).unwrap();
+    let upgrade = "GET /api/v1/leaderboard/socket HTTP/1.1\r\nHost: test\r\nUpgrade: websocket\r\nConnection: upgrade\r\n\
+                   Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n";
+    socket.write_all(upgrade.as_bytes()).unwrap();
+    socket.read_exact(&mut [0; 12]).unwrap();
+    let (ping, close) = ([&[0x89, 0x80 | 125, 0, 0, 0, 0][..], &[b'#'; 125]].concat(), [0x88, 0x80, 0, 0, 0, 0]);
+    socket.write_all(&[&ping.repeat(PINGS)[..], &close].concat()).unwrap();
+    // Once the kernel holds nothing more for the server, it has read every ping.
+    let port = format!(":{:04X}", socket.local_addr().unwrap().port());
+    let holds_pings = |line: &str| {
+        let [_, local, remote, _, queues] = line.split_whitespace().collect::<Vec<_>>()[..5] else { return false };
+        local.ends_with(&port) && !queues.starts_with("00000000")
+            || remote.ends_with(&port) && !queues.ends_with("00000000")
+    };
+    let sockets = || std::fs::read_to_string("/proc/net/tcp").unwrap();
+    crate::program::eventually(async || (!sockets().lines().any(holds_pings)).then_some(())).await;
+    let mut owed = Vec::new();
+    drop(socket.read_to_end(&mut owed));
+    let pongs = owed.iter().filter(|&&byte| byte == b'#').count() / 125;
+    assert!(pongs > 0 && pongs < PINGS / 2, "{pongs} pongs");
+}
+
 #[tokio::test]
 async fn a_thousand_watchers_all_end_on_the_newest_game() {
     rlimit::increase_nofile_limit(4096).unwrap();

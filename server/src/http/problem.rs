@@ -10,7 +10,7 @@ use axum::{
 use twenty48_protocol::{Code, Problem};
 
 use super::connection::HangUp;
-use crate::error::Error;
+use crate::{error::Error, view};
 
 pub(super) const PROBLEM_JSON: &str = "application/problem+json";
 
@@ -37,11 +37,10 @@ pub(crate) fn problem(error: Error) -> Problem {
         Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, Code::Internal),
         Error::Unavailable(_) | Error::Database(_) => (StatusCode::SERVICE_UNAVAILABLE, Code::Unavailable),
     };
+    let game = error.game().map(|game| Box::new(view::game(game)));
     let title = status.canonical_reason().unwrap_or_default().into();
-    let mut problem =
-        Problem { status: status.as_u16(), title, code, detail: error.to_string(), game: None, turn: None };
+    let mut problem = Problem { status: status.as_u16(), title, code, detail: error.to_string(), game, turn: None };
     match error {
-        Error::StaleTurn { game, .. } | Error::GameFinished(game) => problem.game = Some(game),
         Error::IllegalMove(illegal) => problem.turn = Some(illegal.turn),
         Error::Database(error) => {
             tracing::warn!(%error, "the database failed");

@@ -81,17 +81,27 @@ impl Session {
         };
         let Request { id, needs_token, action } = request::read(text.as_deref());
         drop(text);
-        let (reply, outcome) =
-            self.act(needs_token, action).await.unwrap_or_else(|error| (Message::Error(problem(error)), None));
-        let Some(Outcome { after, changed: true, .. }) = outcome else { return link.reply(reply, id).await };
+        let (reply, seen, is_own) = match self.act(needs_token, action).await {
+            Ok((reply, Some(outcome))) => (reply, Some(outcome.after), outcome.changed),
+            Ok((reply, None)) => (reply, None, false),
+            Err(error) => {
+                let seen = error.game().cloned();
+                (Message::Error(problem(error)), seen, false)
+            }
+        };
+        let Some(seen) = seen else { return link.reply(reply, id).await };
 
-        // Others' changes from before this one go ahead of its reply, and it is not pushed as well.
+        // Others' changes up to the game in the reply go ahead of it, so the client never sees the game go backwards.
         let mut update = self.watch.try_next();
-        while let Some(earlier) = update.take_if(|update| update.game.revision < after.game.revision) {
+        while let Some(earlier) = update.take_if(|update| update.game.revision < seen.game.revision) {
             self.show(link, &earlier).await?;
             update = self.watch.try_next();
         }
-        self.shown = (Version::of(&after), after.game.state);
+        if is_own {
+            self.shown = (Version::of(&seen), seen.game.state);
+        } else {
+            self.show(link, &seen).await?;
+        }
         link.reply(reply, id).await?;
         match update {
             Some(update) => self.show(link, &update).await,

@@ -21,6 +21,8 @@ use crate::{app::App, error::Result, limits::Address};
 const MESSAGE_LIMIT_BYTES: usize = 4 << 10;
 /// The default is 128 KiB, which would be nearly all that an idle socket costs.
 const READ_BUFFER_BYTES: usize = 512;
+/// More than the longest message. It bounds the pongs owed to a client that pings and never reads.
+const WRITE_BUFFER_LIMIT_BYTES: usize = 128 << 10;
 /// How long a peer gets to read a close frame. Closing on its unread bytes would reset the connection first.
 const LINGER: Duration = Duration::from_millis(500);
 
@@ -52,6 +54,7 @@ pub(super) fn upgrade<F: Future<Output = Closed> + Send + 'static>(
     let (pass, tracked, span) = (app.sockets.admit(address)?, app.tasks.token(), tracing::Span::current());
     let (stopping, interval) = (Box::pin(app.stopping.child_token().cancelled_owned()), app.config.ping_interval);
     let upgrade = (upgrade.read_buffer_size(READ_BUFFER_BYTES).write_buffer_size(0))
+        .max_write_buffer_size(WRITE_BUFFER_LIMIT_BYTES)
         .max_message_size(MESSAGE_LIMIT_BYTES)
         .max_frame_size(MESSAGE_LIMIT_BYTES);
     Ok(upgrade.on_upgrade(async move |socket| {

@@ -28,7 +28,8 @@ async fn a_version_1_database_opens_whole() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("twenty48.db");
     std::fs::write(&file, include_bytes!("../fixtures/v1.db")).unwrap();
-    let mut lines = include_str!("../fixtures/v1.jsonl").lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let mut lines =
+        include_str!("../fixtures/v1.jsonl").lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let mut config = Config::new(SocketAddr::from(([127, 0, 0, 1], 0)), Database::file(&file));
     config.clock = Clock::manual(lines.next().unwrap()["now"].as_str().unwrap().parse().unwrap());
     let server = Server::start(config).await.unwrap();

@@ -220,3 +220,27 @@ async fn shutting_down_closes_sockets_as_going_away() {
     let closing = async move { (player.close_code().await, leaders.close_code().await) };
     assert_eq!(tokio::join!(app.restart(), closing).1, (1001, 1001));
 }
+
+#[tokio::test]
+async fn a_refusal_that_shows_the_game_comes_after_the_pushes_that_led_to_it() {
+    let (app, ada, game) = start().await;
+    let mut socket = ada.raw.game_socket(game.id).await;
+    let mut watcher = app.raw.game_socket(game.id).await;
+    // The search keeps the socket busy while the game moves on, and the watcher says when it has begun.
+    socket.send(json!({"type": "hint", "engine": "heuristic", "depth": 5})).await;
+    socket.send(json!({"type": "move", "direction": "up", "turn": 99})).await;
+    assert_eq!(watcher.receive().await["game"]["assisted"], true);
+    let mut game = game;
+    for _ in 0..4 {
+        game = ada.step(&game).await;
+    }
+    let (mut turns, mut refused) = (Vec::new(), false);
+    while !refused || turns.last() != Some(&4) {
+        let message = socket.receive().await;
+        refused |= message["code"] == "stale_turn";
+        turns.push(message["game"]["turn"].as_u64().unwrap());
+    }
+    socket.send(json!({"type": "resign"})).await;
+    turns.push(socket.receive().await["game"]["turn"].as_u64().unwrap());
+    assert!(turns.is_sorted(), "{turns:?}");
+}
