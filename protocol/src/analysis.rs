@@ -11,6 +11,7 @@ object! {
     #[serde(deny_unknown_fields)]
     pub struct AnalysisRequest {
         /// The position to judge.
+        #[serde(deserialize_with = "forms::board")]
         #[cfg_attr(feature = "server", schema(value_type = schemas::Board))]
         pub board: Board,
         /// The strongest by default.

@@ -4,7 +4,8 @@ use std::{fmt, ops::RangeInclusive};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use twenty48_core::{Direction, MAX_MOVES, REPLAY_VERSION, parse_moves};
+use serde_json::Value;
+use twenty48_core::{Board, Direction, MAX_MOVES, REPLAY_VERSION, parse_moves};
 
 /// Always six decimals, so that times sort as text.
 pub(crate) fn time<S: Serializer>(time: &Timestamp, serializer: S) -> Result<S::Ok, S::Error> {
@@ -33,6 +34,17 @@ pub(crate) fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32,
         Ok(Some(REPLAY_VERSION)) => Ok(REPLAY_VERSION),
         _ => Err(de::Error::custom(format_args!("expected the number {REPLAY_VERSION}, the only replay version"))),
     }
+}
+
+/// Takes `2.0` for 2, as an array of floats is written.
+pub(crate) fn board<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Board, D::Error> {
+    let mut rows = Value::deserialize(deserializer)?;
+    for cell in rows.as_array_mut().into_iter().flatten().filter_map(Value::as_array_mut).flatten() {
+        if let Ok(Some(whole)) = (&*cell).deserialize_any(Whole(0..=u32::MAX)) {
+            *cell = whole.into();
+        }
+    }
+    Board::deserialize(rows).map_err(de::Error::custom)
 }
 
 pub(crate) fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {

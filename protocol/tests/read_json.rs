@@ -80,3 +80,13 @@ fn a_wrong_key_or_value_is_named_with_what_it_takes() {
         assert!(words.iter().all(|word| cause.contains(word)), "{cause}");
     }
 }
+
+#[test]
+fn a_board_of_floats_reads_like_one_of_whole_numbers() {
+    let read = |cell: &str| {
+        let body = format!(r#"{{"board": [[{cell}, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0.0]]}}"#);
+        read_json::<twenty48_protocol::AnalysisRequest>(body.as_bytes()).map(|request| request.board.values()[0][0])
+    };
+    assert_eq!(read("2048.0"), Ok(2048));
+    assert!(read("2.5").unwrap_err().to_string().starts_with("`board`"));
+}

@@ -9,6 +9,8 @@ const COMMANDS: &[&str] = &[
     "clippy --locked --workspace --all-targets -- -D warnings",
     // `--all-targets` leaves out a test that runs only when it is named.
     "clippy --locked --workspace --test postgres -- -D warnings",
+    "fmt --check --manifest-path fuzz/Cargo.toml",
+    "clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target --all-targets -- -D warnings",
     "fmt --check --manifest-path xtask/no-std/Cargo.toml",
     "clippy --locked --manifest-path xtask/no-std/Cargo.toml --target-dir target/no-std -- -D warnings",
     "build --locked --manifest-path xtask/no-std/Cargo.toml --target-dir target/no-std",

@@ -1,9 +1,7 @@
 //! `cargo xtask postgres`: a scratch PostgreSQL server, for as long as one cargo command runs.
 
 use std::{
-    env,
-    ffi::OsString,
-    fs,
+    env, fs,
     net::TcpListener,
     os::unix::{
         fs::{MetadataExt, PermissionsExt, chown},
@@ -19,8 +17,7 @@ use crate::process::{cargo, run};
 
 /// PostgreSQL will not run as root, so root runs it as `nobody`.
 const NOBODY: u32 = 65534;
-const ACCESS: &str =
-    "hostnossl all tls_only all reject\nhostssl all tls_only all trust\nhostnossl all postgres all trust\n";
+const ACCESS: &str = "hostnossl all tls_only all reject\nhostssl all tls_only all trust\nhost all postgres all trust\n";
 
 /// The whole API suite, the program's own tests, and then those of several servers, which crash the database.
 const TESTS: [&[&str]; 2] = [
@@ -29,10 +26,11 @@ const TESTS: [&[&str]; 2] = [
 ];
 
 pub fn with_server(root: &Path, arguments: &[String]) -> anyhow::Result<()> {
-    let server = Scratch::start()?;
     let given: Vec<_> = arguments.iter().map(String::as_str).collect();
     let commands = if given.is_empty() { TESTS.to_vec() } else { vec![&given[..]] };
     commands.into_iter().try_for_each(|arguments| {
+        // A server each, or recovery from a crash would have to make every earlier test's database again.
+        let server = Scratch::start()?;
         run((cargo(root).args(arguments))
             .env("TWENTY48_TEST_POSTGRES", format!("postgres://postgres@127.0.0.1:{}", server.port))
             .env("TWENTY48_TEST_POSTGRES_CONTROL", server.path("control"))
@@ -103,10 +101,10 @@ impl Drop for Scratch {
     }
 }
 
-/// The folder of `initdb`: on the `PATH`, or where Debian keeps its newest version.
+/// The folder of the server's programs: on the `PATH`, or where Debian keeps its newest version.
 fn programs() -> Option<PathBuf> {
+    let has_all = |folder: &PathBuf| ["initdb", "pg_ctl", "createuser"].iter().all(|name| folder.join(name).is_file());
     let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
-    let debian = versions.map(|version| version.path().join("bin")).filter(|bin| bin.join("initdb").is_file()).max();
-    let path: OsString = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&path).find(|folder| folder.join("initdb").is_file()).or(debian)
+    let debian = versions.map(|version| version.path().join("bin")).filter(has_all).max();
+    env::split_paths(&env::var_os("PATH").unwrap_or_default()).find(has_all).or(debian)
 }
