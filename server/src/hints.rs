@@ -106,7 +106,11 @@ fn word(engine: twenty48_learn::Engine) -> Engine {
     engine.name().parse().expect("the API has a word for every engine")
 }
 
+/// The time that is left runs from the first poll, so that unpacking the network, which happens once, uses none of it.
 fn stop_at(deadline: Instant) -> impl FnMut() -> bool {
-    let deadline = deadline.max(Instant::now() + LEAST_TIME);
-    move || Instant::now() >= deadline
+    let (time_left, mut end) = (deadline.saturating_duration_since(Instant::now()).max(LEAST_TIME), None);
+    move || {
+        let now = Instant::now();
+        now >= *end.get_or_insert(now + time_left)
+    }
 }

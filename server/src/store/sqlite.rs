@@ -10,8 +10,8 @@ use std::{
 
 use parking_lot::Mutex;
 use sqlx::{
-    AssertSqlSafe, ConnectOptions, SqliteConnection, SqlitePool,
-    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
+    AssertSqlSafe, ConnectOptions, Row, SqliteConnection, SqlitePool,
+    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous},
 };
 
 use super::{
@@ -151,27 +151,42 @@ pub(super) async fn truncate_wal(db: &mut Db) -> Result<()> {
     outcome
 }
 
+/// The statements for a batch of up to `rows` moves. Batches are padded to a few sizes, so each is prepared once.
+struct Statements {
+    rows: usize,
+    all_or_none: Arc<str>,
+    those_that_can: Arc<str>,
+}
+
+static STATEMENTS: LazyLock<[Statements; 16]> = LazyLock::new(|| {
+    [1, 2, 4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, super::writer::MAX_BATCH].map(|rows| {
+        let update = format!(
+            "WITH batch (size) AS (VALUES (?)), next AS MATERIALIZED (VALUES {}) \
+             UPDATE games SET revision = column2 + 1, board = column3, score = column4, turn = column5, \
+             tail = column6, moved_at = column7 FROM next WHERE key = column1 AND revision = column2",
+            placeholders(rows, 7, false)
+        );
+        let current = "SELECT COUNT(*) FROM next CROSS JOIN games ON key = column1 AND revision = column2";
+        let all_or_none = format!("{update} AND ({current}) = (SELECT size FROM batch)").into();
+        Statements { rows, all_or_none, those_that_can: format!("{update} RETURNING key").into() }
+    })
+});
+
 /// Writes a batch in one statement, and returns the games that were still at the revision that their move built on.
 pub(super) async fn write_moves(connection: &mut SqliteConnection, moves: &[&PlainMove]) -> Result<Vec<GameKey>> {
-    // A batch is padded to one of a few sizes, so that each statement is prepared once.
-    static STATEMENTS: LazyLock<Vec<(usize, Arc<str>)>> = LazyLock::new(|| {
-        let statement = |rows| {
-            format!(
-                "UPDATE games SET revision = column2 + 1, board = column3, score = column4, turn = column5, \
-                 tail = column6, moved_at = column7 FROM (VALUES {}) WHERE key = column1 AND revision = column2 \
-                 RETURNING key",
-                placeholders(rows, 7, false)
-            )
-        };
-        let sizes = [1, 2, 4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, super::writer::MAX_BATCH];
-        sizes.map(|rows| (rows, statement(rows).into())).into()
-    });
-    let (_, sql) = STATEMENTS.iter().find(|(rows, _)| *rows >= moves.len()).expect("the last size is the largest");
+    let statements = STATEMENTS.iter().find(|fit| fit.rows >= moves.len()).expect("the last size is the largest");
     // The padding stays unbound, which SQLite reads as null and so as no game.
-    let query = moves.iter().fold(sqlx::query_scalar(AssertSqlSafe(sql.clone())), |query, plain| {
-        (query.bind(plain.game.0).bind(plain.built_on).bind(&plain.board[..]).bind(plain.score).bind(plain.turn))
-            .bind(&plain.tail[..])
-            .bind(plain.moved_at)
-    });
-    Ok(query.fetch_all(connection).await?.into_iter().map(GameKey).collect())
+    let query = |sql: &Arc<str>| {
+        moves.iter().fold(sqlx::query(AssertSqlSafe(sql.clone())).bind(moves.len() as i64), |query, plain| {
+            (query.bind(plain.game.0).bind(plain.built_on).bind(&plain.board[..]).bind(plain.score).bind(plain.turn))
+                .bind(&plain.tail[..])
+                .bind(plain.moved_at)
+        })
+    };
+    // sqlx wakes this task for each row that it returns, so rows are asked for only after a conflict, which is rare.
+    if query(&statements.all_or_none).execute(&mut *connection).await?.rows_affected() > 0 {
+        return Ok(moves.iter().map(|plain| plain.game).collect());
+    }
+    let written = query(&statements.those_that_can).try_map(|row: SqliteRow| row.try_get(0).map(GameKey));
+    Ok(written.fetch_all(connection).await?)
 }

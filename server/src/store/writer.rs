@@ -27,6 +27,7 @@ use crate::{
 };
 
 pub(super) const MAX_BATCH: usize = 512;
+const GATHERING_ROUNDS: usize = 4;
 /// Past this the database is taken to be gone, though it has not said so.
 const BATCH_TIMEOUT: Duration = Duration::from_secs(60);
 /// An idle lane hands its connection back to the pool, which checks it before it is used again.
@@ -98,6 +99,19 @@ impl Writer {
     }
 }
 
+/// Lets the tasks that are already runnable add their writes, which spares them a sync of their own. It waits for
+/// nothing that has yet to arrive.
+async fn gather(queue: &mut mpsc::Receiver<Write>, batch: &mut Vec<Write>) {
+    for _ in 0..GATHERING_ROUNDS {
+        tokio::task::yield_now().await;
+        let had = batch.len();
+        batch.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(MAX_BATCH - had));
+        if batch.len() == had {
+            break;
+        }
+    }
+}
+
 /// One queue of writes and the connection that commits them.
 struct Lane {
     backend: Arc<Backend>,
@@ -120,6 +134,7 @@ impl Lane {
                     continue;
                 }
             }
+            gather(&mut queue, &mut batch).await;
             let (mut moves, mut jobs) = (Vec::with_capacity(batch.len()), Vec::new());
             for write in batch.drain(..) {
                 match write {
