@@ -78,8 +78,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     // Each socket is a descriptor, and the usual soft limit is 1,024.
     let descriptors = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(u64::MAX);
 
-    // SQLite's threads wake the writer through the global queue, and every move waits while it sits there.
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().global_queue_interval(2).build()?;
+    let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
         let stopped = stop_signal().context("cannot listen for signals")?;
         let (database, max_sockets) = (config.database.clone(), config.max_sockets);
