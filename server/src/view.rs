@@ -1,7 +1,7 @@
 //! Stored games and pages, as the API shows them.
 
-use twenty48_core::{Direction, Game, Seed};
-use twenty48_protocol::{self as api, BoardName, Frame, Leaderboard, Mode, Moved, Period};
+use twenty48_core::{Board, Cell, Direction, Game, Seed, Spawn};
+use twenty48_protocol::{self as api, BoardName, Frame, Leaderboard, Mode, Moved, Period, Slide};
 
 use crate::{
     cursor,
@@ -38,13 +38,25 @@ pub(crate) fn game(Snapshot { game, player }: &Snapshot) -> api::Game {
 /// The move that led from `before` to `after`. If there is none, it is a push that shifted nothing.
 pub(crate) fn moved(before: Game, after: &Snapshot) -> Moved {
     let direction = after.game.last_move().filter(|_| after.game.state.turn() == before.turn() + 1);
-    let Frame { gained, spawn, slides, .. } = step(&mut { before }, direction);
-    Moved { game: game(after), moved: spawn.is_some(), gained, spawn, slides }
+    // The new tile is read off the boards, since drawing it again would take a round of ChaCha20.
+    let spawn = direction.and_then(|direction| before.board().push(direction)).and_then(|pushed| {
+        let board = after.game.state.board();
+        let cell = Cell::all().find(|&cell| pushed.board.get(cell) != board.get(cell))?;
+        Some(Spawn { cell, tile: board.get(cell)? }.into())
+    });
+    let gained = after.game.state.score().saturating_sub(before.score());
+    Moved { game: game(after), moved: spawn.is_some(), gained, spawn, slides: slides(before.board(), direction) }
+}
+
+fn slides(board: Board, direction: Option<Direction>) -> Vec<Slide> {
+    let mut slides = Vec::with_capacity(16);
+    direction.into_iter().for_each(|direction| board.slides(direction).for_each(|slide| slides.push(slide.into())));
+    slides
 }
 
 /// Plays a move, if there is one, and describes the game after it.
 pub(crate) fn step(game: &mut Game, direction: Option<Direction>) -> Frame {
-    let slides = direction.into_iter().flat_map(|direction| game.board().slides(direction)).map(Into::into).collect();
+    let slides = slides(game.board(), direction);
     let played = direction.and_then(|direction| game.play(direction));
     let (gained, spawn) = played.map_or((0, None), |played| (played.gained, Some(played.spawn.into())));
     Frame { turn: game.turn(), board: game.board(), score: game.score(), direction, gained, spawn, slides }

@@ -1,6 +1,6 @@
 //! What both kinds of socket need: small buffers, pings, time limits and a clean close.
 
-use std::{error::Error as _, pin::Pin, sync::Arc, time::Duration};
+use std::{error::Error as _, future::poll_fn, pin::Pin, sync::Arc, task::Poll, time::Duration};
 
 use axum::{
     body::Bytes,
@@ -15,7 +15,7 @@ use tokio_util::sync::WaitForCancellationFutureOwned;
 use tracing::Instrument;
 use twenty48_protocol::{Message, RequestId, SocketMessage};
 
-use super::gate::Pass;
+use super::{gate::Pass, json};
 use crate::{app::App, error::Result, limits::Address};
 
 const MESSAGE_LIMIT_BYTES: usize = 4 << 10;
@@ -117,15 +117,19 @@ impl Link {
 
     /// Not `async`, so that the future holds only the text.
     fn send<'a>(&'a mut self, message: &SocketMessage) -> impl Future<Output = Result<(), Closed>> + use<'a> {
-        let mut json = Vec::with_capacity(1280);
-        serde_json::to_writer(&mut json, message).expect("a message is plain data");
-        self.transmit(ws::Message::Text(json.try_into().expect("JSON is UTF-8")))
+        self.transmit(ws::Message::Text(json::write(message).try_into().expect("JSON is UTF-8")))
     }
 
     /// A client that reads nothing for as long as a dead one is given is dropped like one.
     async fn transmit(&mut self, message: ws::Message) -> Result<(), Closed> {
         let patience = self.pings.period() * 2;
-        time::timeout(patience, self.socket.send(message)).await.map_err(|_| Closed)?.map_err(|_| Closed)
+        let mut sending = std::pin::pin!(self.socket.send(message));
+        // Nearly every message goes at once, and so needs no timer.
+        let sent = match poll_fn(|context| Poll::Ready(sending.as_mut().poll(context))).await {
+            Poll::Ready(sent) => sent,
+            Poll::Pending => Box::pin(time::timeout(patience, sending)).await.map_err(|_| Closed)?,
+        };
+        sent.map_err(|_| Closed)
     }
 
     pub(super) async fn close(&mut self, code: u16, reason: &'static str) -> Closed {

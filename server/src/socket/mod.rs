@@ -2,6 +2,7 @@
 
 pub(crate) mod game;
 mod gate;
+mod json;
 pub(crate) mod leaderboard;
 mod link;
 mod request;
