@@ -52,7 +52,7 @@ pub(crate) enum Error {
     #[error("{0}")]
     Unavailable(&'static str),
     #[error("the database failed: {0}")]
-    Database(sqlx::Error),
+    Database(String),
     #[error("{0}")]
     Internal(String),
 }
@@ -78,8 +78,16 @@ impl From<sqlx::Error> for Error {
             sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_) | sqlx::Error::RowNotFound => {
                 Self::Internal(error.to_string())
             }
-            _ => Self::Database(error),
+            sqlx::Error::Database(error) => Self::Database(error.message().into()),
+            sqlx::Error::Io(error) => Self::Database(error.to_string()),
+            _ => Self::Database(error.to_string()),
         }
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Database(error.to_string())
     }
 }
 

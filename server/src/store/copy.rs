@@ -76,7 +76,7 @@ impl Store {
     ///
     /// `progress` is told how many rows are done, and of how many. The target must have had no write yet.
     pub(crate) async fn copy_to(&self, target: &Self, progress: &mut (dyn FnMut(u64, u64) + Send)) -> Result<()> {
-        let (from, to) = (&mut self.snapshot().await?, &mut target.backend.writer().await?);
+        let (from, to) = (&mut self.snapshot().await?, &mut target.backend.bulk_writer().await?);
         to.begin_write().await?;
         let (mut done, mut total) = (0, 0);
         for table in &TABLES {

@@ -122,9 +122,7 @@ pub(super) enum Refusal {
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         Self::Unreachable(match error {
-            Error::Database(sqlx::Error::Database(error)) => error.message().into(),
-            Error::Database(sqlx::Error::Io(error)) => error.to_string(),
-            Error::Database(error) => error.to_string(),
+            Error::Database(cause) => cause,
             _ => error.to_string(),
         })
     }
@@ -132,7 +130,7 @@ impl From<Error> for Refusal {
 
 impl From<sqlx::Error> for Refusal {
     fn from(error: sqlx::Error) -> Self {
-        Error::Database(error).into()
+        Error::from(error).into()
     }
 }
 
@@ -165,16 +163,25 @@ impl Backend {
 
     pub(super) async fn reader(&self) -> Result<Db> {
         Ok(Db::new(match self {
-            Self::Sqlite(sqlite) => Connection::Sqlite(sqlite.readers.acquire().await?),
+            Self::Sqlite(sqlite) => Connection::Sqlite(sqlite.pool.acquire().await?),
             Self::Postgres(postgres) => Connection::Postgres(postgres.readers.acquire().await?),
         }))
     }
 
-    pub(super) async fn writer(&self) -> Result<Db> {
+    /// For writing outside the group commit.
+    pub(super) async fn bulk_writer(&self) -> Result<Db> {
         Ok(Db::new(match self {
-            Self::Sqlite(sqlite) => Connection::Sqlite(sqlite.writer.acquire().await?),
+            Self::Sqlite(sqlite) => Connection::Sqlite(sqlite.pool.acquire().await?),
             Self::Postgres(postgres) => Connection::Postgres(postgres.writers.acquire().await?),
         }))
+    }
+
+    /// For the group commit. On SQLite its statements block the thread.
+    pub(super) async fn writer(&self) -> Result<Db> {
+        match self {
+            Self::Sqlite(sqlite) => Ok(Db::new(Connection::Direct(sqlite.writer.lend().await?))),
+            Self::Postgres(_) => self.bulk_writer().await,
+        }
     }
 
     /// Tells other servers, if there can be any, that these games changed, and whether `events` has new rows.

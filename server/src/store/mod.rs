@@ -1,13 +1,15 @@
 //! The database, which is the truth. All SQL is in this module, and nothing outside it knows which database it has.
 //!
 //! Each query is written once. `sqlite` and `postgres` hold what differs: connecting, locking, the batched write of
-//! moves, and how news travels.
+//! moves, and how news travels. sqlx runs everything but SQLite's group commit, which is `direct`.
 
 mod copy;
 mod database;
+mod direct;
 mod events;
 mod games;
 mod housekeeping;
+mod lane;
 mod leaderboard;
 mod lists;
 mod pairings;

@@ -176,7 +176,7 @@ fn pool(options: &PgConnectOptions, size: u32, settings: &'static str, serves: b
         .connect_lazy_with(options.clone())
 }
 
-/// Writes a batch in one statement, and returns the games that were still at the revision that their move built on.
+/// Writes a batch in one statement, and so in one round trip.
 pub(super) async fn write_moves(connection: &mut PgConnection, moves: &[&PlainMove]) -> Result<Vec<GameKey>> {
     let column = |of: fn(&PlainMove) -> i64| moves.iter().map(|plain| of(plain)).collect::<Vec<_>>();
     let written = sqlx::query_scalar(

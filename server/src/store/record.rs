@@ -64,7 +64,7 @@ pub(crate) struct Snapshot {
     pub(crate) player: Arc<PlayerSummary>,
 }
 
-/// A move that changes no indexed column and no other row, so that it can share a statement with others.
+/// A move that changes no indexed column and no other row, so that it needs no job.
 pub(super) struct PlainMove {
     pub(super) game: GameKey,
     pub(super) built_on: i64,

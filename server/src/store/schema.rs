@@ -51,7 +51,7 @@ pub(super) async fn inspect(db: &mut Db, tables_sql: &'static str, access: Acces
 
 /// Applies the migrations that are missing, each in a transaction. On PostgreSQL, servers take turns at it.
 pub(super) async fn migrate(db: &mut Db) -> Result<(), Refusal> {
-    let is_sqlite = matches!(db.connection(), Connection::Sqlite(_));
+    let is_sqlite = !db.is_postgres();
     let migrations = MIGRATIONS.iter().zip(1..).map(|(&(description, sqlite, postgres), version)| {
         let sql = SqlStr::from_static(if is_sqlite { sqlite } else { postgres });
         Migration::new(version, description.into(), MigrationType::Simple, sql, false)
@@ -61,6 +61,7 @@ pub(super) async fn migrate(db: &mut Db) -> Result<(), Refusal> {
     let outcome = match db.connection() {
         Connection::Sqlite(connection) => migrator.run_direct(None, &mut **connection, false).await,
         Connection::Postgres(connection) => migrator.run_direct(None, &mut **connection, false).await,
+        Connection::Direct(_) => unreachable!("migrations run on a connection from a pool"),
     };
     outcome.map_err(|error| Refusal::Unreachable(error.to_string()))
 }

@@ -58,7 +58,7 @@ impl ScratchDatabase {
     /// It writes in bulk to a database with no players, so that a benchmark can have a million.
     pub async fn fill(&self, players: u32) -> Vec<Uuid> {
         let backend = Backend::open(&self.database, Access::CopyTo).await.expect("no server is running");
-        let ids = async { fill(&mut backend.writer().await?, players).await }.await;
+        let ids = async { fill(&mut backend.bulk_writer().await?, players).await }.await;
         backend.close().await;
         ids.expect("the database has no players")
     }
@@ -66,7 +66,7 @@ impl ScratchDatabase {
     /// Runs a statement behind the store's back, to damage a database that a server has set up. Returns the rows changed.
     pub async fn tamper(&self, sql: &'static str) -> u64 {
         let backend = Backend::open(&self.database, Access::Admin).await.expect("a server has set the database up");
-        let changed = async { backend.writer().await?.execute(sql, params![]).await }.await;
+        let changed = async { backend.bulk_writer().await?.execute(sql, params![]).await }.await;
         backend.close().await;
         changed.expect("the statement is valid")
     }

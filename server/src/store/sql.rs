@@ -2,15 +2,19 @@
 
 use std::fmt::Write;
 
-use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
+use futures_util::{
+    StreamExt, TryStreamExt,
+    stream::{self, BoxStream},
+};
 use jiff::Timestamp;
+use rusqlite::types::FromSql;
 use sqlx::{
     AssertSqlSafe, Decode, Encode, Postgres, Row as _, SqlSafeStr, Sqlite, Type, pool::PoolConnection, postgres::PgRow,
     query::Query, sqlite::SqliteRow,
 };
 use uuid::Uuid;
 
-use super::{Event, damaged, postgres};
+use super::{Event, GameKey, damaged, direct::Direct, postgres, record::PlainMove};
 use crate::error::{Error, Result};
 
 /// A statement's parameters: `params![a, b]` binds `$1` and `$2`.
@@ -58,19 +62,21 @@ impl<const N: usize> From<[u8; N]> for Value {
 pub(super) enum Connection {
     Sqlite(PoolConnection<Sqlite>),
     Postgres(PoolConnection<Postgres>),
+    Direct(Direct),
 }
 
-/// Runs the same code on either connection.
+/// Runs the first body on either of sqlx's connections, and the second on the direct one.
 macro_rules! either {
-    ($connection:expr, |$inner:ident| $body:expr) => {
+    ($connection:expr, |$pooled:ident| $body:expr, |$direct:pat_param| $direct_body:expr $(,)?) => {
         match $connection {
-            Connection::Sqlite($inner) => $body,
-            Connection::Postgres($inner) => $body,
+            Connection::Sqlite($pooled) => $body,
+            Connection::Postgres($pooled) => $body,
+            Connection::Direct($direct) => $direct_body,
         }
     };
 }
 
-/// A pooled connection. Dropping it rolls back any transaction that it has open.
+/// A borrowed connection. Dropping it rolls back any transaction that it has open.
 pub(super) struct Db {
     connection: Option<Connection>,
     in_transaction: bool,
@@ -87,15 +93,28 @@ impl Db {
         self.connection.as_mut().expect("the connection is taken only on drop")
     }
 
+    pub(super) fn is_postgres(&self) -> bool {
+        matches!(self.connection, Some(Connection::Postgres(_)))
+    }
+
     /// Returns how many rows changed.
     pub(super) async fn execute(&mut self, sql: impl SqlSafeStr, params: Vec<Value>) -> Result<u64> {
-        either!(self.connection(), |inner| Ok(bind(sql, params).execute(&mut **inner).await?.rows_affected()))
+        either!(
+            self.connection(),
+            |pooled| Ok(bind(sql, params).execute(&mut **pooled).await?.rows_affected()),
+            |direct| direct.execute(sql.into_sql_str().as_str(), &params),
+        )
     }
 
     pub(super) fn stream(&mut self, sql: impl SqlSafeStr, params: Vec<Value>) -> BoxStream<'_, Result<Row>> {
-        either!(self.connection(), |inner| {
-            bind(sql, params).fetch(&mut **inner).map_ok(Row::from).err_into().boxed()
-        })
+        either!(
+            self.connection(),
+            |pooled| bind(sql, params).fetch(&mut **pooled).map_ok(Row::from).err_into().boxed(),
+            |direct| match direct.all(sql.into_sql_str().as_str(), &params) {
+                Ok(rows) => stream::iter(rows).map(|row| Ok(Row { inner: AnyRow::Direct(row), column: 0 })).boxed(),
+                Err(error) => stream::iter([Err(error)]).boxed(),
+            },
+        )
     }
 
     pub(super) async fn all(&mut self, sql: impl SqlSafeStr, params: Vec<Value>) -> Result<Vec<Row>> {
@@ -116,7 +135,7 @@ impl Db {
     pub(super) async fn insert_rows(&mut self, head: &str, mut rows: Vec<Vec<Value>>, tail: &str) -> Result<()> {
         const ROWS_A_STATEMENT: usize = 512;
         // SQLite looks each `$n` up in a list, which is quadratic, and PostgreSQL has no `?`.
-        let numbered = matches!(self.connection(), Connection::Postgres(_));
+        let numbered = self.is_postgres();
         while !rows.is_empty() {
             let rest = rows.split_off(rows.len().min(ROWS_A_STATEMENT));
             let sql = format!("{head} VALUES {} {tail}", placeholders(rows.len(), rows[0].len(), numbered));
@@ -126,8 +145,20 @@ impl Db {
         Ok(())
     }
 
+    /// Returns the games that were still at the revision that their move built on.
+    pub(super) async fn write_moves(&mut self, moves: &[&PlainMove]) -> Result<Vec<GameKey>> {
+        match self.connection() {
+            _ if moves.is_empty() => Ok(Vec::new()),
+            Connection::Direct(direct) => direct.write_moves(moves),
+            Connection::Postgres(connection) => postgres::write_moves(connection, moves).await,
+            Connection::Sqlite(_) => unreachable!("SQLite's group commit has the direct connection"),
+        }
+    }
+
     pub(super) async fn script(&mut self, sql: impl SqlSafeStr) -> Result<()> {
-        either!(self.connection(), |inner| Ok(sqlx::raw_sql(sql).execute(&mut **inner).await.map(drop)?))
+        either!(self.connection(), |pooled| Ok(sqlx::raw_sql(sql).execute(&mut **pooled).await.map(drop)?), |direct| {
+            direct.script(sql.into_sql_str().as_str())
+        },)
     }
 
     pub(super) async fn begin_read(&mut self) -> Result<()> {
@@ -141,8 +172,7 @@ impl Db {
 
     async fn begin(&mut self, sqlite: &'static str, postgres: &'static str) -> Result<()> {
         self.in_transaction = true;
-        let is_sqlite = matches!(self.connection(), Connection::Sqlite(_));
-        self.execute_plain(if is_sqlite { sqlite } else { postgres }).await
+        self.execute_plain(if self.is_postgres() { postgres } else { sqlite }).await
     }
 
     pub(super) async fn commit(&mut self) -> Result<()> {
@@ -153,10 +183,7 @@ impl Db {
 
     /// SQLite keeps the statement prepared; PostgreSQL gets it in one round trip, even if it is several.
     async fn execute_plain(&mut self, sql: &'static str) -> Result<()> {
-        match self.connection() {
-            Connection::Sqlite(_) => self.execute(sql, params![]).await.map(drop),
-            Connection::Postgres(_) => self.script(sql).await,
-        }
+        if self.is_postgres() { self.script(sql).await } else { self.execute(sql, params![]).await.map(drop) }
     }
 
     /// Lets go of a connection whose state is unknown. A SQLite one stays open, since reopening needs descriptors.
@@ -169,18 +196,17 @@ impl Db {
 
 impl Drop for Db {
     fn drop(&mut self) {
-        let (Some(connection), Ok(runtime)) = (self.connection.take(), tokio::runtime::Handle::try_current()) else {
-            return;
-        };
-        if self.in_transaction {
-            // This fails only if the transaction has already ended or the connection is dead, which the pool detects.
-            runtime.spawn(async {
-                either!(connection, |inner| {
-                    let mut inner = inner;
-                    drop(sqlx::query("ROLLBACK").execute(&mut *inner).await);
-                })
-            });
-        }
+        let connection = self.connection.take().filter(|_| self.in_transaction);
+        let (Some(connection), Ok(runtime)) = (connection, tokio::runtime::Handle::try_current()) else { return };
+        // This fails only if the transaction has already ended or the connection is dead, which the pool detects.
+        either!(
+            connection,
+            |pooled| drop(runtime.spawn(async {
+                let mut pooled = pooled;
+                drop(sqlx::query("ROLLBACK").execute(&mut *pooled).await);
+            })),
+            |rolls_itself_back| drop(rolls_itself_back),
+        );
     }
 }
 
@@ -198,7 +224,7 @@ where
 }
 
 /// `($1, $2), ($3, $4)`, or the same with `?`.
-pub(super) fn placeholders(rows: usize, columns: usize, numbered: bool) -> String {
+fn placeholders(rows: usize, columns: usize, numbered: bool) -> String {
     let mut sql = String::new();
     for index in 0..rows * columns {
         sql += match (index, index % columns) {
@@ -220,6 +246,7 @@ pub(super) struct Row {
 enum AnyRow {
     Sqlite(SqliteRow),
     Postgres(PgRow),
+    Direct(Vec<rusqlite::types::Value>),
 }
 
 impl From<SqliteRow> for Row {
@@ -237,12 +264,16 @@ impl From<PgRow> for Row {
 impl Row {
     pub(super) fn next<T>(&mut self) -> Result<T>
     where
-        T: for<'r> Decode<'r, Sqlite> + for<'r> Decode<'r, Postgres> + Type<Sqlite> + Type<Postgres>,
+        T: for<'r> Decode<'r, Sqlite> + for<'r> Decode<'r, Postgres> + Type<Sqlite> + Type<Postgres> + FromSql,
     {
         self.column += 1;
         Ok(match &self.inner {
             AnyRow::Sqlite(row) => row.try_get(self.column - 1)?,
             AnyRow::Postgres(row) => row.try_get(self.column - 1)?,
+            AnyRow::Direct(row) => {
+                let value = row.get(self.column - 1).and_then(|value| T::column_result(value.into()).ok());
+                value.ok_or_else(|| damaged("row"))?
+            }
         })
     }
 

@@ -4,35 +4,36 @@ use std::{
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
-    sync::{Arc, LazyLock},
     time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
 use sqlx::{
-    AssertSqlSafe, ConnectOptions, Row, SqliteConnection, SqlitePool,
-    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous},
+    AssertSqlSafe, ConnectOptions, SqlitePool,
+    sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous},
 };
 
 use super::{
-    Access, GameKey,
+    Access,
     database::Refusal,
-    record::PlainMove,
+    direct::Holder,
     schema,
-    sql::{Connection, Db, placeholders},
+    sql::{Connection, Db},
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 const READERS: u32 = 4;
-const WAIT: Duration = Duration::from_secs(5);
+pub(super) const WAIT: Duration = Duration::from_secs(5);
+pub(super) const CACHED_STATEMENTS: usize = 256;
 /// SQLite folds the WAL into the database at 4 MiB, unless readers keep it from ever being empty.
-const WAL_LIMIT_BYTES: u64 = 16 << 20;
+pub(super) const WAL_LIMIT_BYTES: u64 = 16 << 20;
 const NOT_A_DATABASE: &str = "26";
 const TABLES: &str = "SELECT name FROM sqlite_schema WHERE type = 'table'";
 
 pub(super) struct Sqlite {
-    pub(super) readers: SqlitePool,
-    pub(super) writer: SqlitePool,
+    /// For reads, and for the bulk writes of a migration or a copy.
+    pub(super) pool: SqlitePool,
+    pub(super) writer: Holder,
     wal: PathBuf,
     wal_checked: Mutex<Instant>,
     lock: Mutex<Option<File>>,
@@ -52,23 +53,16 @@ impl Sqlite {
         };
         let lock = (access != Access::Admin).then(|| lock(&path)).transpose()?;
 
-        let options = options(&path).synchronous(SqliteSynchronous::Full).busy_timeout(WAIT);
-        let writing = (options.clone().create_if_missing(true).journal_mode(SqliteJournalMode::Wal))
-            .pragma("journal_size_limit", WAL_LIMIT_BYTES.to_string())
-            .pragma("cache_size", "-16384")
-            // Without this, macOS syncs only as far as the drive's cache.
-            .pragma("fullfsync", "ON");
-        let writer = pool(writing, 1).await?;
-        let mut db = Db::new(Connection::Sqlite(writer.acquire().await?));
+        let file = path.clone();
+        let writer = tokio::task::spawn_blocking(move || Holder::open(&file, access.creates())).await;
+        let writer = writer.map_err(|error| Error::Internal(error.to_string()))??;
+        let options = options(&path).synchronous(SqliteSynchronous::Full).pragma("fullfsync", "ON").busy_timeout(WAIT);
+        let pool = pool(options, if access == Access::Serve { READERS } else { 1 }).await?;
         if access.creates() {
-            schema::migrate(&mut db).await?;
-            // SQLite opens a file that it may not write as read-only, and says so only here.
-            db.begin_write().await?;
-            db.commit().await?;
+            schema::migrate(&mut Db::new(Connection::Sqlite(pool.acquire().await?))).await?;
         }
-        let readers = pool(options, if access == Access::Serve { READERS } else { 1 }).await?;
         Ok(Self {
-            readers,
+            pool,
             writer,
             wal: beside(&path, "-wal"),
             wal_checked: Mutex::new(Instant::now()),
@@ -78,13 +72,24 @@ impl Sqlite {
 
     /// The writer closes last, and so folds the WAL in and removes it.
     pub(super) async fn close(&self) {
-        self.readers.close().await;
+        self.pool.close().await;
         self.writer.close().await;
         self.lock.lock().take();
     }
 
+    /// Empties a WAL that is past its limit, if the readers let go within a moment. A backup may hold it for longer,
+    /// and play must not wait.
+    pub(super) async fn trim_wal(&self, db: &mut Db) -> Result<()> {
+        if !self.wal_needs_truncating() {
+            return Ok(());
+        }
+        let outcome = db.script("PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(TRUNCATE)").await;
+        db.script(AssertSqlSafe(format!("PRAGMA busy_timeout = {}", WAIT.as_millis()))).await?;
+        outcome
+    }
+
     /// Looks at most once a second.
-    pub(super) fn wal_needs_truncating(&self) -> bool {
+    fn wal_needs_truncating(&self) -> bool {
         let mut checked = self.wal_checked.lock();
         if checked.elapsed() < Duration::from_secs(1) {
             return false;
@@ -96,7 +101,7 @@ impl Sqlite {
 
 fn options(path: &Path) -> SqliteConnectOptions {
     let options = SqliteConnectOptions::new().filename(path).pragma("temp_store", "MEMORY");
-    options.statement_cache_capacity(256).row_buffer_size(1024).disable_statement_logging()
+    options.statement_cache_capacity(CACHED_STATEMENTS).row_buffer_size(1024).disable_statement_logging()
 }
 
 /// Every connection opens its files now and keeps them, so the store works on when descriptors run out.
@@ -142,51 +147,4 @@ fn beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
-}
-
-/// Empties the WAL if the readers let go within a moment. A backup may hold it for longer, and play must not wait.
-pub(super) async fn truncate_wal(db: &mut Db) -> Result<()> {
-    let outcome = db.script("PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(TRUNCATE)").await;
-    db.script(AssertSqlSafe(format!("PRAGMA busy_timeout = {}", WAIT.as_millis()))).await?;
-    outcome
-}
-
-/// The statements for a batch of up to `rows` moves. Batches are padded to a few sizes, so each is prepared once.
-struct Statements {
-    rows: usize,
-    all_or_none: Arc<str>,
-    those_that_can: Arc<str>,
-}
-
-static STATEMENTS: LazyLock<[Statements; 16]> = LazyLock::new(|| {
-    [1, 2, 4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, super::writer::MAX_BATCH].map(|rows| {
-        let update = format!(
-            "WITH batch (size) AS (VALUES (?)), next AS MATERIALIZED (VALUES {}) \
-             UPDATE games SET revision = column2 + 1, board = column3, score = column4, turn = column5, \
-             tail = column6, moved_at = column7 FROM next WHERE key = column1 AND revision = column2",
-            placeholders(rows, 7, false)
-        );
-        let current = "SELECT COUNT(*) FROM next CROSS JOIN games ON key = column1 AND revision = column2";
-        let all_or_none = format!("{update} AND ({current}) = (SELECT size FROM batch)").into();
-        Statements { rows, all_or_none, those_that_can: format!("{update} RETURNING key").into() }
-    })
-});
-
-/// Writes a batch in one statement, and returns the games that were still at the revision that their move built on.
-pub(super) async fn write_moves(connection: &mut SqliteConnection, moves: &[&PlainMove]) -> Result<Vec<GameKey>> {
-    let statements = STATEMENTS.iter().find(|fit| fit.rows >= moves.len()).expect("the last size is the largest");
-    // The padding stays unbound, which SQLite reads as null and so as no game.
-    let query = |sql: &Arc<str>| {
-        moves.iter().fold(sqlx::query(AssertSqlSafe(sql.clone())).bind(moves.len() as i64), |query, plain| {
-            (query.bind(plain.game.0).bind(plain.built_on).bind(&plain.board[..]).bind(plain.score).bind(plain.turn))
-                .bind(&plain.tail[..])
-                .bind(plain.moved_at)
-        })
-    };
-    // sqlx wakes this task for each row that it returns, so rows are asked for only after a conflict, which is rare.
-    if query(&statements.all_or_none).execute(&mut *connection).await?.rows_affected() > 0 {
-        return Ok(moves.iter().map(|plain| plain.game).collect());
-    }
-    let written = query(&statements.those_that_can).try_map(|row: SqliteRow| row.try_get(0).map(GameKey));
-    Ok(written.fetch_all(connection).await?)
 }
