@@ -54,6 +54,26 @@ async fn a_client_that_never_finishes_its_request_does_not_hold_up_a_stop() {
     crate::program::eventually(async || server.log().contains("stopping without the clients").then_some(())).await;
 }
 
+#[tokio::test]
+async fn a_failure_on_a_socket_is_logged_under_the_id_of_its_upgrade() {
+    let scratch = ScratchDatabase::sqlite();
+    let options = ["--log-format", "json", "--log-level", "debug"];
+    let server = Program::serve_with(&scratch.database(), &options);
+    let (ada, token) = server.player("Ada").await;
+    let game = ada.new_game().await.unwrap();
+    let mut wire = Wire::open(&ada, game.id, Some(&token)).await.unwrap();
+    wire.play(game.legal_moves[0]).await.unwrap();
+    scratch.tamper("UPDATE games SET board = seed, revision = revision + 1").await;
+    assert!(wire.play(game.legal_moves[0]).await.unwrap_err().to_string().contains("in its log"));
+
+    let id_of = async |text: &str| {
+        let line = server.log().lines().find(|line| line.contains(text))?.to_owned();
+        serde_json::from_str::<serde_json::Value>(&line).ok()?["span"]["id"].as_str().map(String::from)
+    };
+    let failure = crate::program::eventually(async || id_of("damaged blob").await).await;
+    assert_eq!(Some(failure), id_of("/socket").await);
+}
+
 /// Plays `moves` moves of a practice game that lasts that long, and returns its last turn.
 async fn play_long(player: &mut Wire, moves: u32) -> u32 {
     let engines = twenty48_learn::Engines::built_in();

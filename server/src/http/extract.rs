@@ -15,7 +15,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use twenty48_protocol::read_json;
 use uuid::Uuid;
 
-use super::query::NoQuery;
+use super::{Trace, query::NoQuery};
 use crate::{
     app::App,
     error::{Error, Result},
@@ -80,11 +80,14 @@ from_head!(Id, |parts, app| {
     id.trim().parse().map(Self).map_err(|_| Error::NotFound("id: an id is a UUID"))
 });
 
-pub(super) struct Upgrade(pub(super) WebSocketUpgrade);
+pub(crate) struct Upgrade(pub(crate) WebSocketUpgrade, pub(crate) Trace);
 
 from_head!(Upgrade, |parts, app| {
-    let upgrade = WebSocketUpgrade::from_request_parts(parts, app).await;
-    upgrade.map(Self).map_err(|cause| Error::Malformed(format!("this route takes a WebSocket upgrade: {cause}")))
+    let trace = *parts.extensions.get().expect("`observe` adds the id");
+    match WebSocketUpgrade::from_request_parts(parts, app).await {
+        Ok(upgrade) => Ok(Self(upgrade, trace)),
+        Err(cause) => Err(Error::Malformed(format!("this route takes a WebSocket upgrade: {cause}"))),
+    }
 });
 
 // Each proxy adds its own peer at the right, so the client is the last address that no trusted proxy has.

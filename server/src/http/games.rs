@@ -121,7 +121,7 @@ async fn open_game_socket(
     address: Address,
     Id(id): Id,
     _: NoQuery,
-    Upgrade(upgrade): Upgrade,
+    upgrade: Upgrade,
 ) -> Result<Response> {
     socket::game::open(app, upgrade, address, caller, id).await
 }

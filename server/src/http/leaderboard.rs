@@ -86,7 +86,7 @@ async fn open_leaderboard_socket(
     _: MaybeCaller,
     address: Address,
     Query(query): Query<FeedQuery>,
-    Upgrade(upgrade): Upgrade,
+    upgrade: Upgrade,
 ) -> Result<Response> {
     let (board, period) = or_default(query.board, query.period);
     socket::leaderboard::open(app, upgrade, address, board, period, query.limit.0).await

@@ -29,7 +29,7 @@ use tower_http::{
 };
 use utoipa_axum::router::OpenApiRouter;
 
-pub(crate) use self::{connection::accept, problem::problem, query::MAX_LIMIT};
+pub(crate) use self::{connection::accept, extract::Upgrade, observe::Trace, problem::problem, query::MAX_LIMIT};
 use crate::{app::App, error::Error};
 
 type AppState = State<Arc<App>>;

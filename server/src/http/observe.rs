@@ -8,21 +8,36 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use tracing::Instrument;
+use tracing::{Instrument, Span};
 
 use super::AppState;
 use crate::error::Error;
 
 pub(super) const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
+/// A request's id. An open socket keeps this and not a span, which would be some 400 bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Trace(u64);
+
+impl Trace {
+    pub(crate) fn span(self) -> Span {
+        tracing::error_span!("request", id = self.id())
+    }
+
+    fn id(self) -> String {
+        format!("{:016x}", self.0)
+    }
+}
+
 /// Logs and labels hold the route and never the path, which may hold a pairing code or any text at all.
-pub(super) async fn observe(State(app): AppState, request: Request, next: Next) -> Response {
+pub(super) async fn observe(State(app): AppState, mut request: Request, next: Next) -> Response {
     let known = [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
     let method = known.iter().find(|known| *known == request.method()).map_or("other", Method::as_str);
     let matched = request.extensions().get::<MatchedPath>().cloned();
     let route = matched.as_ref().map_or("other", MatchedPath::as_str);
-    let id = format!("{:016x}", rand::random::<u64>());
-    let span = tracing::error_span!("request", id);
+    let trace = Trace(rand::random());
+    let span = trace.span();
+    request.extensions_mut().insert(trace);
 
     // Its own task runs to the end if the client hangs up, so a saved change always reaches the cache and the watchers.
     let start = Instant::now();
@@ -41,7 +56,7 @@ pub(super) async fn observe(State(app): AppState, request: Request, next: Next) 
     } else {
         tracing::info!(method, route, status, microseconds, "answered");
     }
-    response.headers_mut().insert(REQUEST_ID, HeaderValue::try_from(id).expect("hex digits fit a header"));
+    response.headers_mut().insert(REQUEST_ID, HeaderValue::try_from(trace.id()).expect("hex digits fit a header"));
     response
 }
 

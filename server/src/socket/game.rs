@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::{
-    extract::{WebSocketUpgrade, ws::close_code},
-    response::Response,
-};
+use axum::{extract::ws::close_code, response::Response};
 use twenty48_core::Game;
 use twenty48_protocol::{Action, Message};
 use uuid::Uuid;
@@ -18,7 +15,7 @@ use crate::{
     app::App,
     error::{Error, Result},
     games::Outcome,
-    http::problem,
+    http::Upgrade,
     hub::{Version, Watch},
     limits::Address,
     secrets::sha256,
@@ -39,7 +36,7 @@ struct Session {
 
 pub(crate) async fn open(
     app: Arc<App>,
-    upgrade: WebSocketUpgrade,
+    upgrade: Upgrade,
     address: Address,
     caller: Option<Caller>,
     id: Uuid,
@@ -51,8 +48,9 @@ pub(crate) async fn open(
     let (login, shown) = (caller.map(|caller| (caller, None)), (Version::of(&first), first.game.state));
     let mut session = Box::new(Session { app: app.clone(), address, id, login, watch, shown });
     link::upgrade(&app, upgrade, address, async move |mut link| {
-        let greeted = Box::pin(async { link.push(Message::Game { game: view::game(&first) }).await }).await;
-        match greeted {
+        let greeting = Box::pin(link.push(Message::Game { game: view::game(&first) }));
+        drop(first);
+        match greeting.await {
             Ok(()) => session.run(&mut link).await,
             Err(closed) => closed,
         }
@@ -86,7 +84,7 @@ impl Session {
             Ok((reply, None)) => (reply, None, false),
             Err(error) => {
                 let seen = error.game().cloned();
-                (Message::Error(problem(error)), seen, false)
+                (link.refusal(error), seen, false)
             }
         };
         let Some(seen) = seen else { return link.reply(reply, id).await };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::{extract::WebSocketUpgrade, response::Response};
+use axum::response::Response;
 use twenty48_protocol::{BoardName, Message, Period};
 
 use super::{
@@ -13,14 +13,14 @@ use crate::{
     app::App,
     error::{Error, Result},
     feeds::Edition,
-    http::problem,
+    http::Upgrade,
     limits::Address,
     view,
 };
 
 pub(crate) async fn open(
     app: Arc<App>,
-    upgrade: WebSocketUpgrade,
+    upgrade: Upgrade,
     address: Address,
     board: BoardName,
     period: Period,
@@ -42,8 +42,8 @@ pub(crate) async fn open(
                     }
                 }
                 Ok(Incoming::Message(text)) => {
-                    let refusal = problem(Error::Invalid("this socket only sends, and takes no request".into()));
-                    link.reply(Message::Error(refusal), request::read(text.as_deref()).id).await
+                    let refusal = link.refusal(Error::Invalid("this socket only sends, and takes no request".into()));
+                    link.reply(refusal, request::read(text.as_deref()).id).await
                 }
                 Ok(Incoming::News(Err(_))) | Err(Closed) => Err(Closed),
             };

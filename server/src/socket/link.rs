@@ -4,23 +4,24 @@ use std::{error::Error as _, future::poll_fn, pin::Pin, sync::Arc, task::Poll, t
 
 use axum::{
     body::Bytes,
-    extract::{
-        WebSocketUpgrade,
-        ws::{self, CloseFrame, WebSocket, close_code},
-    },
+    extract::ws::{self, CloseFrame, WebSocket, close_code},
     response::Response,
 };
 use tokio::time::{self, Instant, Interval};
 use tokio_util::sync::WaitForCancellationFutureOwned;
-use tracing::Instrument;
 use twenty48_protocol::{Message, RequestId, SocketMessage};
 
 use super::{gate::Pass, json};
-use crate::{app::App, error::Result, limits::Address};
+use crate::{
+    app::App,
+    error::{Error, Result},
+    http::{Trace, Upgrade, problem},
+    limits::Address,
+};
 
 const MESSAGE_LIMIT_BYTES: usize = 4 << 10;
-/// The default is 128 KiB, which would be nearly all that an idle socket costs.
-const READ_BUFFER_BYTES: usize = 512;
+/// Room for a request or two. The default is 128 KiB, which would be nearly all that an idle socket costs.
+const READ_BUFFER_BYTES: usize = 128;
 /// More than the longest message. It bounds the pongs owed to a client that pings and never reads.
 const WRITE_BUFFER_LIMIT_BYTES: usize = 128 << 10;
 /// How long a peer gets to read a close frame. Closing on its unread bytes would reset the connection first.
@@ -41,17 +42,18 @@ pub(super) struct Link {
     /// How many ping intervals have ended since the client was last heard.
     silences: u8,
     stopping: Pin<Box<WaitForCancellationFutureOwned>>,
+    trace: Trace,
     _pass: Pass,
 }
 
 /// Answers the upgrade, unless the caps forbid it, and then runs `session`. A shutdown waits for it.
 pub(super) fn upgrade<F: Future<Output = Closed> + Send + 'static>(
     app: &Arc<App>,
-    upgrade: WebSocketUpgrade,
+    Upgrade(upgrade, trace): Upgrade,
     address: Address,
     session: impl FnOnce(Box<Link>) -> F + Send + 'static,
 ) -> Result<Response> {
-    let (pass, tracked, span) = (app.sockets.admit(address)?, app.tasks.token(), tracing::Span::current());
+    let (pass, tracked) = (app.sockets.admit(address)?, app.tasks.token());
     let (stopping, interval) = (Box::pin(app.stopping.child_token().cancelled_owned()), app.config.ping_interval);
     let upgrade = (upgrade.read_buffer_size(READ_BUFFER_BYTES).write_buffer_size(0))
         .max_write_buffer_size(WRITE_BUFFER_LIMIT_BYTES)
@@ -60,9 +62,9 @@ pub(super) fn upgrade<F: Future<Output = Closed> + Send + 'static>(
     Ok(upgrade.on_upgrade(async move |socket| {
         let mut pings = time::interval_at(Instant::now() + interval, interval);
         pings.set_missed_tick_behavior(time::MissedTickBehavior::Delay);
-        let link = Box::new(Link { socket, pings, silences: 0, stopping, _pass: pass });
+        let link = Box::new(Link { socket, pings, silences: 0, stopping, trace, _pass: pass });
         // A task of its own holds only the session, and not all that the upgrade needed.
-        tokio::spawn(futures_util::FutureExt::map(session(link).instrument(span), |Closed| drop(tracked)));
+        tokio::spawn(futures_util::FutureExt::map(session(link), |Closed| drop(tracked)));
     }))
 }
 
@@ -101,6 +103,11 @@ impl Link {
                 }
             }
         }
+    }
+
+    /// A failure of the server's own is logged under the id of the socket's upgrade.
+    pub(super) fn refusal(&self, error: Error) -> Message {
+        Message::Error(self.trace.span().in_scope(|| problem(error)))
     }
 
     pub(super) fn push(&mut self, message: Message) -> impl Future<Output = Result<(), Closed>> {
