@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
-use twenty48_protocol::{Player, Scope};
+use twenty48_protocol::{Game, Player, Scope};
 use twenty48_server::{Admin, Database, Verdict};
 
 use crate::{
@@ -74,7 +74,7 @@ enum SiteCommand {
     },
     /// Delete a game. Its player's next best takes its place
     RemoveGame {
-        /// A game's id or the address of its page, or a player's name for that player's best game
+        /// A game's id or the address of its page, or a player's name or id for that player's best game
         game: String,
     },
 }
@@ -84,7 +84,13 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
         match arguments.command {
             Command::Copy { from, to } => copy(&from.parse().context("--from")?, &to.parse().context("--to")?).await,
             Command::OnSite(command) => {
-                let admin = Admin::open(&arguments.database.parse()?).await?;
+                let database = arguments.database.parse()?;
+                let admin = match command {
+                    SiteCommand::Backup { .. } | SiteCommand::Verify | SiteCommand::Players { .. } => {
+                        Admin::open_to_read(&database).await?
+                    }
+                    _ => Admin::open(&database).await?,
+                };
                 let outcome = command.run(&admin).await;
                 admin.close().await;
                 outcome
@@ -96,6 +102,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
 impl SiteCommand {
     async fn run(self, admin: &Admin) -> anyhow::Result<()> {
         match self {
+            Self::Backup { file } if file.as_os_str() == "-" => {
+                bail!("a backup cannot go to standard output; name a file")
+            }
             Self::Backup { file } => {
                 admin.backup(&file, &mut progress("rows copied")).await?;
                 print(&format!("Backed up to {}", file.display()))
@@ -105,7 +114,11 @@ impl SiteCommand {
                 report("Verified", &verdict)
             }
             Self::Players { search, limit, json } => {
-                let players = admin.players(search.as_deref().unwrap_or_default(), limit).await?;
+                let mut players = admin.players(search.as_deref().unwrap_or_default(), limit.saturating_add(1)).await?;
+                if players.len() > limit as usize {
+                    players.pop();
+                    eprintln!("These are the newest {limit}; --limit lists more.");
+                }
                 if json { players.iter().try_for_each(print_json) } else { print_players(&players) }
             }
             Self::Pair { player, scope } => {
@@ -127,14 +140,8 @@ impl SiteCommand {
                 )))
             }
             Self::RemoveGame { game } => {
-                let id = match game.trim().rsplit('/').next().and_then(|id| id.parse().ok()) {
-                    Some(id) => id,
-                    None => {
-                        admin.best_game(&admin.player(&game).await?).await?.context("that player has no ranked game")?
-                    }
-                };
-                let game = admin.remove_game(id).await?;
-                print(&printable(&format!("Removed game {id} of {}, which scored {}", game.player.name, game.score)))
+                let Game { id, player, score, .. } = admin.remove_game(&game).await?;
+                print(&printable(&format!("Removed game {id} of {}, which scored {score}", player.name)))
             }
         }
     }
@@ -147,11 +154,11 @@ async fn copy(from: &Database, to: &Database) -> anyhow::Result<()> {
 }
 
 fn report(done: &str, verdict: &Verdict) -> anyhow::Result<()> {
-    verdict.faults.iter().try_for_each(|fault| print(fault))?;
+    verdict.faults.iter().try_for_each(|fault| print(&printable(fault)))?;
     let [players, games, moves] = [verdict.players, verdict.games, verdict.moves].map(HumanCount);
     let checked = format!("{players} players, {games} games and {moves} moves");
     if !verdict.faults.is_empty() {
-        bail!("found {} faults in {checked}", verdict.faults.len());
+        bail!("found {} faults, having checked {checked}", verdict.faults.len());
     }
     print(&format!("{done} {checked}"))
 }

@@ -52,6 +52,11 @@ impl Admin {
         Self::open_for(database, Access::Admin).await
     }
 
+    /// Leaves a SQLite file as it is, and so works on a read-only backup. Any change is then refused.
+    pub async fn open_to_read(database: &Database) -> Result<Self> {
+        Self::open_for(database, Access::Read).await
+    }
+
     async fn open_for(database: &Database, access: Access) -> Result<Self> {
         Ok(Self { store: Store::open(database, access, Clock::default(), Arc::new(drop)).await? })
     }
@@ -60,10 +65,10 @@ impl Admin {
         self.store.close().await;
     }
 
-    /// Finds a player by id, or by name in any letter case.
+    /// Finds a player by id, by the address of its page, or by name in any letter case.
     pub async fn player(&self, name_or_id: &str) -> Result<Player> {
-        let found = match (name_or_id.trim().parse(), Name::parse(name_or_id)) {
-            (Ok(id), _) => self.store.player(id).await,
+        let found = match (id_in(name_or_id), Name::parse(name_or_id)) {
+            (Some(id), _) => self.store.player(id).await,
             (_, Ok(name)) => self.store.player_named(&name).await,
             _ => Err(Error::NotFound("player")),
         };
@@ -75,7 +80,7 @@ impl Admin {
 
     /// The newest players whose name holds `part`, or the one whose id it is.
     pub async fn players(&self, part: &str, limit: u32) -> Result<Vec<Player>> {
-        if part.trim().parse::<Uuid>().is_ok() {
+        if id_in(part).is_some() {
             return Ok(vec![self.player(part).await?]);
         }
         Ok(self.store.players(&name::fold(part.trim()), limit).await?)
@@ -93,13 +98,22 @@ impl Admin {
         Ok(self.store.remove_player(player.id).await?)
     }
 
-    pub async fn remove_game(&self, id: Uuid) -> Result<Game> {
-        Ok(view::game(&self.store.remove_game(id).await?))
-    }
-
-    /// The game that gives a player its `best_score`.
-    pub async fn best_game(&self, player: &Player) -> Result<Option<Uuid>> {
-        Ok(self.store.best_game(player).await?)
+    /// Takes a game's id or the address of its page, or a player's name, id or page for that player's best game.
+    pub async fn remove_game(&self, which: &str) -> Result<Game> {
+        let id = id_in(which);
+        if let Some(id) = id {
+            match self.store.remove_game(id).await {
+                Err(Error::NotFound(_)) => {}
+                removed => return Ok(view::game(&removed?)),
+            }
+        }
+        let player = self.player(which).await.map_err(|error| match (error, id) {
+            (AdminError::NoPlayer(_), Some(id)) => AdminError::Refused(format!("no game or player has the id {id}")),
+            (error, _) => error,
+        })?;
+        let best = self.store.best_game(&player).await?;
+        let best = best.ok_or_else(|| AdminError::Refused("that player has no ranked game".into()))?;
+        Ok(view::game(&self.store.remove_game(best).await?))
     }
 
     pub async fn verify(&self, progress: Progress<'_>) -> Result<Verdict> {
@@ -149,4 +163,9 @@ impl Admin {
         source.close().await;
         outcome
     }
+}
+
+/// The id that `text` is, or that is in its path if it is an address. No name is long enough to hold one.
+fn id_in(text: &str) -> Option<Uuid> {
+    text.trim().split(['/', '?', '#']).find_map(|part| part.parse().ok())
 }

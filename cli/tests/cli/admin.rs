@@ -39,6 +39,10 @@ async fn players_are_listed_and_found_by_part_of_a_name_or_by_id() {
     assert_eq!(names("%").await, ["100%_sure"]);
     let id = zoe.me().await.unwrap().id.to_string();
     assert_eq!(names(&id).await, ["Zoë"]);
+    let cut = try_admin(&database, &["players", "--json", "--limit", "1"]).await;
+    assert_eq!(String::from_utf8(cut.stdout).unwrap().lines().count(), 1);
+    assert!(String::from_utf8(cut.stderr).unwrap().contains("--limit lists more"));
+    assert!(try_admin(&database, &["players", "--limit", "2"]).await.stderr.is_empty());
     assert!(admin(&database, &["players"]).await.lines().last().unwrap().starts_with(&id));
     assert!(complaint(&try_admin(&database, &["pair", "Nobody"]).await).contains("no player has the name or id"));
 }
@@ -75,12 +79,14 @@ async fn a_removed_game_gives_way_to_the_next_best_and_its_seed_stays_taken() {
     let (_scratch, database, server) = site().await;
     let (ada, _) = server.player("Ada").await;
     let mut games = Vec::new();
-    for (number, turns) in [(1, 20), (2, 50), (3, 90)] {
+    for (number, turns) in [(1, 20), (2, 50), (3, 90), (4, 70)] {
         games.push(ada.upload(&replay(number, turns)).await.unwrap().game);
     }
     admin(&database, &["remove-game", "Ada"]).await;
+    admin(&database, &["remove-game", &games[0].player.id.to_string()]).await;
+    assert!(complaint(&try_admin(&database, &["remove-game", &games[2].id.to_string()]).await).contains("no game or"));
     assert_eq!(top(&ada).await, [("Ada".into(), games[1].score)]);
-    admin(&database, &["remove-game", &format!("{}/games/{}", ada.server(), games[1].id)]).await;
+    admin(&database, &["remove-game", &format!("{}/games/{}/?turn=3#top", ada.server(), games[1].id)]).await;
     assert_eq!(top(&ada).await, [("Ada".into(), games[0].score)]);
     assert_eq!(ada.me().await.unwrap().games, 1);
     assert_eq!(ada.upload(&replay(3, 90)).await.unwrap_err().code(), Some(Code::SeedTaken));
@@ -112,7 +118,7 @@ async fn verify_finds_each_kind_of_damage() {
     for (sql, fault) in [
         ("UPDATE games SET score = score + 4", "its moves give"),
         ("UPDATE games SET turn = turn + 300", "damaged list of moves"),
-        ("UPDATE games SET board = seed", "damaged blob"),
+        ("UPDATE games SET board = seed", ": the database holds a damaged blob"),
         ("UPDATE games SET status = 'over'", "wrongly marked over"),
         ("DELETE FROM seeds", "seed is not marked"),
         ("UPDATE players SET games = 7", "said to have finished 7"),
@@ -120,11 +126,52 @@ async fn verify_finds_each_kind_of_damage() {
         ("UPDATE rank_counts SET players = 2", "counts that ranks are summed from"),
     ] {
         let (scratch, database, server) = site().await;
-        server.player("Ada").await.0.upload(&replay(1, 50)).await.unwrap();
+        let game = server.player("Ada").await.0.upload(&replay(1, 50)).await.unwrap().game;
         assert!(scratch.tamper(sql).await > 0);
         let output = try_admin(&database, &["verify"]).await;
         assert!(complaint(&output).contains("faults"));
         assert!(String::from_utf8_lossy(&output.stdout).contains(fault), "{sql}: {output:?}");
+        let names_game = output.stdout.starts_with(format!("game {}: ", game.id).as_bytes());
+        assert_eq!(names_game, sql.contains("UPDATE games") || sql.contains("seeds"), "{sql}: {output:?}");
+    }
+}
+
+/// A backup of a site with a player and a game, and the folder that holds it.
+async fn backup() -> (tempfile::TempDir, Database) {
+    let (_scratch, database, server) = site().await;
+    server.player("Ada").await.0.upload(&replay(1, 50)).await.unwrap();
+    assert!(complaint(&try_admin(&database, &["backup", "-"]).await).contains("name a file"));
+    let folder = tempfile::tempdir().unwrap();
+    let backup = Database::file(folder.path().join("backup.db"));
+    admin(&database, &["backup", &backup.argument()]).await;
+    (folder, backup)
+}
+
+#[tokio::test]
+async fn reading_a_backup_leaves_it_as_it_was() {
+    let (folder, backup) = backup().await;
+    let bytes = std::fs::read(backup.argument()).unwrap();
+    assert_eq!(bytes[18..20], [1, 1], "a file in WAL mode cannot be read from a read-only folder");
+    admin(&backup, &["verify"]).await;
+    admin(&backup, &["players"]).await;
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    let copies = ["one.db", "two.db"].map(|name| folder.path().join(name).display().to_string());
+    admin(&backup, &["backup", &copies[0]]).await;
+    admin(&backup, &["copy", "--from", &backup.argument(), "--to", &copies[1]]).await;
+    assert!(std::fs::read(backup.argument()).unwrap() == bytes);
+}
+
+#[tokio::test]
+async fn verify_refuses_a_backup_that_has_lost_any_page() {
+    const PAGE_BYTES: usize = 4096;
+    let (_folder, backup) = backup().await;
+    let whole = std::fs::read(backup.argument()).unwrap();
+    assert!(whole.len() > 20 * PAGE_BYTES);
+    for start in (0..whole.len()).step_by(PAGE_BYTES) {
+        let mut bytes = whole.clone();
+        bytes[start..start + PAGE_BYTES].fill(0);
+        std::fs::write(backup.argument(), bytes).unwrap();
+        complaint(&try_admin(&backup, &["verify"]).await);
     }
 }
 

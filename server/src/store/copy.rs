@@ -14,6 +14,7 @@ use super::{
     database::Backend,
     postgres,
     sql::{Db, Row, Value, params},
+    sqlite,
 };
 use crate::error::{Error, Result};
 
@@ -120,6 +121,6 @@ impl Store {
         let target = target.map_err(|error| Error::Internal(error.to_string()))?;
         let outcome = self.copy_to(&target, progress).await;
         target.close().await;
-        outcome
+        outcome.and_then(|()| sqlite::leave_wal_mode(file))
     }
 }

@@ -98,6 +98,8 @@ pub(crate) enum Access {
     Serve,
     /// Works beside running servers, on a database that exists.
     Admin,
+    /// The same, and it only reads.
+    Read,
     /// Keeps servers out of a database that exists.
     CopyFrom,
     /// Keeps servers out, and creates it.
@@ -105,6 +107,10 @@ pub(crate) enum Access {
 }
 
 impl Access {
+    pub(super) fn locks(self) -> bool {
+        !matches!(self, Self::Admin | Self::Read)
+    }
+
     pub(super) fn creates(self) -> bool {
         matches!(self, Self::Serve | Self::CopyTo)
     }

@@ -3,9 +3,14 @@
 //! sqlx gives each SQLite connection a thread, and wakes one side or the other for every statement and every row. A
 //! commit would spend longer on those hand-overs than on its sync, so the writer has a thread and calls SQLite itself.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::Path,
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
 
-use rusqlite::{CachedStatement, Connection, OpenFlags, ToSql, types::ToSqlOutput};
+use rusqlite::{CachedStatement, Connection, ErrorCode, OpenFlags, ToSql, types::ToSqlOutput};
 use tokio::sync::{Mutex, OwnedMappedMutexGuard, OwnedMutexGuard};
 
 use super::{
@@ -16,11 +21,23 @@ use super::{
 };
 use crate::error::{Error, Result};
 
-/// Holds the connection from start to close, so that writes go on when descriptors run out.
+/// SQLite keeps no queue for its write lock, and a busy writer takes it again within microseconds. So that another
+/// process gets a turn, a writer that has not rested for [`STINT`] rests for [`REST`], and one that waits asks more
+/// often than that.
+const STINT: Duration = Duration::from_millis(250);
+const REST: Duration = Duration::from_micros(500);
+const ASK_AGAIN: Duration = Duration::from_micros(100);
+
+/// Holds the connection from start to close, so that writes go on when descriptors run out. The default holds none.
+#[derive(Default)]
 pub(super) struct Holder(Arc<Mutex<Option<Connection>>>);
 
 /// The connection, on loan. Every call blocks, so it is never for an async thread.
-pub(super) struct Direct(OwnedMappedMutexGuard<Option<Connection>, Connection>);
+pub(super) struct Direct {
+    connection: OwnedMappedMutexGuard<Option<Connection>, Connection>,
+    rested_at: Instant,
+    committed_at: Instant,
+}
 
 impl Holder {
     /// Creates the file if there is none.
@@ -39,12 +56,14 @@ impl Holder {
             // SQLite opens a file that it may not write as read-only, and says so only here.
             connection.execute_batch("BEGIN IMMEDIATE; COMMIT")?;
         }
+        connection.busy_timeout(Duration::ZERO)?;
         Ok(Self(Arc::new(Mutex::new(Some(connection)))))
     }
 
     pub(super) async fn lend(&self) -> Result<Direct> {
         let connection = OwnedMutexGuard::try_map(self.0.clone().lock_owned().await, Option::as_mut);
-        connection.map(Direct).map_err(|_| Error::Unavailable("the database is closed"))
+        let connection = connection.map_err(|_| Error::Unavailable("the database is not open for writing"))?;
+        Ok(Direct { connection, rested_at: Instant::now(), committed_at: Instant::now() })
     }
 
     /// The last connection to close folds the WAL in and removes it.
@@ -55,6 +74,32 @@ impl Holder {
 }
 
 impl Direct {
+    /// Takes the write lock.
+    pub(super) fn begin(&mut self) -> Result<()> {
+        let start = Instant::now();
+        if start - self.committed_at >= REST {
+            self.rested_at = start;
+        } else if start - self.rested_at >= STINT {
+            thread::sleep(REST);
+            self.rested_at = start;
+        }
+        let mut begin = self.connection.prepare_cached("BEGIN IMMEDIATE")?;
+        loop {
+            match begin.raw_execute() {
+                Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && start.elapsed() < WAIT => {
+                    thread::sleep(ASK_AGAIN);
+                }
+                outcome => return Ok(outcome.map(drop)?),
+            }
+        }
+    }
+
+    pub(super) fn commit(&mut self) -> Result<()> {
+        self.execute("COMMIT", &[])?;
+        self.committed_at = Instant::now();
+        Ok(())
+    }
+
     /// Returns how many rows changed.
     pub(super) fn execute(&self, sql: &str, params: &[Value]) -> Result<u64> {
         Ok(self.bind(sql, params)?.raw_execute()? as u64)
@@ -68,12 +113,12 @@ impl Direct {
     }
 
     pub(super) fn script(&self, sql: &str) -> Result<()> {
-        Ok(self.0.execute_batch(sql)?)
+        Ok(self.connection.execute_batch(sql)?)
     }
 
     /// SQLite numbers `$n` in the order in which they first appear, so each is bound by its name.
     fn bind(&self, sql: &str, params: &[Value]) -> Result<CachedStatement<'_>> {
-        let mut statement = self.0.prepare_cached(sql)?;
+        let mut statement = self.connection.prepare_cached(sql)?;
         for index in 1..=statement.parameter_count() {
             let number = statement.parameter_name(index).map_or(Some(index), |name| name[1..].parse().ok());
             let value = number.and_then(|number| params.get(number.checked_sub(1)?));
@@ -84,7 +129,7 @@ impl Direct {
     }
 
     pub(super) fn write_moves(&self, moves: &[&PlainMove]) -> Result<Vec<GameKey>> {
-        let mut update = self.0.prepare_cached(
+        let mut update = self.connection.prepare_cached(
             "UPDATE games SET revision = ?2 + 1, board = ?3, score = ?4, turn = ?5, tail = ?6, moved_at = ?7 \
              WHERE key = ?1 AND revision = ?2",
         )?;
@@ -101,7 +146,7 @@ impl Direct {
 /// The next borrower never finds a transaction open.
 impl Drop for Direct {
     fn drop(&mut self) {
-        if !self.0.is_autocommit() {
+        if !self.connection.is_autocommit() {
             drop(self.script("ROLLBACK"));
         }
     }

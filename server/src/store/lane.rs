@@ -214,4 +214,34 @@ mod tests {
         assert_eq!(store.read().await.unwrap().number("SELECT SUM(game) FROM seeds", params![]).await.unwrap(), 3);
         store.close().await;
     }
+
+    #[tokio::test]
+    async fn a_writer_that_is_never_idle_lets_another_process_write() {
+        let scratch = ScratchDatabase::sqlite();
+        let open = async |access| Store::open(&scratch.database(), access, Clock::default(), Arc::new(drop)).await;
+        let (server, admin) = (open(Access::Serve).await.unwrap(), open(Access::Admin).await.unwrap());
+        // Each job stands for a slow disk, and more keep coming while it runs.
+        let slow = || {
+            server.write(|_| {
+                Box::pin(async {
+                    thread::sleep(Duration::from_millis(20));
+                    Ok(())
+                })
+            })
+        };
+        let keep_busy = async |start_ms| {
+            time::sleep(Duration::from_millis(start_ms)).await;
+            while slow().await.is_ok() {}
+        };
+        let writes = async {
+            for _ in 0..5 {
+                time::sleep(Duration::from_millis(100)).await;
+                admin.create_player(None, false).await.unwrap();
+            }
+        };
+        tokio::select! {
+            () = writes => {}
+            _ = async { tokio::join!(keep_busy(0), keep_busy(5), keep_busy(10)) } => panic!("the busy writer failed"),
+        }
+    }
 }

@@ -17,6 +17,7 @@ mod players;
 mod postgres;
 mod ranks;
 mod record;
+mod removal;
 mod schema;
 mod scratch;
 mod sql;

@@ -7,7 +7,7 @@ use twenty48_protocol::{Pairing, Player, PlayerWithToken, Scope};
 use uuid::Uuid;
 
 use super::{
-    Caller, Event, PlayerKey, Store, players, ranks,
+    Caller, Event, PlayerKey, Store, players, ranks, removal,
     sql::{Db, params},
 };
 use crate::{
@@ -106,7 +106,7 @@ async fn merge(db: &mut Db, claimer: &Caller, offer: &Offer, now: Timestamp) -> 
     db.execute("UPDATE tokens SET player = $1, scope = $2 WHERE id = $3", params![to, offer.scope.name(), token])
         .await?;
     db.execute("UPDATE pairings SET merged_by = $1 WHERE sha256 = $2", params![token, offer.code]).await?;
-    players::remove(db, from).await?;
+    removal::remove(db, from).await?;
     ranks::rebuild(db, to, false, now).await?;
     db.events.push(Event::Player(to));
     Ok(())

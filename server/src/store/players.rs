@@ -9,7 +9,6 @@ use uuid::Uuid;
 use super::{
     Event, PlayerKey, Store,
     lists::List,
-    ranks,
     record::read_player_summary,
     sql::{Db, Row, Value, params, read_rows},
 };
@@ -115,16 +114,6 @@ impl Store {
         .await
     }
 
-    pub(crate) async fn remove_player(&self, id: Uuid) -> Result<()> {
-        self.write(move |db| {
-            Box::pin(async move {
-                let key = key_of(db, id).await?;
-                remove(db, key).await
-            })
-        })
-        .await
-    }
-
     pub(crate) async fn tokens(&self, caller: &Caller) -> Result<Vec<TokenInfo>> {
         let sql = "SELECT id, scope, created_at FROM tokens WHERE player = $1 ORDER BY created_at, id";
         read_rows(self.read().await?.all(sql, params![caller.key]).await?, |row| {
@@ -181,12 +170,4 @@ pub(super) async fn add_token(db: &mut Db, player: PlayerKey, scope: Scope, now:
     let sql = "INSERT INTO tokens (id, sha256, player, scope, created_at) VALUES ($1, $2, $3, $4, $5)";
     db.execute(sql, params![Uuid::now_v7(), secrets::sha256(&token), player, scope.name(), now]).await?;
     Ok(token)
-}
-
-/// Its tokens, pairing codes and games go with it. Its seeds stay taken.
-pub(super) async fn remove(db: &mut Db, key: PlayerKey) -> Result<()> {
-    ranks::clear(db, key).await?;
-    db.execute("DELETE FROM players WHERE key = $1", params![key]).await?;
-    db.events.push(Event::Player(key));
-    Ok(())
 }

@@ -66,7 +66,7 @@ impl Postgres {
         let first = time::timeout(WAIT * 3, options.connect()).await;
         let mut first = first.map_err(|_| Refusal::Unreachable("it does not answer".into()))??;
         let serves = access == Access::Serve;
-        if access != Access::Admin {
+        if access.locks() {
             let lock = if serves { SHARE_SITE } else { TAKE_SITE };
             if !sqlx::query_scalar(lock).fetch_one(&mut first).await? {
                 return Err(Refusal::InUse);

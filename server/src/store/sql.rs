@@ -172,18 +172,21 @@ impl Db {
 
     async fn begin(&mut self, sqlite: &'static str, postgres: &'static str) -> Result<()> {
         self.in_transaction = true;
-        self.execute_plain(if self.is_postgres() { postgres } else { sqlite }).await
+        match self.connection() {
+            Connection::Sqlite(_) => self.execute(sqlite, params![]).await.map(drop),
+            // As a script, so that several statements take one round trip.
+            Connection::Postgres(_) => self.script(postgres).await,
+            Connection::Direct(direct) => direct.begin(),
+        }
     }
 
     pub(super) async fn commit(&mut self) -> Result<()> {
-        self.execute_plain("COMMIT").await?;
+        match self.connection() {
+            Connection::Direct(direct) => direct.commit()?,
+            _ => self.script("COMMIT").await?,
+        }
         self.in_transaction = false;
         Ok(())
-    }
-
-    /// SQLite keeps the statement prepared; PostgreSQL gets it in one round trip, even if it is several.
-    async fn execute_plain(&mut self, sql: &'static str) -> Result<()> {
-        if self.is_postgres() { self.script(sql).await } else { self.execute(sql, params![]).await.map(drop) }
     }
 
     /// Lets go of a connection whose state is unknown. A SQLite one stays open, since reopening needs descriptors.
@@ -262,6 +265,12 @@ impl From<PgRow> for Row {
 }
 
 impl Row {
+    /// Goes back to the first column.
+    pub(super) fn rewind(&mut self) -> &mut Self {
+        self.column = 0;
+        self
+    }
+
     pub(super) fn next<T>(&mut self) -> Result<T>
     where
         T: for<'r> Decode<'r, Sqlite> + for<'r> Decode<'r, Postgres> + Type<Sqlite> + Type<Postgres> + FromSql,

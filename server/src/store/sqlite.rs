@@ -9,7 +9,7 @@ use std::{
 
 use parking_lot::Mutex;
 use sqlx::{
-    AssertSqlSafe, ConnectOptions, SqlitePool,
+    ConnectOptions, SqlitePool,
     sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous},
 };
 
@@ -18,7 +18,7 @@ use super::{
     database::Refusal,
     direct::Holder,
     schema,
-    sql::{Connection, Db},
+    sql::{Connection, Db, params, read_rows},
 };
 use crate::error::{Error, Result};
 
@@ -51,11 +51,15 @@ impl Sqlite {
             }
             Err(_) => path.into(),
         };
-        let lock = (access != Access::Admin).then(|| lock(&path)).transpose()?;
+        let lock = access.locks().then(|| lock(&path)).transpose()?;
 
-        let file = path.clone();
-        let writer = tokio::task::spawn_blocking(move || Holder::open(&file, access.creates())).await;
-        let writer = writer.map_err(|error| Error::Internal(error.to_string()))??;
+        // Opening the writer would switch a backup to WAL mode, which changes its bytes.
+        let mut writer = Holder::default();
+        if !matches!(access, Access::Read | Access::CopyFrom) {
+            let file = path.clone();
+            let opened = tokio::task::spawn_blocking(move || Holder::open(&file, access.creates())).await;
+            writer = opened.map_err(|error| Error::Internal(error.to_string()))??;
+        }
         let options = options(&path).synchronous(SqliteSynchronous::Full).pragma("fullfsync", "ON").busy_timeout(WAIT);
         let pool = pool(options, if access == Access::Serve { READERS } else { 1 }).await?;
         if access.creates() {
@@ -84,7 +88,7 @@ impl Sqlite {
             return Ok(());
         }
         let outcome = db.script("PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(TRUNCATE)").await;
-        db.script(AssertSqlSafe(format!("PRAGMA busy_timeout = {}", WAIT.as_millis()))).await?;
+        db.script("PRAGMA busy_timeout = 0").await?;
         outcome
     }
 
@@ -147,4 +151,18 @@ fn beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
+}
+
+/// Takes a file that no process has open out of WAL mode, so that it can be read where nothing can be written.
+pub(super) fn leave_wal_mode(path: &Path) -> Result<()> {
+    Ok(rusqlite::Connection::open(path)?.execute_batch("PRAGMA journal_mode = DELETE")?)
+}
+
+/// What SQLite's own checks of the file's pages, indexes and references find.
+pub(super) async fn file_faults(db: &mut Db) -> Vec<String> {
+    let sql = "SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok' UNION ALL \
+               SELECT DISTINCT 'a row of ' || \"table\" || ' refers to none of ' || parent FROM pragma_foreign_key_check";
+    let found = async { read_rows(db.all(sql, params![]).await?, |row| row.next::<String>()) }.await;
+    let found = found.unwrap_or_else(|error| vec![error.to_string()]);
+    found.iter().flat_map(|text| text.lines()).map(|line| format!("the file is damaged: {line}")).collect()
 }

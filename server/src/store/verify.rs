@@ -11,7 +11,8 @@ use super::{
     lists::{self, Bests, Counts, List},
     ranks::read_place,
     record::select_games,
-    sql::{Db, params},
+    sql::{Db, params, read_rows},
+    sqlite,
 };
 use crate::{
     error::{Error, Result},
@@ -40,36 +41,42 @@ impl Store {
     pub(crate) async fn verify(&self, progress: &mut (dyn FnMut(u64, u64) + Send)) -> Result<Verdict> {
         let first = List::first_current(self.clock.now());
         let db = &mut self.snapshot().await?;
+        if !db.is_postgres()
+            && let faults = sqlite::file_faults(db).await
+            && !faults.is_empty()
+        {
+            return Ok(Verdict { faults, ..Verdict::default() });
+        }
         let total = db.number("SELECT COUNT(*) FROM games", params![]).await? as u64;
         let (mut verdict, mut expected) = (Verdict::default(), HashMap::<PlayerKey, Expected>::new());
         let mut last = GameKey(0);
         loop {
-            let sql = "SELECT key FROM games WHERE key > $1 ORDER BY key LIMIT 1000";
-            let keys = super::sql::read_rows(db.all(sql, params![last]).await?, |row| row.int().map(GameKey))?;
-            let Some(&end) = keys.last() else { break };
-            let sql = select_games!("WHERE g.key > $1 AND g.key <= $2 ORDER BY g.key");
-            let rows = db.all(sql, params![last, end]).await?;
-            if rows.len() != keys.len() {
-                verdict.faults.push(format!("a game between rows {} and {} has no player", last.0, end.0));
+            let rows = db.all(select_games!("WHERE g.key > $1 ORDER BY g.key LIMIT 1000"), params![last]).await?;
+            if rows.is_empty() {
+                break;
             }
             for mut row in rows {
-                let Snapshot { game, player } = match Snapshot::read(&mut row) {
+                (last, verdict.games) = (GameKey(row.int()?), verdict.games + 1);
+                let id = row.uuid().map_or_else(|_| format!("in row {}", last.0), |id| id.to_string());
+                let Snapshot { game, player } = match Snapshot::read(row.rewind()) {
                     Ok(snapshot) => snapshot,
                     Err(error) => {
-                        verdict.faults.push(format!("a game between rows {} and {}: {error}", last.0, end.0));
+                        verdict.faults.push(format!("game {id}: {error}"));
                         continue;
                     }
                 };
                 if let Some(fault) = fault_of(db, &game).await? {
-                    verdict.faults.push(format!("game {}: {fault}", game.id));
+                    verdict.faults.push(format!("game {id}: {fault}"));
                 }
                 verdict.moves += u64::from(game.state.turn());
                 let expected = expected.entry(game.player).or_default();
                 expected.finished += i64::from(!game.is_active() && game.mode != Mode::Practice);
                 lists::improve(&mut expected.bests, &game, player.bot, first);
             }
-            (last, verdict.games) = (end, verdict.games + keys.len() as u64);
             progress(verdict.games, total);
+        }
+        if verdict.games < total {
+            verdict.faults.push(format!("{} games have no player", total - verdict.games));
         }
         check_ranks(db, first, expected, &mut verdict).await?;
         Ok(verdict)
@@ -132,7 +139,7 @@ async fn check_ranks(
     }
 
     let sql = "SELECT list, shift, bucket, players FROM rank_counts WHERE list >= $1 AND players <> 0";
-    let stored = super::sql::read_rows(db.all(sql, params![first]).await?, |row| {
+    let stored = read_rows(db.all(sql, params![first]).await?, |row| {
         Ok(((List(row.int()?), row.int()?, row.int()?), row.int()?))
     })?;
     if stored.into_iter().collect::<Counts>() != counts {
