@@ -1,6 +1,6 @@
 //! A game's socket: requests and their replies, and the changes that other connections make.
 
-use std::sync::Arc;
+use std::{pin::pin, sync::Arc};
 
 use axum::{extract::ws::close_code, response::Response};
 use twenty48_core::Game;
@@ -61,9 +61,10 @@ impl Session {
     /// The work is boxed, so that a socket that waits holds no room for it.
     async fn run(&mut self, link: &mut Link) -> Closed {
         loop {
-            let work = match link.next(self.watch.next()).await {
-                Ok(incoming) => Box::pin(self.handle(link, incoming)),
-                Err(closed) => return closed,
+            let work = {
+                let incoming = link.next(pin!(self.watch.next())).await;
+                let Ok(incoming) = incoming else { return Closed };
+                Box::pin(self.handle(link, incoming))
             };
             if let Err(closed) = work.await {
                 return closed;

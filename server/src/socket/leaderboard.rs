@@ -1,6 +1,6 @@
 //! A leaderboard's socket: its first page, whenever that changes.
 
-use std::sync::Arc;
+use std::{pin::pin, sync::Arc};
 
 use axum::response::Response;
 use twenty48_protocol::{BoardName, Message, Period};
@@ -32,7 +32,8 @@ pub(crate) async fn open(
         let message = |edition: &Edition| Message::Leaderboard(view::leaderboard(board, period, &edition.page, limit));
         let mut outcome = link.push(message(&shown)).await;
         while outcome.is_ok() {
-            outcome = match link.next(feed.changed()).await {
+            let incoming = link.next(pin!(feed.changed())).await;
+            outcome = match incoming {
                 Ok(Incoming::News(Ok(()))) => {
                     // A round of the feed that began before this socket's own first read may be older than it.
                     let edition = feed.borrow_and_update().clone().filter(|edition| edition.as_of > shown.as_of);

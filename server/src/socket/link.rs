@@ -1,12 +1,20 @@
 //! What both kinds of socket need: small buffers, pings, time limits and a clean close.
 
-use std::{error::Error as _, future::poll_fn, pin::Pin, sync::Arc, task::Poll, time::Duration};
+use std::{
+    error::Error as _,
+    future::poll_fn,
+    pin::{Pin, pin},
+    sync::Arc,
+    task::Poll,
+    time::Duration,
+};
 
 use axum::{
     body::Bytes,
     extract::ws::{self, CloseFrame, WebSocket, close_code},
     response::Response,
 };
+use futures_util::{FutureExt, future::BoxFuture};
 use tokio::time::{self, Instant, Interval};
 use tokio_util::sync::WaitForCancellationFutureOwned;
 use twenty48_protocol::{Message, RequestId, SocketMessage};
@@ -64,44 +72,42 @@ pub(super) fn upgrade<F: Future<Output = Closed> + Send + 'static>(
         pings.set_missed_tick_behavior(time::MissedTickBehavior::Delay);
         let link = Box::new(Link { socket, pings, silences: 0, stopping, trace, _pass: pass });
         // A task of its own holds only the session, and not all that the upgrade needed.
-        tokio::spawn(futures_util::FutureExt::map(session(link), |Closed| drop(tracked)));
+        tokio::spawn(session(link).map(|Closed| drop(tracked)));
     }))
 }
 
 impl Link {
     /// Waits for a message or for `news`, whichever comes first, and keeps the socket alive meanwhile.
-    pub(super) async fn next<T>(&mut self, news: impl Future<Output = T>) -> Result<Incoming<T>, Closed> {
-        let mut news = std::pin::pin!(news);
+    ///
+    /// An idle socket holds this future, so what is rare is boxed, and `news` stays where its caller pinned it.
+    pub(super) async fn next<T>(&mut self, mut news: Pin<&mut impl Future<Output = T>>) -> Result<Incoming<T>, Closed> {
         loop {
-            let message = tokio::select! {
+            let chore: BoxFuture<'_, Result<(), Closed>> = tokio::select! {
                 news = &mut news => return Ok(Incoming::News(news)),
-                () = &mut self.stopping => return Err(self.close(close_code::AWAY, "the server is stopping").await),
-                message = self.socket.recv() => message.ok_or(Closed)?,
+                () = &mut self.stopping => self.close(close_code::AWAY, "the server is stopping").map(Err).boxed(),
+                message = self.socket.recv() => {
+                    self.silences = 0;
+                    match message.ok_or(Closed)? {
+                        Ok(ws::Message::Text(text)) => return Ok(Incoming::Message(Some(text))),
+                        Ok(ws::Message::Binary(_)) => return Ok(Incoming::Message(None)),
+                        // The next read sends the pong or the close that answers these.
+                        Ok(ws::Message::Ping(_) | ws::Message::Pong(_) | ws::Message::Close(_)) => continue,
+                        Err(error) => {
+                            let (code, reason) = complaint(&error).ok_or(Closed)?;
+                            self.close(code, reason).map(Err).boxed()
+                        }
+                    }
+                }
                 _ = self.pings.tick() => {
                     self.silences += 1;
                     match self.silences {
-                        1 => {}
-                        2 => self.transmit(ws::Message::Ping(Bytes::new())).await?,
+                        1 => continue,
+                        2 => self.transmit(ws::Message::Ping(Bytes::new())).boxed(),
                         _ => return Err(Closed),
                     }
-                    continue;
                 }
             };
-            self.silences = 0;
-            match message {
-                Ok(ws::Message::Text(text)) => return Ok(Incoming::Message(Some(text))),
-                Ok(ws::Message::Binary(_)) => return Ok(Incoming::Message(None)),
-                // The next read sends the pong or the close that answers these.
-                Ok(ws::Message::Ping(_) | ws::Message::Pong(_) | ws::Message::Close(_)) => {}
-                Err(error) => {
-                    let (code, reason) = match error.source().and_then(|source| source.downcast_ref()) {
-                        Some(tungstenite::Error::Capacity(_)) => (close_code::SIZE, "a message may be at most 4 KiB"),
-                        Some(tungstenite::Error::Utf8(_)) => (close_code::INVALID, "a text message is UTF-8"),
-                        _ => return Err(Closed),
-                    };
-                    return Err(self.close(code, reason).await);
-                }
-            }
+            chore.await?;
         }
     }
 
@@ -130,7 +136,7 @@ impl Link {
     /// A client that reads nothing for as long as a dead one is given is dropped like one.
     async fn transmit(&mut self, message: ws::Message) -> Result<(), Closed> {
         let patience = self.pings.period() * 2;
-        let mut sending = std::pin::pin!(self.socket.send(message));
+        let mut sending = pin!(self.socket.send(message));
         // Nearly every message goes at once, and so needs no timer.
         let sent = match poll_fn(|context| Poll::Ready(sending.as_mut().poll(context))).await {
             Poll::Ready(sent) => sent,
@@ -151,5 +157,14 @@ impl Link {
         };
         drop(Box::pin(time::timeout(LINGER, farewell)).await);
         Closed
+    }
+}
+
+/// The close code and reason for a message that could not be read, if the client can mend it.
+fn complaint(error: &axum::Error) -> Option<(u16, &'static str)> {
+    match error.source()?.downcast_ref()? {
+        tungstenite::Error::Capacity(_) => Some((close_code::SIZE, "a message may be at most 4 KiB")),
+        tungstenite::Error::Utf8(_) => Some((close_code::INVALID, "a text message is UTF-8")),
+        _ => None,
     }
 }

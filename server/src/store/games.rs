@@ -145,7 +145,11 @@ impl Store {
                 db.execute("DELETE FROM games WHERE key = $1", params![game.key]).await?;
                 if !game.is_active() && game.mode != Mode::Practice {
                     db.execute("UPDATE players SET games = games - 1 WHERE key = $1", params![game.player]).await?;
-                    ranks::rebuild(db, game.player, snapshot.player.bot, now).await?;
+                    // A rebuild reads all of the player's games, and only a game that had a rank leaves a gap.
+                    let sql = "SELECT COUNT(*) FROM ranks WHERE player = $1 AND game = $2";
+                    if db.number(sql, params![game.player, game.key]).await? > 0 {
+                        ranks::rebuild(db, game.player, snapshot.player.bot, now).await?;
+                    }
                 }
                 db.events.push(Event::Game(game.key));
                 Ok(snapshot)
