@@ -1,7 +1,6 @@
-//! A database that release 0.1.0 wrote, with what that release answered from it. Neither file is ever changed.
+//! Databases that release 0.1.0 wrote, with what that release answered from them. None of the files is ever changed.
 //!
-//! It has every kind of row: each mode and status of game, long games, a bot, a merged handheld, a deleted player's
-//! seed, and pairing codes. The last requests change things, to show that play goes on.
+//! The last requests to each change things, to show that play goes on.
 
 use std::net::SocketAddr;
 
@@ -23,13 +22,31 @@ fn holds(reply: &Value, recorded: &Value) -> bool {
     }
 }
 
+/// It has every kind of row: each mode and status of game, long games, a bot, a merged handheld, a deleted player's
+/// seed, and pairing codes.
 #[tokio::test]
 async fn a_version_1_database_opens_whole() {
+    assert_eq!(open(&[("", include_bytes!("../fixtures/v1.db"))], include_str!("../fixtures/v1.jsonl")).await, (3, 9));
+}
+
+/// An upload, a rename, a pairing code and the moves that fill a chunk are only in its WAL.
+#[tokio::test]
+async fn a_version_1_database_of_a_killed_server_opens_whole() {
+    let files = [
+        ("", &include_bytes!("../fixtures/v1-killed.db")[..]),
+        ("-wal", include_bytes!("../fixtures/v1-killed.db-wal")),
+    ];
+    assert_eq!(open(&files, include_str!("../fixtures/v1-killed.jsonl")).await, (2, 5));
+}
+
+/// Serves the files, each named by its suffix, and checks the answers. Returns how many players and games are verified.
+async fn open(files: &[(&str, &[u8])], answers: &str) -> (u64, u64) {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("twenty48.db");
-    std::fs::write(&file, include_bytes!("../fixtures/v1.db")).unwrap();
-    let mut lines =
-        include_str!("../fixtures/v1.jsonl").lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    for (suffix, bytes) in files {
+        std::fs::write(folder.path().join(format!("twenty48.db{suffix}")), bytes).unwrap();
+    }
+    let mut lines = answers.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let mut config = Config::new(SocketAddr::from(([127, 0, 0, 1], 0)), Database::file(&file));
     config.clock = Clock::manual(lines.next().unwrap()["now"].as_str().unwrap().parse().unwrap());
     let server = Server::start(config).await.unwrap();
@@ -43,5 +60,6 @@ async fn a_version_1_database_opens_whole() {
         assert!(holds(&serde_json::from_slice(&reply.body).unwrap(), &step["reply"]), "{step}\n{}", reply.text());
     }
     let verdict = Admin::open(&Database::file(&file)).await.unwrap().verify(&mut |_, _| {}).await.unwrap();
-    assert_eq!((verdict.players, verdict.games, verdict.faults), (3, 9, vec![]));
+    assert_eq!(verdict.faults, [""; 0]);
+    (verdict.players, verdict.games)
 }
