@@ -5,7 +5,7 @@ use std::{fmt, ops::RangeInclusive};
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
-use twenty48_core::{Board, Direction, MAX_MOVES, REPLAY_VERSION, parse_moves};
+use twenty48_core::{Board, Direction, MAX_MOVES, REPLAY_VERSION, Seed, parse_moves};
 
 /// Always six decimals, so that times sort as text.
 pub(crate) fn time<S: Serializer>(time: &Timestamp, serializer: S) -> Result<S::Ok, S::Error> {
@@ -34,6 +34,13 @@ pub(crate) fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32,
         Ok(Some(REPLAY_VERSION)) => Ok(REPLAY_VERSION),
         _ => Err(de::Error::custom(format_args!("expected the number {REPLAY_VERSION}, the only replay version"))),
     }
+}
+
+/// Skips white space, which an editor leaves when it wraps a replay.
+pub(crate) fn wrapped_seed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Seed, D::Error> {
+    let text =
+        String::deserialize(deserializer).map_err(|_| de::Error::custom("expected a string of 64 hex digits"))?;
+    text.replace(char::is_whitespace, "").parse().map_err(de::Error::custom)
 }
 
 /// Takes `2.0` for 2, as an array of floats is written.

@@ -13,7 +13,8 @@ object! {
         #[serde(deserialize_with = "forms::version")]
         #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1))]
         pub version: u32,
-        /// Decides every new tile.
+        /// Decides every new tile. White space is skipped.
+        #[serde(deserialize_with = "forms::wrapped_seed")]
         #[cfg_attr(feature = "server", schema(value_type = schemas::Seed))]
         pub seed: Seed,
         /// One letter a move: U, R, D or L, in either case. White space is skipped.

@@ -148,3 +148,13 @@ async fn a_players_file_is_read_in_version_1_and_left_alone_if_it_cannot_be() {
     home.write("players.json", saved.to_string());
     assert_eq!(home.json(site.url(), &["replay", "upload", "game.json"])["game"]["player"]["name"], "Ada");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_replay_wrapped_inside_its_seed_is_the_same_game() {
+    let (home, site, game) = (Home::new(), Site::start().await, replay(1, 30));
+    let (file, seed) = (json!(game).to_string(), game.seed.to_string());
+    home.write("wrapped.json", file.replace(&seed, &format!("{}\r\n\t {}", &seed[..41], &seed[41..])));
+    assert_eq!(home.json(site.url(), &["replay", "upload", "wrapped.json"])["game"]["seed"], seed);
+    home.write("short.json", file.replace(&seed, &format!("{} {}", &seed[..41], &seed[42..])));
+    assert!(home.error(NO_SERVER, &["replay", "verify", "short.json"]).contains("64 hex digits"));
+}
