@@ -1,7 +1,8 @@
 // A bot that keeps its big tiles in a corner. Run: node examples/bot.mjs [SERVER]
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 
-const server = (process.argv[2] ?? "http://127.0.0.1:2048").replace(/\/+$/, "");
+const address = (process.argv[2] ?? "http://127.0.0.1:2048").replace(/\/+$/, "");
+const server = address.includes("://") ? address : `http://${address}`;
 const tokenFile = `javascript-${server.replace(/\W+/g, "-")}.token`;
 
 /**

@@ -9,6 +9,7 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 SERVER = (sys.argv[1] if len(sys.argv) > 1 else "http://127.0.0.1:2048").rstrip("/")
+SERVER = SERVER if "://" in SERVER else f"http://{SERVER}"
 TOKEN_FILE = Path("python-" + re.sub(r"\W+", "-", SERVER) + ".token")
 
 

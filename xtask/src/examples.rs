@@ -24,11 +24,12 @@ pub fn check(root: &Path) -> Result<()> {
         ("JavaScript", vec!["node".into(), root.join("examples/bot.mjs").into()]),
     ];
     for (count, (language, command)) in (1..).zip(bots) {
-        let play = || {
-            let line = output(Command::new(&command[0]).args(&command[1..]).arg(&server.url).current_dir(&folder))?;
+        let play = |address: &str| {
+            let line = output(Command::new(&command[0]).args(&command[1..]).arg(address).current_dir(&folder))?;
             name_and_score(&line).with_context(|| format!("the {language} bot printed no score: {line}"))
         };
-        let ((name, first), (name_again, second)) = (play()?, play()?);
+        let ((name, first), (name_again, second)) =
+            (play(&server.url)?, play(server.url.trim_start_matches("http://"))?);
         ensure!(name == name_again, "the {language} bot did not keep its token: it was {name}, then {name_again}");
 
         let arguments = ["leaderboard", "--board", "bots", "--json", "--server", &server.url];
