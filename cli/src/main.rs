@@ -14,9 +14,9 @@ mod replay;
 mod saved_players;
 mod serve;
 
-use std::process::ExitCode;
+use std::{env, ffi::OsStr, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// 2048: a game server with a leaderboard, and an AI that plays, hints and reviews.
 #[derive(Parser)]
@@ -55,7 +55,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
+    let matches = without_empty_variables(Arguments::command()).get_matches();
+    let result = match Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
         Command::Play(arguments) => remote::run(play::run(arguments)),
         Command::Bot(arguments) => remote::run(bot::run(arguments)),
         Command::Leaderboard(arguments) => remote::run(leaderboard::run(arguments)),
@@ -73,6 +74,16 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// An env file leaves a variable empty where it means unset. The database's is the exception, because a secret that
+/// failed to arrive must not start a new, empty site.
+fn without_empty_variables(command: clap::Command) -> clap::Command {
+    let is_unset =
+        |name: &OsStr| name != "TWENTY48_DATABASE" && env::var_os(name).is_some_and(|value| value.is_empty());
+    command
+        .mut_args(|option| if option.get_env().is_some_and(is_unset) { option.env(None) } else { option })
+        .mut_subcommands(without_empty_variables)
 }
 
 fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {

@@ -123,6 +123,27 @@ async fn options_come_from_the_environment_and_the_log_starts_with_the_database(
 }
 
 #[tokio::test]
+async fn an_empty_variable_is_unset_unless_it_names_the_database() {
+    let folder = tempfile::tempdir().unwrap();
+    let serve = || {
+        let mut serve = command(&["serve", "--listen", "127.0.0.1:0"]);
+        serve.current_dir(&folder);
+        serve
+    };
+    assert!(complaint(&serve().env("TWENTY48_DATABASE", "").output().unwrap()).contains("database"));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+
+    let help = String::from_utf8(serve().arg("--help").output().unwrap().stdout).unwrap();
+    let names =
+        help.split([' ', '=', ']']).filter(|word| word.starts_with("TWENTY48_") && *word != "TWENTY48_DATABASE");
+    let mut serve = serve();
+    assert!(serve.envs(names.map(|name| (name, ""))).get_envs().len() >= 9, "{help}");
+    let server = Program::start(serve);
+    server.player("Ada").await;
+    eventually(async || server.log().contains("the database is").then_some(())).await;
+}
+
+#[tokio::test]
 async fn json_logs_have_request_ids_and_no_secrets() {
     let scratch = ScratchDatabase::sqlite();
     let server = Program::serve_with(&scratch.database(), &["--log-format", "json", "--log-level", "trace"]);
