@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use anyhow::{anyhow, bail};
 use serde_json::json;
+use twenty48_client::{Client, protocol::Code};
 use twenty48_load::{Latencies, Load, Report};
 
 use crate::{
     output::{print, print_json, printable},
     remote::ServerOptions,
+    signals,
 };
 
 const PERCENTILES: [(&str, f64); 5] = [("p50", 50.0), ("p90", 90.0), ("p99", 99.0), ("p99.9", 99.9), ("max", 100.0)];
@@ -54,21 +56,51 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     };
     rlimit::increase_nofile_limit(u64::MAX)?;
     let run = async {
-        let mut bots = Vec::new();
-        let outcome = load.run(&arguments.server.client()?, &mut bots).await;
-        if let Ok(report) = &outcome {
-            if arguments.json { print_as_json(report) } else { print_table(report) }?;
+        tokio::select! {
+            outcome = run_and_clean_up(&load, &arguments) => outcome,
+            error = stopped_twice() => error,
         }
-        for bot in bots.iter().filter(|_| !arguments.keep) {
-            bot.delete_me().await?;
-        }
-        let report = outcome?;
+    };
+    tokio::runtime::Runtime::new()?.block_on(run).map_err(|error| anyhow!(printable(&format!("{error:#}"))))
+}
+
+async fn run_and_clean_up(load: &Load, arguments: &Arguments) -> anyhow::Result<()> {
+    let mut bots = Vec::new();
+    let outcome = load.run_until(signals::stop()?, &arguments.server.client()?, &mut bots).await;
+    let outcome = outcome.map_err(anyhow::Error::from).and_then(|report| {
+        if arguments.json { print_as_json(&report) } else { print_table(&report) }?;
         match report.first_failure {
             Some(first) => bail!("{} requests failed, the first because {first}", report.failures),
             None => Ok(()),
         }
-    };
-    tokio::runtime::Runtime::new()?.block_on(run).map_err(|error| anyhow!(printable(&format!("{error:#}"))))
+    });
+    match (outcome, if arguments.keep { Ok(()) } else { delete(&bots).await }) {
+        (Err(run), Err(deleting)) => bail!("{run:#}; {deleting}"),
+        (run, deleting) => run.and(deleting),
+    }
+}
+
+async fn delete(bots: &[Client]) -> anyhow::Result<()> {
+    let mut failures = Vec::new();
+    for bot in bots {
+        // A bot that the server does not know is gone already.
+        failures.extend(bot.delete_me().await.err().filter(|error| error.code() != Some(Code::Unauthorized)));
+    }
+    match failures.first() {
+        Some(first) => bail!("{} of {} bots were not deleted, the first because {first}", failures.len(), bots.len()),
+        None => Ok(()),
+    }
+}
+
+/// The way out of cleaning up on a server that hangs.
+async fn stopped_twice() -> anyhow::Result<()> {
+    signals::stop()?.await;
+    // A wrapper such as `timeout` passes one signal on twice.
+    tokio::time::sleep(Duration::from_secs(1)).await;
+    let again = signals::stop()?;
+    eprintln!("Deleting the bots. Ctrl-C leaves the rest on the server.");
+    again.await;
+    bail!("stopped again, so bots are left on the server")
 }
 
 fn kinds(report: &Report) -> impl Iterator<Item = (&str, &Latencies)> {

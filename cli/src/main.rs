@@ -13,6 +13,7 @@ mod remote;
 mod replay;
 mod saved_players;
 mod serve;
+mod signals;
 
 use std::{env, ffi::OsStr, process::ExitCode};
 

@@ -1,7 +1,6 @@
 //! `twenty48 serve`.
 
 use std::{
-    io,
     net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs},
     path::PathBuf,
 };
@@ -12,7 +11,7 @@ use ipnet::IpNet;
 use twenty48_learn::Engines;
 use twenty48_server::{Config, Server};
 
-use crate::{database::DatabaseOption, logs, output};
+use crate::{database::DatabaseOption, logs, output, signals};
 
 const PORT: u16 = 2048;
 
@@ -80,7 +79,10 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
 
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
-        let stopped = stop_signal().context("cannot listen for signals")?;
+        let stopped = signals::stop().context("cannot listen for signals")?;
+        // With a handler, a write past `ulimit -f` fails like one to a full disk, and does not kill the process.
+        #[cfg(unix)]
+        drop(tokio::signal::unix::signal(signal_hook::consts::SIGXFSZ.into()).context("cannot listen for signals")?);
         let (database, max_sockets) = (config.database.clone(), config.max_sockets);
         let server = Server::start(config).await?;
         tracing::info!("the database is {database}");
@@ -127,25 +129,4 @@ fn log_addresses(server: &Server) {
     if let Some(metrics) = server.metrics_address() {
         tracing::info!("metrics are at http://{}/metrics", reachable(metrics));
     }
-}
-
-/// The handlers are in place when this returns, so a signal that comes during start-up is not lost.
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    // With a handler, a write past `ulimit -f` fails like one to a full disk, and does not kill the process.
-    drop(signal(SignalKind::from_raw(signal_hook::consts::SIGXFSZ))?);
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { drop(interrupt.recv().await) })
 }

@@ -6,8 +6,13 @@
 mod report;
 mod wire;
 
-use std::time::{Duration, Instant};
+use std::{
+    future,
+    pin::pin,
+    time::{Duration, Instant},
+};
 
+use futures_util::FutureExt;
 use tokio::{task::JoinSet, time};
 use twenty48_ai::{Heuristic, Settings, search};
 use twenty48_client::{
@@ -36,6 +41,8 @@ pub enum Error {
     NotPlainHttp,
     #[error("the server is limiting this address; start it with --no-rate-limits")]
     RateLimited,
+    #[error("the run was stopped before its end")]
+    Stopped,
 }
 
 #[derive(Clone, Debug)]
@@ -61,19 +68,40 @@ impl Load {
     /// Signs bots up and opens their games, and only then starts the clock. The bots stay on the server, and go into
     /// `bots` even if the run fails.
     pub async fn run(&self, server: &Client, bots: &mut Vec<Client>) -> Result<Report, Error> {
-        let server = server.without_retries();
+        self.run_until(future::pending(), server, bots).await
+    }
+
+    /// The same, but it fails early if `stop` comes.
+    pub async fn run_until(
+        &self,
+        stop: impl Future<Output = ()>,
+        server: &Client,
+        bots: &mut Vec<Client>,
+    ) -> Result<Report, Error> {
+        let (server, mut stop) = (server.without_retries(), pin!(stop));
         let mut players = Vec::new();
         for _ in 0..self.sockets {
+            // A sign-up that was cut short would leave a bot whose token nobody has.
+            if stop.as_mut().now_or_never().is_some() {
+                return Err(Error::Stopped);
+            }
             players.push(Player::sign_up(&server, bots).await.map_err(|error| match error {
                 Error::Client(error) if error.code() == Some(Code::RateLimited) => Error::RateLimited,
                 error => error,
             })?);
         }
+        tokio::select! {
+            report = self.measure(&server, players) => report,
+            () = stop => Err(Error::Stopped),
+        }
+    }
+
+    async fn measure(&self, server: &Client, players: Vec<Player>) -> Result<Report, Error> {
         let mut watchers = JoinSet::new();
         for player in players.iter().cycle().take(self.watchers) {
             let mut game = player.game.subscribe();
             let id = *game.borrow_and_update();
-            watchers.spawn(watch(server.clone(), Wire::open(&server, id, None).await?, game));
+            watchers.spawn(watch(server.clone(), Wire::open(server, id, None).await?, game));
         }
 
         let start = Instant::now();

@@ -10,6 +10,8 @@ mod crowd;
 #[cfg(unix)]
 mod faults;
 mod leaderboard;
+#[cfg(unix)]
+mod load;
 mod play;
 #[path = "../support/program.rs"]
 mod program;

@@ -12,11 +12,13 @@ use twenty48_client::{Client, protocol::Replay};
 use twenty48_core::{Game, Seed};
 use twenty48_server::{Config, Server, testing::ScratchDatabase};
 
+use crate::program::admin;
+
 /// The tests block on the program, so they need tokio's `multi_thread` flavour for the server to go on.
 pub struct Site {
     pub client: Client,
     pub server: Server,
-    _database: ScratchDatabase,
+    database: ScratchDatabase,
 }
 
 impl Site {
@@ -25,11 +27,15 @@ impl Site {
         let mut config = Config::new(SocketAddr::from(([127, 0, 0, 1], 0)), database.database());
         config.rate_limits = false;
         let server = Server::start(config).await.unwrap();
-        Self { client: Client::new(&server.address().to_string()).unwrap(), server, _database: database }
+        Self { client: Client::new(&server.address().to_string()).unwrap(), server, database }
     }
 
     pub fn url(&self) -> &str {
         self.client.server()
+    }
+
+    pub async fn admin(&self, arguments: &[&str]) -> String {
+        admin(&self.database.database(), arguments).await
     }
 
     /// Signs a player up, and uploads `replay(number, turns)` for it.
@@ -53,7 +59,7 @@ impl Home {
         command
     }
 
-    fn run(&self, server: &str, arguments: &[&str]) -> Output {
+    pub fn run(&self, server: &str, arguments: &[&str]) -> Output {
         self.command(server, arguments).output().unwrap()
     }
 
@@ -91,6 +97,12 @@ impl Home {
         let saved: Value = serde_json::from_slice(&fs::read(self.0.path().join("players.json")).unwrap()).unwrap();
         site.client.with_token(saved["players"].as_array().unwrap().last().unwrap()["token"].as_str().unwrap())
     }
+}
+
+/// Sends a signal such as `STOP` to a process of the test's own.
+#[cfg(unix)]
+pub fn signal(process: u32, name: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status().unwrap().success());
 }
 
 /// A game of so many turns, or a whole one if it ends sooner.
