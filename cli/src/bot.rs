@@ -12,8 +12,9 @@ use twenty48_client::{
 use twenty48_learn::{Engine, Engines, MAX_DEPTH};
 
 use crate::{
+    account::Account,
     output::{print, print_json, printable},
-    remote::{Account, ServerOptions},
+    remote::ServerOptions,
 };
 
 /// Long enough to sit out a restart of the server.
@@ -26,6 +27,9 @@ pub struct Arguments {
     /// The bot's name. Each name is a bot of its own [default: the server makes one up]
     #[arg(long)]
     name: Option<String>,
+    /// Become the bot that this pairing code is for, as from `twenty48 admin pair` after a lost token
+    #[arg(long, value_name = "CODE")]
+    pair: Option<String>,
     /// The engine that plays [default: the strongest]
     #[arg(long)]
     engine: Option<Engine>,
@@ -41,7 +45,8 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<()> {
-    let mut bot = Account::of_bot(&arguments.server.client()?, arguments.name.as_deref()).await?;
+    let mut bot =
+        Account::of_bot(arguments.server.client()?, arguments.name.as_deref(), arguments.pair.as_deref()).await?;
     bot.client = bot.client.with_patience(PATIENCE);
     let (engines, name) = (Engines::built_in(), printable(&bot.player.name));
     for _ in 0..arguments.games.get() {

@@ -9,9 +9,9 @@ use twenty48_client::{
 };
 
 use crate::{
+    account::Account,
     output::{print, print_json, printable},
-    remote::{Account, ServerOptions},
-    saved_players::SavedPlayers,
+    remote::{QUICK, ServerOptions, waiting_for},
 };
 
 /// The most entries that a server gives at once.
@@ -39,13 +39,15 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<()> {
-    let server = arguments.server.client()?;
-    let page = if arguments.me { around_me(&server, &arguments).await? } else { top(&server, &arguments).await? };
+    let server = arguments.server.client()?.with_timeout(QUICK);
+    let page =
+        async { if arguments.me { around_me(&server, &arguments).await } else { top(&server, &arguments).await } };
+    let page = waiting_for(&server, page).await?;
     if arguments.json { print_json(&page) } else { print(&table(&page)) }
 }
 
 async fn around_me(server: &Client, arguments: &Arguments) -> anyhow::Result<Leaderboard> {
-    let me = Account::recall(server, SavedPlayers::open()?.tokens(server.server(), false, None)).await?;
+    let me = Account::recall(server.clone()).await?;
     let me = me.context("you have no player on this server yet: `twenty48 play` makes one")?.player.id;
     Ok(server.leaderboard_around(arguments.board, arguments.period, me, arguments.limit.min(PAGE_ENTRIES)).await?)
 }

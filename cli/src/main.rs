@@ -1,5 +1,6 @@
 //! The `twenty48` program: arguments and output only.
 
+mod account;
 mod admin;
 mod ai;
 mod bot;

@@ -13,8 +13,9 @@ use twenty48_client::protocol::{Replay, read_json};
 use twenty48_core::Game;
 
 use crate::{
+    account::{PersonOptions, board_of},
     output::{print, print_json, printable},
-    remote::{PersonOptions, board_of},
+    remote::waiting_for,
 };
 
 /// Room for the longest game in UTF-16, with a line for each move.
@@ -74,7 +75,7 @@ fn verify(arguments: &Arguments) -> anyhow::Result<()> {
 async fn upload(arguments: &Arguments, person: &PersonOptions) -> anyhow::Result<()> {
     let (replay, _) = load(&arguments.file)?;
     let client = person.sign_in().await?.client;
-    let uploaded = client.upload(&replay).await?;
+    let uploaded = waiting_for(&client, client.upload(&replay)).await?;
     if arguments.json {
         return print_json(&uploaded);
     }

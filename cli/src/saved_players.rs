@@ -21,13 +21,28 @@ struct Contents {
     players: Vec<Saved>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 struct Saved {
     server: String,
-    bot: bool,
-    /// The `--name` that picks a bot.
-    label: Option<String>,
+    #[serde(flatten)]
+    role: Role,
     token: String,
+}
+
+/// What a token is used for.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Role {
+    bot: bool,
+    /// The `--name` that it takes to pick it.
+    label: Option<String>,
+}
+
+impl Role {
+    pub const PERSON: Self = Self { bot: false, label: None };
+
+    pub fn new(bot: bool, name: Option<&str>) -> Self {
+        Self { bot, label: name.map(|name| name.trim().to_lowercase()) }
+    }
 }
 
 /// The file, locked so that programs started together sign up once.
@@ -56,15 +71,31 @@ impl SavedPlayers {
         self.folder.join("players.json")
     }
 
-    /// Newest first.
-    pub fn tokens(&self, server: &str, bot: bool, label: Option<&str>) -> Vec<&str> {
-        let matches = |saved: &&Saved| saved.server == server && saved.bot == bot && saved.label.as_deref() == label;
-        self.contents.players.iter().rev().filter(matches).map(|saved| saved.token.as_str()).collect()
+    /// The tokens of a role, the one to use first.
+    pub fn tokens(&self, server: &str, role: &Role) -> Vec<&str> {
+        self.entries(server).filter(|saved| saved.role == *role).map(|saved| saved.token.as_str()).collect()
     }
 
-    pub fn add(&mut self, server: &str, bot: bool, label: Option<String>, token: &str) -> anyhow::Result<()> {
-        self.contents.players.push(Saved { server: server.into(), bot, label, token: token.into() });
+    /// The tokens of every role.
+    pub fn all_tokens(&self, server: &str) -> Vec<&str> {
+        self.entries(server).map(|saved| saved.token.as_str()).collect()
+    }
+
+    /// Makes this the role's first token, under every spelling of the server that shares the role's present one.
+    pub fn add(&mut self, server: &str, role: Role, token: &str) -> anyhow::Result<()> {
+        let server = self.entries(server).find(|saved| saved.role == role).map_or(server, |saved| &saved.server);
+        let new = Saved { server: server.into(), role, token: token.into() };
+        self.contents.players.retain(|saved| *saved != new);
+        self.contents.players.push(new);
         self.write().with_context(|| format!("cannot write {}", self.path().display()))
+    }
+
+    /// Newest first. Those under this very spelling lead, since a file may hold a player for each spelling.
+    fn entries(&self, server: &str) -> impl Iterator<Item = &Saved> {
+        let entries =
+            self.contents.players.iter().rev().filter(|saved| one_spelling(&saved.server) == one_spelling(server));
+        let (exact, others): (Vec<_>, Vec<_>) = entries.partition(|saved| saved.server == server);
+        exact.into_iter().chain(others)
     }
 
     fn write(&self) -> anyhow::Result<()> {
@@ -75,6 +106,15 @@ impl SavedPlayers {
         file.persist(self.path())?;
         Ok(())
     }
+}
+
+/// An address in the client's standard form, with one name for this machine.
+fn one_spelling(server: &str) -> String {
+    let respell = |host| {
+        let (scheme, rest) = server.split_once(host)?;
+        (rest.is_empty() || rest.starts_with([':', '/'])).then(|| format!("{scheme}://localhost{rest}"))
+    };
+    ["://127.0.0.1", "://[::1]"].into_iter().find_map(respell).unwrap_or_else(|| server.into())
 }
 
 fn lock(folder: &Path) -> io::Result<File> {

@@ -1,5 +1,7 @@
 //! Playing and watching over WebSockets.
 
+use std::time::Duration;
+
 use tokio::time::timeout;
 use twenty48_protocol::{
     Action, BoardName, Direction, Engine, Game, Hint, HintRequest, Leaderboard, Message, MoveRequest, Moved, Period,
@@ -49,6 +51,11 @@ impl GameSocket {
     /// The game as the server last told it.
     pub fn game(&self) -> &Game {
         &self.game
+    }
+
+    /// Gives each later try this long, in place of the time that [`Client::with_timeout`] set.
+    pub fn set_timeout(&mut self, timeout: Duration) {
+        self.connection.client.timeout = timeout;
     }
 
     /// Pushes the board of [`game`](Self::game), at most once. If the game has moved on since, the problem is

@@ -1,10 +1,12 @@
 //! What the keys mean.
 
-use std::thread;
+use std::{io, sync::Arc, thread};
 
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{Notify, mpsc, oneshot};
 use twenty48_client::protocol::Direction;
+
+use crate::signals;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
@@ -18,9 +20,17 @@ pub enum Key {
     Redraw,
 }
 
-/// The keys in order, and a future for Ctrl-C and SIGTERM, which wait for no server.
-pub fn listen() -> (mpsc::UnboundedReceiver<Key>, impl Future<Output = ()>) {
-    let (sender, keys) = mpsc::unbounded_channel();
+pub struct Keys {
+    /// Every key, in order.
+    pub typed: mpsc::UnboundedReceiver<Key>,
+    /// Told of a [`Key::Quit`] as soon as it is typed.
+    pub quit: Arc<Notify>,
+}
+
+/// The keys, and a future for Ctrl-C and SIGTERM, which wait for no other key.
+pub fn listen() -> io::Result<(Keys, impl Future<Output = ()>)> {
+    let ((sender, typed), quit) = (mpsc::unbounded_channel(), Arc::new(Notify::new()));
+    let (keys, signalled) = (Keys { typed, quit: quit.clone() }, signals::stop()?);
     let (reading, stopped) = oneshot::channel::<()>();
     thread::spawn(move || {
         let _reading = reading;
@@ -32,6 +42,9 @@ pub fn listen() -> (mpsc::UnboundedReceiver<Key>, impl Future<Output = ()>) {
                 Event::Resize(..) => Some(Key::Redraw),
                 _ => None,
             };
+            if key == Some(Key::Quit) {
+                quit.notify_one();
+            }
             if key.is_some_and(|key| sender.send(key).is_err()) {
                 return;
             }
@@ -40,19 +53,10 @@ pub fn listen() -> (mpsc::UnboundedReceiver<Key>, impl Future<Output = ()>) {
     let interrupted = async {
         tokio::select! {
             _ = stopped => {}
-            () = terminated() => {}
+            () = signalled => {}
         }
     };
-    (keys, interrupted)
-}
-
-async fn terminated() {
-    #[cfg(unix)]
-    if let Ok(mut signal) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        signal.recv().await;
-        return;
-    }
-    std::future::pending().await
+    Ok((keys, interrupted))
 }
 
 fn meaning(code: KeyCode) -> Option<Key> {

@@ -9,8 +9,9 @@ use twenty48_client::{
 
 use super::keys::Key;
 use crate::{
+    account::{Account, board_of},
     output::printable,
-    remote::{Account, board_of},
+    remote::{QUICK, SLOW},
 };
 
 const SLIDE_TIME: Duration = Duration::from_millis(90);
@@ -24,11 +25,44 @@ pub enum Notice {
     Trouble(String),
 }
 
-/// What the server said unasked.
-pub enum News {
+/// A key, or what the server said unasked.
+pub enum Event {
+    Key(Key),
     Game,
     Leaders,
     Failed(Error),
+}
+
+/// What the server has lost since the game began, as when an operator removes it.
+#[derive(Clone, Copy)]
+pub enum Gone {
+    Game,
+    Player,
+}
+
+impl Gone {
+    fn of(error: &Error) -> Option<Self> {
+        match error.code()? {
+            Code::NotFound => Some(Self::Game),
+            Code::Unauthorized => Some(Self::Player),
+            _ => None,
+        }
+    }
+
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::Game => "This game was removed from the server.",
+            Self::Player => "The server no longer knows your player.",
+        }
+    }
+
+    fn notice(self) -> Notice {
+        let advice = match self {
+            Self::Game => "Press n for a new game.",
+            Self::Player => "Press q, then run play again.",
+        };
+        Notice::Trouble(format!("{} {advice}", self.cause()))
+    }
 }
 
 pub struct Session {
@@ -37,6 +71,7 @@ pub struct Session {
     /// For the board as it stands.
     pub hint: Option<Analysis>,
     pub notice: Option<Notice>,
+    pub gone: Option<Gone>,
     socket: GameSocket,
     last_move: Option<(Instant, Board, Vec<Slide>)>,
     /// A key that cannot be taken back, and has been pressed once.
@@ -46,7 +81,8 @@ pub struct Session {
 
 impl Session {
     /// Goes on with the game that was left, if there is one of the kind asked for.
-    pub async fn start(account: Account, practice: bool, seed: Option<Seed>) -> Result<Self, Error> {
+    pub async fn start(mut account: Account, practice: bool, seed: Option<Seed>) -> Result<Self, Error> {
+        account.client = account.client.with_timeout(QUICK);
         let game = if practice || seed.is_some() {
             let wanted = |game: &Game| game.mode == Mode::Practice && (seed.is_none() || game.seed == seed);
             match account.active_games().await?.into_iter().find(wanted) {
@@ -63,6 +99,7 @@ impl Session {
             account,
             hint: None,
             notice: Some(Notice::Plain(greeting.into())),
+            gone: None,
             last_move: None,
             to_confirm: None,
             failed_at: None,
@@ -74,7 +111,7 @@ impl Session {
     }
 
     pub fn is_offline(&self) -> bool {
-        self.failed_at.is_some()
+        self.failed_at.is_some() && self.gone.is_none()
     }
 
     /// While tiles slide: how far they are, from 0 to 1, the board that they left, and their paths.
@@ -84,22 +121,23 @@ impl Session {
         (progress < 1.0).then_some((progress, *before, slides))
     }
 
-    pub async fn press(&mut self, key: Key) {
-        if key == Key::Redraw {
-            return;
-        }
+    async fn press(&mut self, key: Key) {
         (self.notice, self.failed_at) = (None, None);
         let (game, confirmed) = (self.socket.game(), self.to_confirm.take() == Some(key));
-        let active = game.finished_at.is_none();
+        let active = game.finished_at.is_none() && self.gone.is_none();
         let done = match key {
             Key::Hint if active && game.mode == Mode::Ranked && !game.assisted && !confirmed => {
                 self.confirm(key, "A hint moves this game to the assisted leaderboard. Press ? again.")
             }
-            Key::NewGame if active && game.turn > 0 && !confirmed => {
+            Key::NewGame if active && game.turn == 0 && !game.assisted => {
+                self.notice = Some(Notice::Plain("This game is new already.".into()));
+                Ok(())
+            }
+            Key::NewGame if active && !confirmed => {
                 self.confirm(key, "Press n again to end this game and start another.")
             }
             Key::Push(direction) if active => self.push(direction).await,
-            Key::Hint if active => self.socket.hint(None, None).await.map(|hint| self.hint = Some(hint.analysis)),
+            Key::Hint if active => self.hint().await,
             Key::Undo => self.socket.undo().await.map(|_| self.forget_board()),
             Key::NewGame => self.new_game().await,
             Key::Pair => self.pair().await,
@@ -109,26 +147,27 @@ impl Session {
     }
 
     /// Waits for a change made elsewhere. Safe to cancel.
-    pub async fn news(&mut self) -> News {
+    pub async fn news(&mut self) -> Event {
         if let Some(failed_at) = self.failed_at {
             tokio::time::sleep_until((failed_at + REST).into()).await;
-            return self.account.client.me().await.map_or_else(News::Failed, |_| News::Game);
+            return self.account.client.me().await.map_or_else(Event::Failed, |_| Event::Game);
         }
         tokio::select! {
-            changed = self.socket.changed() => changed.map_or_else(News::Failed, |_| News::Game),
-            changed = self.leaders.changed() => changed.map_or_else(News::Failed, |_| News::Leaders),
+            changed = self.socket.changed(), if self.gone.is_none() => changed.map_or_else(Event::Failed, |_| Event::Game),
+            changed = self.leaders.changed() => changed.map_or_else(Event::Failed, |_| Event::Leaders),
         }
     }
 
-    pub async fn take(&mut self, news: News) {
-        match news {
-            News::Game => {
+    pub async fn take(&mut self, event: Event) {
+        match event {
+            Event::Key(Key::Redraw) | Event::Leaders => {}
+            Event::Key(key) => self.press(key).await,
+            Event::Game => {
                 (self.notice, self.failed_at) = (None, None);
                 self.forget_board();
                 self.sum_up().await.unwrap_or_else(|error| self.fail(&error));
             }
-            News::Leaders => {}
-            News::Failed(error) => {
+            Event::Failed(error) => {
                 self.fail(&error);
                 self.failed_at = Some(Instant::now());
             }
@@ -145,6 +184,10 @@ impl Session {
     }
 
     fn fail(&mut self, error: &Error) {
+        if let Some(gone) = Gone::of(error) {
+            (self.gone, self.notice, self.hint) = (Some(gone), Some(gone.notice()), None);
+            return;
+        }
         let text = match error.code() {
             Some(Code::StaleTurn) => {
                 self.forget_board();
@@ -171,8 +214,12 @@ impl Session {
         self.sum_up().await
     }
 
-    /// Says how a finished game went.
+    /// Says how a game ended.
     async fn sum_up(&mut self) -> Result<(), Error> {
+        if let Some(gone) = self.gone {
+            self.notice = Some(gone.notice());
+            return Ok(());
+        }
         let game = self.socket.game();
         if game.finished_at.is_none() {
             return Ok(());
@@ -185,11 +232,25 @@ impl Session {
         Ok(())
     }
 
+    async fn hint(&mut self) -> Result<(), Error> {
+        self.socket.set_timeout(SLOW);
+        let hint = self.socket.hint(None, None).await;
+        self.socket.set_timeout(QUICK);
+        self.hint = Some(hint?.analysis);
+        Ok(())
+    }
+
     async fn new_game(&mut self) -> Result<(), Error> {
-        let (old, client) = (self.socket.resign().await?, &self.account.client);
-        let game =
-            if old.mode == Mode::Practice { client.practice(random_seed()).await? } else { client.new_game().await? };
-        self.socket = client.game_socket(game.id).await?;
+        if let Err(error) = self.socket.resign().await
+            && error.code() != Some(Code::NotFound)
+        {
+            return Err(error);
+        }
+        let (client, practice) = (&self.account.client, self.socket.game().mode == Mode::Practice);
+        // Starting a game is never retried, so its one try gets the longer time.
+        let patient = client.with_timeout(SLOW);
+        let game = if practice { patient.practice(random_seed()).await? } else { patient.new_game().await? };
+        (self.socket, self.gone) = (client.game_socket(game.id).await?, None);
         self.account.player = client.me().await?;
         self.forget_board();
         Ok(())

@@ -3,6 +3,7 @@
 use indicatif::HumanCount;
 use ratatui::{
     Frame,
+    buffer::Buffer,
     layout::{Constraint, Layout, Rect, Size},
     style::{Style, Stylize},
     text::{Line, Span, Text},
@@ -49,14 +50,16 @@ impl Grid {
     }
 }
 
-pub fn draw(frame: &mut Frame, session: &Session, palette: Palette) {
+/// Gives the area of the footer.
+pub fn draw(frame: &mut Frame, session: &Session, palette: Palette) -> Rect {
     let window = frame.area();
     frame.render_widget(Block::new().style(palette.text(TEXT).bg(palette.colour(PAGE))), window);
     let rows = |grid: &Grid| HEADER_ROWS + grid.size().height + FOOTER_ROWS;
     let Some(grid) =
         Grid::ALL.into_iter().find(|grid| grid.size().width <= window.width && rows(grid) <= window.height)
     else {
-        return frame.render_widget(Paragraph::new("The window is too small.").wrap(Wrap { trim: true }), window);
+        frame.render_widget(Paragraph::new("The window is too small.").wrap(Wrap { trim: true }), window);
+        return Rect::ZERO;
     };
     let size = grid.size();
     let has_side = size.width + SIDE_COLUMNS <= window.width;
@@ -77,6 +80,22 @@ pub fn draw(frame: &mut Frame, session: &Session, palette: Palette) {
         }
     }
     draw_footer(frame, footer, session, palette);
+    footer
+}
+
+/// The frame that was `shown` last, with another footer. The session cannot be drawn while it is busy.
+pub fn draw_waiting(frame: &mut Frame, shown: Buffer, footer: Rect, palette: Palette) {
+    let footer = if shown.area == frame.area() {
+        *frame.buffer_mut() = shown;
+        footer
+    } else {
+        frame.area()
+    };
+    let mut lines = vec![Line::default(); usize::from(footer.width > 70)];
+    lines.push("Waiting for the server. Press q to quit.".into());
+    let style = palette.text(TEXT).bg(palette.colour(PAGE));
+    frame.render_widget(Clear, footer);
+    frame.render_widget(Paragraph::new(lines).style(style).wrap(Wrap { trim: true }), footer);
 }
 
 fn draw_header(frame: &mut Frame, area: Rect, session: &Session, palette: Palette) {

@@ -13,6 +13,7 @@ mod leaderboard;
 #[cfg(unix)]
 mod load;
 mod play;
+mod players;
 #[path = "../support/program.rs"]
 mod program;
 mod remote;

@@ -6,7 +6,7 @@ use std::{
     process::Child,
     sync::{Arc, mpsc},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use pty_process::{
@@ -17,8 +17,12 @@ use twenty48_client::{
     Client, Page,
     protocol::{Board, Direction, Game, Status},
 };
+use twenty48_server::testing::ScratchDatabase;
 
-use crate::remote::{Home, Site, replay};
+use crate::{
+    program::Program,
+    remote::{Home, Site, replay, signal},
+};
 
 struct Terminal {
     pty: Arc<Pty>,
@@ -29,9 +33,15 @@ struct Terminal {
 
 impl Terminal {
     fn open(home: &Home, site: &Site, options: &[&str]) -> Self {
+        let mut terminal = Self::run(home, &[&["play", "--server", site.url()], options].concat());
+        terminal.shows("quit");
+        terminal
+    }
+
+    fn run(home: &Home, arguments: &[&str]) -> Self {
         let (pty, pts) = pty_process::blocking::open().unwrap();
         pty.resize(Size::new(24, 80)).unwrap();
-        let command = Command::new(env!("CARGO_BIN_EXE_twenty48")).args(["play", "--server", site.url()]).args(options);
+        let command = Command::new(env!("CARGO_BIN_EXE_twenty48")).args(arguments);
         let program = command.env("TWENTY48_HOME", home.0.path()).spawn(pts).unwrap();
         let (pty, (sender, output)) = (Arc::new(pty), mpsc::channel());
         let reader = pty.clone();
@@ -41,9 +51,7 @@ impl Terminal {
                 && sender.send(bytes[..count].to_vec()).is_ok()
             {}
         });
-        let mut terminal = Self { pty, output, parser: vt100::Parser::new(24, 80, 0), program };
-        terminal.shows("quit");
-        terminal
+        Self { pty, output, parser: vt100::Parser::new(24, 80, 0), program }
     }
 
     fn press(&mut self, keys: &str) -> &mut Self {
@@ -53,8 +61,10 @@ impl Terminal {
 
     #[track_caller]
     fn wait_for(&mut self, holds: impl Fn(&vt100::Screen) -> bool) {
+        // One limit for the whole wait, so that a screen that flickers cannot keep a failure hanging.
+        let end = Instant::now() + Duration::from_secs(30);
         while !holds(self.parser.screen()) {
-            let Ok(bytes) = self.output.recv_timeout(Duration::from_secs(30)) else {
+            let Ok(bytes) = self.output.recv_timeout(end.saturating_duration_since(Instant::now())) else {
                 panic!("the screen stayed at:\n{}", self.parser.screen().contents());
             };
             self.parser.process(&bytes);
@@ -113,7 +123,8 @@ async fn a_practice_game_is_left_resumed_played_to_its_end_and_undone() {
     let options = ["--seed", &whole.seed.to_string()];
     let mut terminal = Terminal::open(&home, &site, &options);
     terminal.shows_board(board_at(0));
-    terminal.press(&keys(&whole.moves[..20])).quit("q");
+    terminal.press(&keys(&whole.moves[..20])).shows("turn 20");
+    terminal.quit("q");
 
     let mut terminal = Terminal::open(&home, &site, &options);
     terminal.shows_board(board_at(20));
@@ -161,6 +172,72 @@ async fn the_screen_follows_other_devices_the_window_and_a_server_that_stops() {
     site.server.shutdown().await;
     terminal.shows("does not answer");
     terminal.quit("q");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_server_that_hangs_is_waited_for_in_plain_sight_and_given_up_on() {
+    let (home, scratch) = (Home::new(), ScratchDatabase::sqlite());
+    let server = Program::serve(&scratch.database());
+    let run = |command| Terminal::run(&home, &[command, "--server", server.address()]);
+    let [mut leaves, mut stays] = ["play"; 2].map(|command| {
+        let mut terminal = run(command);
+        terminal.shows("quit");
+        terminal
+    });
+    signal(server.id(), "STOP");
+    let mut starting = ["leaderboard", "play"].map(run);
+    stays.press("a").shows("Waiting for the server");
+
+    // A hint is waited for longer than `quit` waits, so `q` has to cut it short.
+    leaves.press("??").shows("Waiting for the server");
+    assert!(leaves.parser.screen().contents().contains("ranked, turn 0"));
+    leaves.quit("q");
+
+    for terminal in &mut starting {
+        terminal.shows("Waiting for http://");
+        terminal.shows("error: no answer");
+        assert_eq!(terminal.program.wait().unwrap().code(), Some(1));
+    }
+    stays.shows("does not answer");
+    signal(server.id(), "CONT");
+    stays.wait_for(|screen| !screen.contents().contains("does not answer"));
+    stays.press("p").shows("within 10 minutes");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_removed_game_or_player_has_a_way_on() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let mut terminal = Terminal::open(&home, &site, &["--name", "Ada"]);
+    let client = home.client(&site);
+    let game = newest_game(&client).await;
+    terminal.press(&keys(&game.legal_moves[..1])).shows("turn 1");
+    site.admin(&["remove-game", &game.id.to_string()]).await;
+    terminal.shows("removed from the server. Press n");
+    terminal.press("a?un").shows("turn 0");
+    terminal.press(&keys(&newest_game(&client).await.legal_moves[..1])).shows("turn 1");
+
+    site.admin(&["remove-player", "Ada"]).await;
+    terminal.shows("no longer knows your player. Press q");
+    terminal
+        .press("anq")
+        .wait_for(|screen| !screen.alternate_screen() && screen.contents().contains("no longer knows"));
+    assert!(terminal.program.wait().unwrap().success());
+    Terminal::open(&home, &site, &[]).shows("turn 0");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_untouched_game_is_new_already() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let mut terminal = Terminal::open(&home, &site, &[]);
+    let client = home.client(&site);
+    let game = newest_game(&client).await;
+    terminal.press("nnnp").shows("within 10 minutes");
+    assert_eq!((newest_game(&client).await, client.me().await.unwrap().games), (game, 0));
+    terminal.press("n").shows("new already");
+
+    terminal.press("??").shows("assisted, turn 0");
+    terminal.press("n").shows("Press n again");
+    terminal.press("n").shows("ranked, turn 0");
 }
 
 #[test]

@@ -1,0 +1,209 @@
+//! Who to be on a server.
+
+use anyhow::bail;
+use twenty48_client::{
+    Client, Error, Page,
+    protocol::{BoardName, Code, Game, Mode, Period, Player, PlayerWithToken, StatusFilter},
+};
+
+use crate::{
+    output::printable,
+    remote::{QUICK, ServerOptions, waiting_for},
+    saved_players::{Role, SavedPlayers},
+};
+
+#[derive(clap::Args)]
+pub struct PersonOptions {
+    #[command(flatten)]
+    server: ServerOptions,
+    /// Switch to the remembered player of this name, or else take it as your name [default: the server makes one up]
+    #[arg(long)]
+    name: Option<String>,
+    /// Become the player that made this pairing code, in a browser or another terminal
+    #[arg(long, value_name = "CODE")]
+    pair: Option<String>,
+}
+
+/// A player, and a client that acts for it.
+pub struct Account {
+    pub client: Client,
+    pub player: Player,
+}
+
+impl PersonOptions {
+    /// The person that this computer remembers for the server, or a new one.
+    pub async fn sign_in(&self) -> anyhow::Result<Account> {
+        let mut keyring = Keyring { server: self.server.client()?, saved: SavedPlayers::open()? };
+        let (current, name) = (keyring.recall(&Role::PERSON).await?, self.name.as_deref());
+        let mut account = if let Some(code) = &self.pair {
+            let claimed = keyring.claim(code, false).await?;
+            keyring.switch(current, claimed)?
+        } else if let Some(name) = name
+            && !current.as_ref().is_some_and(|current| is_named(&current.player, name))
+            && let Some(key) = keyring.find(false, name).await?
+        {
+            return keyring.switch(current, key);
+        } else if let Some(current) = current {
+            current
+        } else {
+            return keyring.sign_up(false, name).await;
+        };
+        if let Some(name) = name {
+            account.player = waiting_for(&keyring.server, account.client.rename(name)).await?;
+        }
+        Ok(account)
+    }
+}
+
+/// A player with a token of its own.
+type Key = (String, Player);
+
+/// A server, and the tokens that this computer has for it.
+struct Keyring {
+    server: Client,
+    saved: SavedPlayers,
+}
+
+impl Keyring {
+    /// The player of the role's first token that the server knows.
+    async fn recall(&self, role: &Role) -> Result<Option<Account>, Error> {
+        let tokens = self.saved.tokens(self.server.server(), role);
+        let found = self.first(&tokens, |_| true).await?;
+        if found.is_none() && !tokens.is_empty() {
+            eprintln!("{} no longer knows the player that this computer remembers.", self.server.server());
+        }
+        Ok(found.map(|key| self.account(key)))
+    }
+
+    /// The remembered player that has this name on the server, whatever its role.
+    async fn find(&self, bot: bool, name: &str) -> Result<Option<Key>, Error> {
+        self.first(&self.saved.all_tokens(self.server.server()), |player| player.bot == bot && is_named(player, name))
+            .await
+    }
+
+    async fn first(&self, tokens: &[&str], wanted: impl Fn(&Player) -> bool) -> Result<Option<Key>, Error> {
+        for &token in tokens {
+            match waiting_for(&self.server, self.server.with_token(token).with_timeout(QUICK).me()).await {
+                Ok(player) if wanted(&player) => return Ok(Some((token.into(), player))),
+                Err(error) if error.code() != Some(Code::Unauthorized) => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    async fn sign_up(&mut self, bot: bool, name: Option<&str>) -> anyhow::Result<Account> {
+        let server = &self.server;
+        let create = async { if bot { server.create_bot(name).await } else { server.create_player(name).await } };
+        let PlayerWithToken { token, player, .. } = waiting_for(server, create).await?;
+        self.remember(Role::new(bot, name.filter(|_| bot)), (token, player))
+    }
+
+    /// A code works once, so a token of the wrong kind is kept too, where it displaces nobody.
+    async fn claim(&mut self, code: &str, bot: bool) -> anyhow::Result<Key> {
+        let PlayerWithToken { token, player, .. } = waiting_for(&self.server, self.server.claim(code)).await?;
+        if let Err(error) = self.server.with_token(&token).with_timeout(QUICK).tokens().await
+            && error.code() == Some(Code::Forbidden)
+        {
+            bail!("that code was for a handheld, and cannot play: make one for a browser");
+        }
+        if player.bot != bot {
+            self.saved.add(self.server.server(), Role::new(player.bot, Some(&player.name)), &token)?;
+            let (given, wanted) = if bot { ("person", "bot") } else { ("bot", "person") };
+            let (name, command) = (&player.name, command_for(&player));
+            bail!("that code was for the {given} {name}, not for a {wanted}. Its token is kept: use {command}");
+        }
+        Ok((token, player))
+    }
+
+    /// Makes a person the one in use.
+    fn switch(&mut self, from: Option<Account>, to: Key) -> anyhow::Result<Account> {
+        let account = self.remember(Role::PERSON, to)?;
+        if let Some(Account { player, .. }) = from.filter(|from| from.player.id != account.player.id) {
+            eprintln!("You were {}. To go back, use {}", printable(&player.name), command_for(&player));
+        }
+        Ok(account)
+    }
+
+    fn remember(&mut self, role: Role, (token, player): Key) -> anyhow::Result<Account> {
+        self.saved.add(self.server.server(), role, &token)?;
+        eprintln!("Signed in as {}. The token is kept in {}", printable(&player.name), self.saved.path().display());
+        Ok(self.account((token, player)))
+    }
+
+    fn account(&self, (token, player): Key) -> Account {
+        Account { client: self.server.with_token(&token), player }
+    }
+}
+
+fn is_named(player: &Player, name: &str) -> bool {
+    player.name.to_lowercase() == name.trim().to_lowercase()
+}
+
+/// The command that acts as a remembered player.
+fn command_for(player: &Player) -> String {
+    // A name is someone else's text, and this may be pasted into a shell.
+    let name = printable(&player.name).replace('\'', r"'\''");
+    format!("`twenty48 {} --name='{name}'`", if player.bot { "bot" } else { "play" })
+}
+
+impl Account {
+    /// The person that this computer remembers for the server.
+    pub async fn recall(server: Client) -> anyhow::Result<Option<Self>> {
+        Ok(Keyring { server, saved: SavedPlayers::open()? }.recall(&Role::PERSON).await?)
+    }
+
+    /// The bot of the pairing code, or the one that this computer remembers under that name, or a new one.
+    pub async fn of_bot(server: Client, name: Option<&str>, code: Option<&str>) -> anyhow::Result<Self> {
+        let (mut keyring, role) = (Keyring { server, saved: SavedPlayers::open()? }, Role::new(true, name));
+        let current = keyring.recall(&role).await?;
+        if let Some(code) = code {
+            let (token, bot) = keyring.claim(code, true).await?;
+            let Some(other) = current.filter(|current| current.player.id != bot.id) else {
+                return keyring.remember(role, (token, bot));
+            };
+            let other = printable(&other.player.name);
+            eprintln!("Without --pair this command still runs {other}. For the paired bot, use {}", command_for(&bot));
+            keyring.remember(Role::new(true, Some(&bot.name)), (token, bot))
+        } else if let Some(current) = current {
+            Ok(current)
+        } else if let Some(name) = name
+            && let Some(key) = keyring.find(true, name).await?
+        {
+            Ok(keyring.account(key))
+        } else {
+            keyring.sign_up(true, name).await
+        }
+    }
+
+    /// The player's active games, newest first.
+    pub async fn active_games(&self) -> Result<Vec<Game>, Error> {
+        Ok(self.client.games_of(self.player.id, Some(StatusFilter::Active), Page::first(100)).await?.games)
+    }
+
+    /// The ranked game that was left unfinished, or a new one.
+    pub async fn ranked_game(&self) -> Result<Game, Error> {
+        match self.active_games().await?.into_iter().find(|game| game.mode == Mode::Ranked) {
+            Some(game) => Ok(game),
+            None => self.client.new_game().await,
+        }
+    }
+
+    /// The player's all-time place on a leaderboard.
+    pub async fn rank(&self, board: BoardName) -> Result<Option<u64>, Error> {
+        match self.client.leaderboard_around(board, Period::All, self.player.id, 1).await {
+            Ok(page) => Ok(page.entries.first().map(|entry| entry.rank)),
+            Err(error) if error.code() == Some(Code::NotRanked) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// The leaderboard that a game counts on, unless it is practice.
+pub fn board_of(game: &Game) -> BoardName {
+    match (game.player.bot && game.mode == Mode::Ranked, game.assisted) {
+        (true, _) => BoardName::Bots,
+        (_, true) => BoardName::Assisted,
+        _ => BoardName::Overall,
+    }
+}
