@@ -80,10 +80,8 @@ values! {
     String, Seed, RequestId => |value, json| with_serde(value, json);
     Mode, Status, Direction => |word, json| quote(word.name(), json);
     bool => |flag, json| if *flag { json.extend_from_slice(b"true") } else { json.extend_from_slice(b"false") };
-    u8, u32 => |number, json| match u32::from(*number) {
-        digit @ 0..10 => json.push(b'0' + digit as u8),
-        number => with_serde(&number, json),
-    };
+    u8 => |number, json| u32::from(*number).write(json);
+    u32 => |number, json| if *number < 10 { json.push(b'0' + *number as u8) } else { with_serde(number, json) };
     Board => |board, json| board.values().write(json);
     Uuid => |id, json| quote(id.hyphenated().encode_lower(&mut Uuid::encode_buffer()), json);
     Timestamp => |time, json| {

@@ -43,7 +43,8 @@ impl FromStr for Database {
     fn from_str(text: &str) -> Result<Self, OpenError> {
         let text = text.trim();
         match text.split_once("://").map(|(scheme, rest)| (scheme.to_ascii_lowercase(), rest)) {
-            None if !text.is_empty() => Ok(Self::file(text)),
+            None if text.is_empty() => Err(OpenError::Unnamed),
+            None => Ok(Self::file(text)),
             Some((scheme, path)) if scheme == "sqlite" && !path.is_empty() => Ok(Self::file(path)),
             Some((scheme, _)) if scheme == "postgres" || scheme == "postgresql" => {
                 let options = text.parse().map_err(|error: sqlx::Error| OpenError::BadUrl(error.to_string()))?;
@@ -77,6 +78,8 @@ impl fmt::Debug for Database {
 pub enum OpenError {
     #[error("a database is the path of a SQLite file or a postgres:// URL")]
     BadName,
+    #[error("the database's name is empty; --database and TWENTY48_DATABASE take a SQLite file or a postgres:// URL")]
+    Unnamed,
     #[error("the PostgreSQL URL cannot be read: {0}")]
     BadUrl(String),
     #[error("cannot open the database {0}: {1}")]
