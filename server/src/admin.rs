@@ -52,7 +52,7 @@ impl Admin {
         Self::open_for(database, Access::Admin).await
     }
 
-    /// Leaves a SQLite file as it is, and so works on a read-only backup. Any change is then refused.
+    /// For the methods that only read. It leaves a SQLite file as it is, and so works on a read-only backup.
     pub async fn open_to_read(database: &Database) -> Result<Self> {
         Self::open_for(database, Access::Read).await
     }

@@ -162,6 +162,29 @@ async fn reading_a_backup_leaves_it_as_it_was() {
 }
 
 #[tokio::test]
+async fn a_killed_servers_files_and_a_read_only_file_in_wal_mode_are_read_as_they_are() {
+    let (scratch, folder) = (ScratchDatabase::sqlite(), tempfile::tempdir().unwrap());
+    let (database, wal) = (scratch.database(), scratch.database().argument() + "-wal");
+    let mut server = Program::serve(&database);
+    server.player("Ada").await;
+    server.stop("KILL").await;
+    let files = || [database.argument(), wal.clone()].map(|file| std::fs::read(file).ok());
+    let check = async |backup: &str| {
+        let before = files();
+        assert!(admin(&database, &["verify"]).await.starts_with("Verified 1 players"));
+        admin(&database, &["backup", folder.path().join(backup).to_str().unwrap()]).await;
+        assert!(files() == before, "{backup}");
+    };
+    check("killed.db").await;
+
+    Program::serve(&database).stop("TERM").await;
+    let mut permissions = std::fs::metadata(database.argument()).unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(database.argument(), permissions).unwrap();
+    check("read-only.db").await;
+}
+
+#[tokio::test]
 async fn verify_refuses_a_backup_that_has_lost_any_page() {
     const PAGE_BYTES: usize = 4096;
     let (_folder, backup) = backup().await;

@@ -112,9 +112,10 @@ impl Store {
 
     /// Writes one instant of this site to an empty file, as a SQLite database.
     pub(crate) async fn back_up(&self, file: &Path, progress: &mut (dyn FnMut(u64, u64) + Send)) -> Result<()> {
-        if let Backend::Sqlite(_) = *self.backend {
+        if let Backend::Sqlite(sqlite) = &*self.backend {
             let file = file.to_str().ok_or_else(|| Error::Invalid("the backup's path must be UTF-8".into()))?;
-            return self.read().await?.execute("VACUUM INTO $1", params![file]).await.map(drop);
+            self.read().await?.execute("VACUUM INTO $1", params![file]).await?;
+            return sqlite.require_undisturbed();
         }
         let (database, listener) = (Database::file(file), self.listener.clone());
         let target = Self::open(&database, Access::CopyTo, self.clock.clone(), listener).await;

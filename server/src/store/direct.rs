@@ -35,8 +35,24 @@ pub(super) struct Holder(Arc<Mutex<Option<Connection>>>);
 /// The connection, on loan. Every call blocks, so it is never for an async thread.
 pub(super) struct Direct {
     connection: OwnedMappedMutexGuard<Option<Connection>, Connection>,
-    rested_at: Instant,
-    committed_at: Instant,
+    stint: Stint,
+}
+
+/// A run of transactions with no rest between them.
+struct Stint {
+    began: Instant,
+    last_commit: Instant,
+}
+
+impl Stint {
+    /// Whether a transaction that is ready at `now` must wait for a rest.
+    fn ends(&mut self, now: Instant) -> bool {
+        let (has_rested, is_long) = (now - self.last_commit >= REST, now - self.began >= STINT);
+        if has_rested || is_long {
+            self.began = now;
+        }
+        is_long && !has_rested
+    }
 }
 
 impl Holder {
@@ -63,7 +79,7 @@ impl Holder {
     pub(super) async fn lend(&self) -> Result<Direct> {
         let connection = OwnedMutexGuard::try_map(self.0.clone().lock_owned().await, Option::as_mut);
         let connection = connection.map_err(|_| Error::Unavailable("the database is not open for writing"))?;
-        Ok(Direct { connection, rested_at: Instant::now(), committed_at: Instant::now() })
+        Ok(Direct { connection, stint: Stint { began: Instant::now(), last_commit: Instant::now() } })
     }
 
     /// The last connection to close folds the WAL in and removes it.
@@ -77,11 +93,8 @@ impl Direct {
     /// Takes the write lock.
     pub(super) fn begin(&mut self) -> Result<()> {
         let start = Instant::now();
-        if start - self.committed_at >= REST {
-            self.rested_at = start;
-        } else if start - self.rested_at >= STINT {
+        if self.stint.ends(start) {
             thread::sleep(REST);
-            self.rested_at = start;
         }
         let mut begin = self.connection.prepare_cached("BEGIN IMMEDIATE")?;
         loop {
@@ -96,7 +109,7 @@ impl Direct {
 
     pub(super) fn commit(&mut self) -> Result<()> {
         self.execute("COMMIT", &[])?;
-        self.committed_at = Instant::now();
+        self.stint.last_commit = Instant::now();
         Ok(())
     }
 
@@ -159,5 +172,24 @@ impl ToSql for Value {
             Self::Text(text) => text.to_sql(),
             Self::Blob(bytes) => bytes.to_sql(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_writer_with_no_gaps_of_its_own_is_made_to_rest() {
+        let rests_in_a_second = |gap| {
+            let start = Instant::now();
+            let mut stint = Stint { began: start, last_commit: start };
+            let rests = (1..=100).filter(|&commit| {
+                stint.last_commit = start + Duration::from_millis(10) * commit - gap;
+                stint.ends(stint.last_commit + gap)
+            });
+            rests.count()
+        };
+        assert_eq!([REST / 10, REST].map(rests_in_a_second), [4, 0]);
     }
 }

@@ -4,7 +4,7 @@ use std::{
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use parking_lot::Mutex;
@@ -34,6 +34,8 @@ pub(super) struct Sqlite {
     /// For reads, and for the bulk writes of a migration or a copy.
     pub(super) pool: SqlitePool,
     pub(super) writer: Holder,
+    /// A file that is read without SQLite's locks, and when it was last written.
+    unlocked: Option<(PathBuf, SystemTime)>,
     wal: PathBuf,
     wal_checked: Mutex<Instant>,
     lock: Mutex<Option<File>>,
@@ -53,25 +55,26 @@ impl Sqlite {
         };
         let lock = access.locks().then(|| lock(&path)).transpose()?;
 
-        // Opening the writer would switch a backup to WAL mode, which changes its bytes.
-        let mut writer = Holder::default();
+        let mut options =
+            options(&path).synchronous(SqliteSynchronous::Full).pragma("fullfsync", "ON").busy_timeout(WAIT);
+        let (wal, mut writer, mut unlocked) = (beside(&path, "-wal"), Holder::default(), None);
         if !matches!(access, Access::Read | Access::CopyFrom) {
             let file = path.clone();
             let opened = tokio::task::spawn_blocking(move || Holder::open(&file, access.creates())).await;
             writer = opened.map_err(|error| Error::Internal(error.to_string()))??;
+        } else if wal.exists() {
+            // A connection that can write would fold a killed server's WAL in when it closes.
+            options = options.read_only(true);
+        } else if is_read_only(&path)? {
+            // Otherwise a file in WAL mode would need a WAL beside it, which could not be made or not be removed.
+            options = options.read_only(true).immutable(true);
+            unlocked = Some((path.clone(), fs::metadata(&path)?.modified()?));
         }
-        let options = options(&path).synchronous(SqliteSynchronous::Full).pragma("fullfsync", "ON").busy_timeout(WAIT);
         let pool = pool(options, if access == Access::Serve { READERS } else { 1 }).await?;
         if access.creates() {
             schema::migrate(&mut Db::new(Connection::Sqlite(pool.acquire().await?))).await?;
         }
-        Ok(Self {
-            pool,
-            writer,
-            wal: beside(&path, "-wal"),
-            wal_checked: Mutex::new(Instant::now()),
-            lock: Mutex::new(lock),
-        })
+        Ok(Self { pool, writer, unlocked, wal, wal_checked: Mutex::new(Instant::now()), lock: Mutex::new(lock) })
     }
 
     /// The writer closes last, and so folds the WAL in and removes it.
@@ -79,6 +82,17 @@ impl Sqlite {
         self.pool.close().await;
         self.writer.close().await;
         self.lock.lock().take();
+    }
+
+    /// Refuses if another user's process has written to the file while this one could not lock it.
+    pub(super) fn require_undisturbed(&self) -> Result<()> {
+        let modified = |path| fs::metadata(path).and_then(|file| file.modified()).ok();
+        match &self.unlocked {
+            Some((path, then)) if modified(path) != Some(*then) => {
+                Err(Error::Unavailable("the database changed while it was read; run this as its owner"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Empties a WAL that is past its limit, if the readers let go within a moment. A backup may hold it for longer,
@@ -138,6 +152,12 @@ async fn inspect(path: &Path, access: Access) -> Result<(), Refusal> {
     outcome
 }
 
+/// SQLite is asked, since closing a descriptor of our own would drop every lock that this process has on the file.
+fn is_read_only(path: &Path) -> Result<bool, Refusal> {
+    let refuses = rusqlite::Connection::open(path).and_then(|connection| connection.is_readonly(rusqlite::MAIN_DB));
+    Ok(refuses.map_err(Error::from)? || fs::metadata(path)?.permissions().readonly())
+}
+
 fn lock(path: &Path) -> Result<File, Refusal> {
     let file = File::options().append(true).create(true).open(beside(path, ".lock"))?;
     match file.try_lock() {
@@ -159,10 +179,9 @@ pub(super) fn leave_wal_mode(path: &Path) -> Result<()> {
 }
 
 /// What SQLite's own checks of the file's pages, indexes and references find.
-pub(super) async fn file_faults(db: &mut Db) -> Vec<String> {
+pub(super) async fn file_faults(db: &mut Db) -> Result<Vec<String>> {
     let sql = "SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok' UNION ALL \
                SELECT DISTINCT 'a row of ' || \"table\" || ' refers to none of ' || parent FROM pragma_foreign_key_check";
-    let found = async { read_rows(db.all(sql, params![]).await?, |row| row.next::<String>()) }.await;
-    let found = found.unwrap_or_else(|error| vec![error.to_string()]);
-    found.iter().flat_map(|text| text.lines()).map(|line| format!("the file is damaged: {line}")).collect()
+    let found = read_rows(db.all(sql, params![]).await?, |row| row.next::<String>())?;
+    Ok(found.iter().flat_map(|text| text.lines()).map(|line| format!("the file is damaged: {line}")).collect())
 }

@@ -42,7 +42,7 @@ impl Store {
         let first = List::first_current(self.clock.now());
         let db = &mut self.snapshot().await?;
         if !db.is_postgres()
-            && let faults = sqlite::file_faults(db).await
+            && let faults = sqlite::file_faults(db).await?
             && !faults.is_empty()
         {
             return Ok(Verdict { faults, ..Verdict::default() });
