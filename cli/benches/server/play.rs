@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Each figure is the median of so many rounds, which take turns with those that it is compared to.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 9;
 const ROUND: Duration = Duration::from_secs(3);
 
 /// Runs each load on its server, round after round.
@@ -33,6 +33,11 @@ async fn compare(runs: &[(&Program, Load)]) -> Vec<Vec<Report>> {
 
 fn rate(reports: &[Report]) -> f64 {
     median(reports.iter().map(|report| report.per_second(&report.moves)).collect())
+}
+
+/// Each round is set against the other's next to it, since a machine's speed can drift over a few rounds.
+fn share(own: &[Report], other: &[Report]) -> f64 {
+    median(own.iter().zip(other).map(|(own, other)| own.moves.count() as f64 / other.moves.count() as f64).collect())
 }
 
 fn latency(reports: &[Report], percent: f64) -> f64 {
@@ -65,8 +70,8 @@ pub async fn moves() {
                 "{sockets:3} sockets, {name:10} {:7.0} a second, {:.2} of the echo, {:.2} of SQLite; p50 {:5.0} µs, \
                  p99 {:5.0} µs; replies of {} bytes",
                 rate(own),
-                rate(own) / rate(&reports[0]),
-                rate(own) / rate(&reports[1]),
+                share(own, &reports[0]),
+                share(own, &reports[1]),
                 latency(own, 50.0),
                 latency(own, 99.0),
                 own[0].reply_bytes / own[0].moves.count(),
