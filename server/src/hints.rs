@@ -25,6 +25,8 @@ const SEARCH_TIME: Duration = Duration::from_secs(1);
 const REVIEW_TIME: Duration = Duration::from_secs(4);
 /// What a search still gets if its time ran out in the queue.
 const LEAST_TIME: Duration = Duration::from_millis(20);
+/// A low priority is not enough: Linux may leave a move waiting behind a search until its next tick, some milliseconds.
+const YIELD_EVERY: Duration = Duration::from_micros(500);
 
 pub(crate) struct Hints {
     engines: Engines,
@@ -109,8 +111,13 @@ fn word(engine: twenty48_learn::Engine) -> Engine {
 /// The time that is left runs from the first poll, so that unpacking the network, which happens once, uses none of it.
 fn stop_at(deadline: Instant) -> impl FnMut() -> bool {
     let (time_left, mut end) = (deadline.saturating_duration_since(Instant::now()).max(LEAST_TIME), None);
+    let mut yield_at = Instant::now() + YIELD_EVERY;
     move || {
         let now = Instant::now();
+        if now >= yield_at {
+            std::thread::yield_now();
+            yield_at = Instant::now() + YIELD_EVERY;
+        }
         now >= *end.get_or_insert(now + time_left)
     }
 }
