@@ -211,7 +211,7 @@ mod tests {
             });
             assert_eq!(outcome.await.is_ok(), game == 3);
         }
-        assert_eq!(store.read().await.unwrap().number("SELECT SUM(game) FROM seeds", params![]).await.unwrap(), 3);
+        assert_eq!(store.read().await.unwrap().number("SELECT game FROM seeds", params![]).await.unwrap(), 3);
         store.close().await;
     }
 
