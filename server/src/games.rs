@@ -105,7 +105,12 @@ impl Games {
             let changed = after != before;
             let stands = if changed { self.store.save(&before, &mut after, attempt > 1).await? } else { is_fresh };
             if stands {
-                *slot = Some(after.clone());
+                if after.is_active() {
+                    *slot = Some(after.clone());
+                } else {
+                    // It has few writes left to prepare, and a day's finished games would fill the cache.
+                    self.cache.remove(&id);
+                }
                 decision?;
                 let after = Arc::new(Snapshot { game: after, player: caller.player.clone() });
                 self.hub.publish_as_caller(&after);

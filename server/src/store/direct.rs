@@ -65,7 +65,7 @@ impl Holder {
         // Without `fullfsync`, macOS syncs only as far as the drive's cache. The read opens the WAL's files.
         connection.execute_batch(&format!(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; \
-             PRAGMA journal_size_limit = {WAL_LIMIT_BYTES}; PRAGMA cache_size = -16384; PRAGMA temp_store = MEMORY; \
+             PRAGMA journal_size_limit = {WAL_LIMIT_BYTES}; PRAGMA temp_store = MEMORY; \
              SELECT 1 FROM sqlite_schema LIMIT 0"
         ))?;
         if checks_writing {
