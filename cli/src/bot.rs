@@ -9,7 +9,7 @@ use twenty48_client::{
     GameSocket,
     protocol::{BoardName, Code},
 };
-use twenty48_learn::{Engine, Engines, MAX_DEPTH};
+use twenty48_engines::{Engine, Engines, MAX_DEPTH};
 
 use crate::{
     account::Account,

@@ -8,7 +8,7 @@ use std::{
 use anyhow::Context;
 use clap::builder::BoolishValueParser;
 use ipnet::IpNet;
-use twenty48_learn::Engines;
+use twenty48_engines::Engines;
 use twenty48_server::{Config, Server};
 
 use crate::{database::DatabaseOption, logs, output, signals};

@@ -8,7 +8,7 @@ use twenty48_ai::{
         file::{CHECKSUM_BYTES, HEADER_BYTES, Header, ROW_LEN},
     },
 };
-use twenty48_learn::{Instructions, LoadError};
+use twenty48_engines::{Instructions, LoadError};
 
 /// Room for one tuple of six cells. Unpacked, a file takes at most 128 times its size: 38 MB.
 const MAX_FILE_BYTES: usize = 300_000;
@@ -43,7 +43,7 @@ fn repaired(bytes: &[u8]) -> Option<Vec<u8>> {
 fn check(bytes: &[u8]) -> Option<WeightsError> {
     // `open` does not check the rows, and must be safe to read all the same.
     let boards = WeightsFile::open(bytes).map(|file| sample_boards(&file));
-    match (Network::parse(bytes), twenty48_learn::Network::parse(bytes)) {
+    match (Network::parse(bytes), twenty48_engines::Network::parse(bytes)) {
         (Ok(in_place), Ok(mut unpacked)) => {
             let boards = boards.expect("what parses also opens");
             assert_eq!(unpacked.largest_exponent(), in_place.largest_exponent());

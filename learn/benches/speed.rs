@@ -1,16 +1,14 @@
 //! Moves a second on one core, for the four 6-tuples of the server's network: `cargo bench -p twenty48-learn`.
 //!
-//! The network first learns for a while, since a young one plays short games and meets few weights.
+//! The network is trained for a while first, since an untrained one plays short games and touches few weights.
 
 use std::error::Error;
 
 use cpu_time::ProcessTime;
 use twenty48_ai::{Settings, search};
 use twenty48_core::{Game, Seed, Tile};
-use twenty48_learn::{
-    Instructions, Network,
-    train::{Design, Method, Trainer},
-};
+use twenty48_engines::{Instructions, Network};
+use twenty48_learn::{Design, Method, Trainer};
 
 const WARM_UP_MOVES: u64 = 40_000_000;
 const TIMED_MOVES: u64 = 5_000_000;
@@ -39,7 +37,7 @@ fn speed(work: impl FnOnce() -> u64) -> f64 {
     work() as f64 / 1e6 / started.elapsed().as_secs_f64()
 }
 
-/// As a hint does it: through the search, with the full rules and the cipher's tiles.
+/// Plays the way hints do: through the search, with the full rules and tiles from the game's seed. Returns the moves made.
 fn play_real_games(network: &Network) -> u64 {
     let play = |seed| {
         let mut game = Game::new(Seed::new([seed; 32]));

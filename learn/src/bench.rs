@@ -9,8 +9,7 @@ use std::{
 use cpu_time::ThreadTime;
 use hdrhistogram::Histogram;
 use twenty48_core::{Game, Seed, Tile};
-
-use crate::{Engine, Engines, engines::Platform};
+use twenty48_engines::{Engine, Engines, Platform};
 
 /// The precision of the percentiles.
 const SIGNIFICANT_DIGITS: u8 = 3;
@@ -24,7 +23,7 @@ pub struct Bench {
     pub handheld: bool,
     /// One depth for every move, in place of the engine's own choice.
     pub depth: Option<u8>,
-    /// Ends each game once it makes this tile, which finds how often it does in a fraction of the time.
+    /// Ends each game once it makes this tile, which is a quicker way to measure how often the tile is reached.
     pub until: Option<Tile>,
     /// How many games.
     pub games: NonZeroU32,
@@ -39,7 +38,7 @@ pub struct Bench {
 pub struct BenchReport {
     /// The mean of the final scores.
     pub mean_score: f64,
-    /// The standard error of that mean, which one game does not give.
+    /// The standard error of that mean, or `None` after a single game.
     pub standard_error: Option<f64>,
     /// The highest final score.
     pub best_score: u32,
@@ -53,7 +52,7 @@ pub struct BenchReport {
     pub move_nodes: Spread,
 }
 
-/// A quantity over all moves, to three digits.
+/// The distribution of a quantity over all moves, to three significant digits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Spread {
     /// The mean.
@@ -73,7 +72,7 @@ impl Spread {
     }
 }
 
-/// What one thread has seen.
+/// The results of one thread's games.
 struct Tally {
     ends: Vec<(u32, Tile)>,
     nanoseconds: Histogram<u64>,
@@ -85,7 +84,7 @@ fn histogram() -> Histogram<u64> {
 }
 
 impl Bench {
-    /// Plays the games, and tells `finished` of each as it ends.
+    /// Plays the games, and calls `finished` with each as it ends.
     pub fn run(&self, engines: &Engines, finished: &(dyn Fn(&Game) + Sync)) -> BenchReport {
         let next_game = AtomicU64::new(0);
         let work = || {
@@ -128,7 +127,7 @@ impl Bench {
 
 fn report(tallies: &[Tally]) -> BenchReport {
     let mut ends: Vec<_> = tallies.iter().flat_map(|tally| &tally.ends).copied().collect();
-    // In one order, so that the sums round alike however the games fell to the threads.
+    // Sorted, so that the sums round the same way whichever thread played which game.
     ends.sort_unstable();
     let games = ends.len() as f64;
     let scores = ends.iter().map(|&(score, _)| f64::from(score));

@@ -1,20 +1,23 @@
-//! The engines as a computer runs them: analysis, reviews, benchmarks and training.
+//! Trains a network by self-play ([`Trainer`]), and measures an engine over whole games ([`Bench`]).
+//!
+//! docs/training.md describes the method. The server does not depend on this crate: it needs only `twenty48-engines`.
 //!
 //! This crate is internal to twenty48, and its interface may change in any release.
 
 #![warn(missing_docs)]
 
 mod bench;
-mod engines;
-mod features;
-mod memory;
-mod network;
-mod review;
-pub mod train;
+mod checkpoint;
+mod model;
+mod pack;
+mod player;
+mod shared;
+mod tally;
+mod trainer;
 
 pub use bench::{Bench, BenchReport, Spread};
-pub use engines::{Analysis, BadWeights, Engine, Engines, ParseEngineError};
-pub use features::Instructions;
-pub use network::{LoadError, Network};
-pub use review::{CurvePoint, Mistake, Review};
-pub use twenty48_ai::{MAX_DEPTH, RatedMove};
+pub use checkpoint::CheckpointError;
+pub use pack::PackedWeights;
+pub use tally::Tally;
+pub use trainer::{Design, Method, TrainError, Trainer};
+pub use twenty48_ai::network::{Tuple, file::MAGIC as WEIGHTS_MAGIC};

@@ -7,7 +7,7 @@ use std::{
 
 use tokio::sync::Semaphore;
 use twenty48_core::Board;
-use twenty48_learn::Engines;
+use twenty48_engines::Engines;
 use twenty48_protocol::{Analysis, CurvePoint, Engine, Hint, HintRequest, Mistake, RatedMove, Replay, Review};
 use uuid::Uuid;
 
@@ -63,7 +63,7 @@ impl Hints {
         &self,
         ticket: Ticket<'_>,
         board: Board,
-        engine: twenty48_learn::Engine,
+        engine: twenty48_engines::Engine,
         depth: Option<u8>,
     ) -> Result<Analysis> {
         let (engines, deadline) = (self.engines.clone(), Instant::now() + SEARCH_TIME);
@@ -98,13 +98,13 @@ impl Hints {
         Ok(Review { engine: word(review.engine), accuracy: review.accuracy, mistakes, curve })
     }
 
-    fn engine(&self, asked: Option<Engine>) -> Result<twenty48_learn::Engine> {
+    fn engine(&self, asked: Option<Engine>) -> Result<twenty48_engines::Engine> {
         let Some(asked) = asked else { return Ok(self.engines.strongest()) };
         asked.name().parse().map_err(|error| Error::Invalid(format!("`engine`: {error}")))
     }
 }
 
-fn word(engine: twenty48_learn::Engine) -> Engine {
+fn word(engine: twenty48_engines::Engine) -> Engine {
     engine.name().parse().expect("the API has a word for every engine")
 }
 

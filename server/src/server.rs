@@ -8,7 +8,7 @@ use tokio::{
     task::JoinHandle,
     time,
 };
-use twenty48_learn::Engines;
+use twenty48_engines::Engines;
 
 use crate::{
     app::App,

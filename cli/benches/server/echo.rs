@@ -13,7 +13,7 @@ use axum::{
     serve::ListenerExt,
 };
 use serde_json::{Value, json};
-use twenty48_learn::{Engine, Engines};
+use twenty48_engines::{Engine, Engines};
 
 use crate::program::Program;
 

@@ -10,7 +10,7 @@ use twenty48_client::{
     protocol::{BoardName, Direction, Period, Seed},
 };
 use twenty48_core::Game;
-use twenty48_learn::{Engine, Engines};
+use twenty48_engines::{Engine, Engines};
 use twenty48_load::{Load, Wire};
 use twenty48_server::testing::ScratchDatabase;
 

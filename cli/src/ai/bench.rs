@@ -12,7 +12,8 @@ use clap::value_parser;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 use twenty48_core::Tile;
-use twenty48_learn::{Bench, BenchReport, Engine, Engines, MAX_DEPTH, Spread};
+use twenty48_engines::{Engine, Engines, MAX_DEPTH};
+use twenty48_learn::{Bench, BenchReport, Spread};
 
 #[derive(clap::Args)]
 pub struct Arguments {

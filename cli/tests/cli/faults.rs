@@ -76,9 +76,9 @@ async fn a_failure_on_a_socket_is_logged_under_the_id_of_its_upgrade() {
 
 /// Plays `moves` moves of a practice game that lasts that long, and returns its last turn.
 async fn play_long(player: &mut Wire, moves: u32) -> u32 {
-    let engines = twenty48_learn::Engines::built_in();
+    let engines = twenty48_engines::Engines::built_in();
     for _ in 0..moves {
-        let best = engines.analyse(player.board(), twenty48_learn::Engine::Heuristic, Some(3), &mut || false).best();
+        let best = engines.analyse(player.board(), twenty48_engines::Engine::Heuristic, Some(3), &mut || false).best();
         player.play(best.expect("the game lasts")).await.unwrap();
     }
     player.turn()

@@ -1,7 +1,8 @@
 use std::sync::Mutex;
 
 use twenty48_core::{Game, Tile};
-use twenty48_learn::{Bench, BenchReport, Engine, Engines};
+use twenty48_engines::{Engine, Engines};
+use twenty48_learn::{Bench, BenchReport};
 
 fn run(games: u32, seed: u64, threads: usize) -> (BenchReport, Vec<Game>) {
     run_until(None, games, seed, threads)

@@ -1,7 +1,5 @@
-//! The engines, as the server and the command line use them.
+//! The trainer, the weights files that it writes, and the benchmark.
 
 mod bench;
-mod engines;
 mod network;
-mod review;
 mod training;

@@ -4,7 +4,7 @@ use twenty48_ai::{
     network::{self, HANDHELD_WEIGHTS, SYMMETRIES},
 };
 use twenty48_core::{Board, Game, Seed};
-use twenty48_learn::{Engine, Engines, Instructions, Network};
+use twenty48_engines::{Engine, Engines, Instructions, Network};
 
 use crate::training::trained;
 

@@ -2,10 +2,8 @@ use std::sync::LazyLock;
 
 use twenty48_ai::{Settings, network::Network, search};
 use twenty48_core::{Game, Seed, Tile};
-use twenty48_learn::{
-    Instructions,
-    train::{Design, Method, Trainer},
-};
+use twenty48_engines::Instructions;
+use twenty48_learn::{Design, Method, Trainer};
 
 fn design(tuples: &[&str]) -> Design {
     let tuples = tuples.iter().map(|tuple| tuple.parse().unwrap()).collect();

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 use twenty48_core::Tile;
-use twenty48_learn::train::{Tally, Trainer, WEIGHTS_MAGIC};
+use twenty48_learn::{Tally, Trainer, WEIGHTS_MAGIC};
 
 use super::options::with_ending;
 

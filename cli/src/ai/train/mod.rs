@@ -18,7 +18,7 @@ use indicatif::{DecimalBytes, HumanCount, ProgressBar, ProgressStyle};
 pub use options::Arguments;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use twenty48_core::Tile;
-use twenty48_learn::train::{Design, Tally, TrainError, Trainer};
+use twenty48_learn::{Design, Tally, TrainError, Trainer};
 
 use self::files::Curve;
 

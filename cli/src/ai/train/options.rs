@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{ValueEnum, value_parser};
 use twenty48_core::Tile;
-use twenty48_learn::{
-    Instructions,
-    train::{Design, Method, Tuple},
-};
+use twenty48_engines::Instructions;
+use twenty48_learn::{Design, Method, Tuple};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -1,7 +1,7 @@
-//! From a board to the indices of its weights, with the instructions that this processor has.
+//! Finds the indices of a board's weights, using the fastest instruction set that this processor has.
 //!
-//! Only the indices are found in different ways. All arithmetic on weights is one source, compiled for each set of
-//! instructions with its order unchanged, so every path gives the same answers to the last bit.
+//! Only the code that finds indices differs between instruction sets. The arithmetic on weights is written once, and is
+//! compiled for each set with its order unchanged, so every set gives the same answers to the last bit.
 #![allow(unsafe_code)]
 
 use twenty48_ai::{
@@ -10,34 +10,37 @@ use twenty48_ai::{
 };
 
 /// The [`slot`]s of one tuple's weights, one for each symmetry.
-pub(crate) type Indices = [u32; 8];
+pub type Indices = [u32; 8];
 /// Room for the indices of one board.
-pub(crate) type BoardIndices = [Indices; MAX_TUPLES];
+pub type BoardIndices = [Indices; MAX_TUPLES];
 
-/// Rows change places within blocks of this many weights.
+/// [`slot`] reorders rows within blocks of this many weights.
 const BLOCK_LEN: usize = 1 << 16;
 const SCATTER: u32 = 0x9e37_79b1;
 const ROW_BITS: u32 = 0xfff0;
 
-/// Where in memory the weight with this index lies. Rows stay whole.
+/// The position in memory of the weight with this index. The 16 weights of a row stay together.
 ///
 /// Small tiles are the common ones, so in index order the busy rows of every block would compete for the same few sets
 /// of the cache. Each block therefore shuffles its rows in a way of its own.
 #[inline(always)]
-pub(crate) fn slot(index: u32) -> u32 {
+pub fn slot(index: u32) -> u32 {
     index ^ ((index >> 16).wrapping_mul(SCATTER) >> 16 & ROW_BITS)
 }
 
 /// The tuples of a network, whose tables lie end to end.
 #[derive(Clone)]
-pub(crate) struct Layout {
+pub struct Layout {
     tables: Vec<Table>,
     weights: usize,
 }
 
+/// One tuple's table of weights.
 #[derive(Clone)]
-pub(crate) struct Table {
+pub struct Table {
+    /// The cells whose exponents make up an index into the table.
     pub tuple: Tuple,
+    /// The index of the table's first weight among all of the network's.
     pub start: u32,
     /// Byte shuffles of a board that give the low and the high digit of each byte of the 8 indices.
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
@@ -45,7 +48,7 @@ pub(crate) struct Table {
 }
 
 impl Layout {
-    /// Takes at most [`MAX_TUPLES`].
+    /// Lays out one table for each tuple. Panics if there are more than [`MAX_TUPLES`].
     pub fn new(tuples: impl IntoIterator<Item = Tuple>) -> Self {
         let mut layout = Self { tables: Vec::new(), weights: 0 };
         for tuple in tuples {
@@ -65,6 +68,7 @@ impl Layout {
         layout
     }
 
+    /// The tables, in the order of their tuples.
     #[inline(always)]
     pub fn tables(&self) -> &[Table] {
         &self.tables
@@ -81,9 +85,9 @@ impl Layout {
     }
 }
 
-/// A way to find indices.
-pub(crate) trait Finder: Copy {
-    /// Hands `each` the place and the indices of each tuple in turn.
+/// Finds a board's indices with one instruction set.
+pub trait Finder: Copy {
+    /// Calls `each` for every tuple in turn, with the tuple's position in the layout and its indices.
     fn find(self, layout: &Layout, board: Packed, each: impl FnMut(usize, Indices));
 }
 
@@ -100,14 +104,16 @@ impl Finder for Portable {
     }
 }
 
-/// Work that is compiled once for each set of instructions. Its `run` must be `#[inline(always)]` for that.
-pub(crate) trait Job {
+/// A computation that is compiled once for each instruction set.
+pub trait Kernel {
+    /// What it computes.
     type Output;
 
+    /// Must be `#[inline(always)]`, or it is compiled only for the portable set.
     fn run(self, finder: impl Finder) -> Self::Output;
 }
 
-/// A set of instructions that this processor is known to have.
+/// An instruction set that this processor is known to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instructions(Set);
 
@@ -141,7 +147,7 @@ impl Instructions {
         Self::available().last().unwrap_or(Self::PORTABLE)
     }
 
-    /// A name for people.
+    /// The name to show to a user.
     pub fn name(self) -> &'static str {
         match self.0 {
             Set::Portable => "portable",
@@ -152,16 +158,17 @@ impl Instructions {
         }
     }
 
+    /// Runs the version of `kernel` that was compiled for this set.
     #[inline]
-    pub(crate) fn run<J: Job>(self, job: J) -> J::Output {
+    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
-            Set::Portable => job.run(Portable),
+            Set::Portable => kernel.run(Portable),
             // SAFETY: only `available` makes this set, once it has found the features.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx2 => unsafe { x86::run_avx2(job) },
+            Set::Avx2 => unsafe { x86::run_avx2(kernel) },
             // SAFETY: likewise.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx512 => unsafe { x86::run_avx512(job) },
+            Set::Avx512 => unsafe { x86::run_avx512(kernel) },
         }
     }
 }
@@ -170,7 +177,7 @@ impl Instructions {
 mod x86 {
     use std::{arch::x86_64::*, mem::transmute};
 
-    use super::{Finder, Indices, Job, Layout, Packed, ROW_BITS, SCATTER};
+    use super::{Finder, Indices, Kernel, Layout, Packed, ROW_BITS, SCATTER};
 
     pub fn has_avx2() -> bool {
         is_x86_feature_detected!("avx2")
@@ -188,13 +195,13 @@ mod x86 {
     }
 
     #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-    pub fn run_avx2<J: Job>(job: J) -> J::Output {
-        job.run(Shuffles)
+    pub fn run_avx2<K: Kernel>(kernel: K) -> K::Output {
+        kernel.run(Shuffles)
     }
 
     #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512bw,avx512dq")]
-    pub fn run_avx512<J: Job>(job: J) -> J::Output {
-        job.run(Shuffles)
+    pub fn run_avx512<K: Kernel>(kernel: K) -> K::Output {
+        kernel.run(Shuffles)
     }
 
     /// Finds all 8 indices of a tuple with two byte shuffles, where `pext` would take an instruction for each.

@@ -1,5 +1,5 @@
 use twenty48_core::{Direction, Game, IllegalMove, Seed};
-use twenty48_learn::{Engines, RatedMove, Review};
+use twenty48_engines::{Engines, RatedMove, Review};
 
 const SEED: Seed = Seed::new([3; 32]);
 

@@ -1,9 +1,9 @@
-//! An engine's opinion of every move of a game.
+//! Reviews a game: compares each move with the one that the strongest engine prefers.
 
 use twenty48_ai::RatedMove;
 use twenty48_core::{Direction, Game, IllegalMove, Seed};
 
-use crate::{Engine, Engines, engines::Platform};
+use crate::engines::{Engine, Engines, Platform};
 
 const MAX_CURVE_POINTS: usize = 200;
 
@@ -11,13 +11,13 @@ const MAX_CURVE_POINTS: usize = 200;
 /// different order, and the rounding must not make one of them a mistake.
 const TIE: f32 = 1e-5;
 
-/// A game, as an engine sees it.
+/// An engine's judgement of a whole game.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Review {
     /// The engine that judged it.
     pub engine: Engine,
-    /// From 0 to 100: the mean place of the played move between the worst and the best, over the turns that offered a
-    /// choice. It is 100 only without a mistake.
+    /// From 0 to 100. Each turn that offered a choice scores 100 for the best move, 0 for the worst, and in proportion
+    /// between them. This is their mean, so it is 100 only for a game with no mistake.
     pub accuracy: f64,
     /// The moves where the engine prefers another, in the order played.
     pub mistakes: Vec<Mistake>,
@@ -25,14 +25,14 @@ pub struct Review {
     pub curve: Vec<CurvePoint>,
 }
 
-/// A move that gave value away.
+/// A move that the engine rates lower than the best one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mistake {
     /// The move's index, from 0.
     pub turn: u32,
     /// What the player chose.
     pub played: Direction,
-    /// What the engine would have.
+    /// What the engine would have chosen.
     pub best: Direction,
     /// The difference in value, which is more than 0.
     pub loss: f32,
@@ -105,7 +105,7 @@ fn curve_turns(moves: usize) -> impl Iterator<Item = usize> {
     (0..points).map(move |point| point * (moves - 1) / (points - 1).max(1))
 }
 
-/// What `other` gives away against `best`, unless they tie.
+/// How much less `other` is worth than `best`, or `None` if they tie.
 fn loss(best: &RatedMove, other: &RatedMove) -> Option<f32> {
     Some(best.value - other.value).filter(|&loss| loss > TIE * best.value.abs())
 }

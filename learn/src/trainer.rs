@@ -1,9 +1,4 @@
-//! Training by self-play, on many threads at once. docs/training.md describes the method.
-
-mod checkpoint;
-mod model;
-mod pack;
-mod player;
+//! Holds a network in training and its settings, and runs self-play on many threads at once.
 
 use std::{
     io,
@@ -14,112 +9,75 @@ use std::{
     thread,
 };
 
-pub use checkpoint::CheckpointError;
-pub use pack::PackedWeights;
-use twenty48_ai::network::file::{Header, MAX_TUPLES};
-pub use twenty48_ai::network::{Tuple, file::MAGIC as WEIGHTS_MAGIC};
+use twenty48_ai::network::{
+    Tuple,
+    file::{Header, MAX_TUPLES},
+};
 use twenty48_core::Tile;
+use twenty48_engines::features::{Instructions, Layout};
 
-use self::{
+use crate::{
     model::Model,
     player::{Lesson, Play, Player},
+    tally::Tally,
 };
-use crate::features::{Instructions, Layout};
 
-/// A thread looks for more work after about this many moves, which take some tens of milliseconds.
+/// A thread checks whether the goal is reached after about this many moves, which take some tens of milliseconds.
 const MOVES_AT_A_TIME: u64 = 50_000;
 const MAX_OPTIMISM: u32 = 4_000_000;
 
-/// What a network is made with.
+/// The shape and starting values of a network.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Design {
-    /// The cells that each table looks at.
+    /// The cells that index each table of weights.
     pub tuples: Vec<Tuple>,
-    /// The value, in points, of a board that nothing has been learned of. A high one makes the player explore.
+    /// The value, in points, of a board that training has not seen. A high one makes the player explore.
     pub optimism: u32,
-    /// The largest tile that it is trusted with. A search halves the big tiles of any larger board.
+    /// The largest tile that the network judges. On a board with a larger one, a search first halves the big tiles.
     pub largest_tile: Tile,
 }
 
-/// What may change from one stretch of training to the next.
+/// The settings that may change from one call of [`Trainer::train`] to the next.
 #[derive(Clone, Copy, Debug)]
 pub struct Method {
-    /// The most of its error that a board's value moves by in one step, from 0 to 1. At 0 it only plays.
+    /// The learning rate, from 0 to 1: the largest share of a board's error that one step corrects. At 0 it only plays.
     pub rate: f32,
-    /// How many times a lost game is taken up again from the middle of its last run.
+    /// How many times a lost game is restarted from the middle of its last run.
     pub restarts: u32,
-    /// The instructions to train with, which change nothing but the speed.
+    /// The instruction set to train with, which changes only the speed.
     pub instructions: Instructions,
 }
 
 /// Why a network cannot be made or packed.
 #[derive(Debug, thiserror::Error)]
 pub enum TrainError {
-    /// There are this many tuples.
+    /// The design has this many tuples, which is too few or too many.
     #[error("a network has 1 to {MAX_TUPLES} tuples, not {0}")]
     TupleCount(usize),
-    /// The optimism is this.
+    /// The design has this optimism, which is too high.
     #[error("the optimism is at most {MAX_OPTIMISM} points, not {0}")]
     Optimism(u32),
-    /// The largest tile is this.
+    /// The design has this largest tile, which a weights file does not allow.
     #[error("the largest tile is 2048, 4096, 8192 or 16384, not {0}")]
     LargestTile(Tile),
     /// The system would not give the memory.
     #[error("there is not enough memory for these tuples: {0}")]
     Memory(io::Error),
-    /// A file of these tuples takes this many bytes with no weights in it.
+    /// The size limit is below this many bytes, which a file of these tuples takes with no weights in it.
     #[error("a weights file of these tuples takes at least {0} bytes")]
     FileTooSmall(usize),
 }
 
-/// What was played in a stretch of training.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
-    /// The moves learned from, those after restarts included.
-    pub moves: u64,
-    /// The games played from a new board to their first end.
-    pub games: u64,
-    score: u64,
-    /// How many of the games ended with each exponent as their largest.
-    largest: [u64; 16],
-}
-
-impl Tally {
-    /// The mean score of the games, or 0 with none.
-    pub fn mean_score(&self) -> f64 {
-        self.score as f64 / self.games.max(1) as f64
-    }
-
-    /// The share of the games that made this tile, from 0 to 1.
-    pub fn share_reaching(&self, tile: Tile) -> f64 {
-        self.largest.iter().skip(tile.exponent().into()).sum::<u64>() as f64 / self.games.max(1) as f64
-    }
-
-    /// Counts another stretch in.
-    pub fn add(&mut self, other: &Self) {
-        self.moves += other.moves;
-        self.games += other.games;
-        self.score += other.score;
-        self.largest.iter_mut().zip(other.largest).for_each(|(count, more)| *count += more);
-    }
-
-    fn add_game(&mut self, score: u64, largest_exponent: u8) {
-        self.games += 1;
-        self.score += score;
-        self.largest[usize::from(largest_exponent)] += 1;
-    }
-}
-
 /// A network in training. It takes 12 bytes of memory for each weight.
 pub struct Trainer {
-    design: Design,
-    model: Model,
-    moves: u64,
+    pub(crate) design: Design,
+    pub(crate) model: Model,
+    pub(crate) moves: u64,
     players: Vec<Player>,
 }
 
 impl Trainer {
-    /// A network that knows nothing.
+    /// An untrained network.
     pub fn new(design: Design) -> Result<Self, TrainError> {
         if !(1..=MAX_TUPLES).contains(&design.tuples.len()) {
             return Err(TrainError::TupleCount(design.tuples.len()));
@@ -135,12 +93,12 @@ impl Trainer {
         Ok(trainer)
     }
 
-    /// What it was made with.
+    /// The network's design.
     pub fn design(&self) -> &Design {
         &self.design
     }
 
-    /// Changes [`Design::largest_tile`]. Which is best shows only in games, once the network has learned.
+    /// Changes [`Design::largest_tile`]. The best choice is found by playing games with the trained network.
     pub fn set_largest_tile(&mut self, tile: Tile) -> Result<(), TrainError> {
         check_largest_tile(tile).map(|()| self.design.largest_tile = tile)
     }
@@ -152,7 +110,7 @@ impl Trainer {
 
     /// Starts new games on this many threads. With one thread, the same seed gives the same network.
     pub fn seat_players(&mut self, threads: usize, seed: u64) {
-        // The moves so far go into the seed, so that a resumed run does not get the tiles of the first.
+        // The count of moves goes into the seed, so that a resumed run does not repeat the tiles that it began with.
         let first = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(self.moves);
         self.players = (0..threads.max(1) as u64).map(|thread| Player::new(first.wrapping_add(thread))).collect();
     }

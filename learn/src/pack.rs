@@ -1,27 +1,28 @@
-//! From a trainer to a weights file: prune to a size, round to 16 bits, and lay out.
+//! Makes a weights file from a trainer: prunes the weights to fit a size, and rounds those that remain to 16 bits.
 
 use std::ops::Range;
 
 use twenty48_ai::network::file::{CHECKSUM_BYTES, GROUP_LEN, HEADER_BYTES, Header, ROW_LEN};
+use twenty48_engines::features::Table;
 
-use super::{
-    TrainError, Trainer,
+use crate::{
     model::{Model, Row},
+    shared::SharedF32,
+    trainer::{TrainError, Trainer},
 };
-use crate::{features::Table, memory::SharedF32};
 
 /// A weights file, and what went into it.
 pub struct PackedWeights {
     /// The file.
     pub bytes: Vec<u8>,
-    /// How many weights training has met.
+    /// How many weights training has updated.
     pub met: usize,
     /// How many of those the file holds.
     pub kept: usize,
 }
 
-/// How much a weight matters: the top bits of the sum of its errors' sizes, which sort as the number does. It is 0
-/// for a weight that was never met.
+/// How much a weight matters: the top bits of the sum of its absolute errors, which sort in the same order as the sum.
+/// It is 0 for a weight that was never updated.
 type Importance = u16;
 
 fn importance([_, size]: &[SharedF32; 2]) -> Importance {
@@ -68,7 +69,7 @@ impl Trainer {
 
 /// The lowest cut at which the rows take at most `room` words.
 fn lowest_cut(model: &Model, room: usize) -> Importance {
-    // A word is in the file for as long as the cut is below the importance that it is counted under.
+    // `words[i]` counts the 16-bit words that are in the file only if the cut is below importance `i`.
     let mut words = vec![0_usize; usize::from(Importance::MAX) + 1];
     for first in (0..model.layout.weights()).step_by(GROUP_LEN) {
         let mut of_group = 0;
@@ -91,12 +92,12 @@ fn lowest_cut(model: &Model, room: usize) -> Importance {
     first_left_out.unwrap_or(0) as Importance
 }
 
-/// One tuple's table under a cut.
+/// One tuple's table, without the weights that the cut removes.
 struct Pruned<'a> {
     model: &'a Model,
     indices: Range<usize>,
     cut: Importance,
-    /// What a weight that is left out counts as. The file holds differences from it, so that such weights are 0.
+    /// The value that replaces every pruned weight. The file holds differences from it, so that such weights are 0.
     stand_in: f32,
     /// The largest of those differences.
     reach: f32,

@@ -1,4 +1,4 @@
-//! One thread's self-play: many games side by side, each learned from backward once it ends.
+//! One thread's self-play: it plays many games side by side, and learns from each when it ends, last move first.
 //!
 //! A move waits on about a hundred reads from all over memory. With games side by side, the reads of the next game are
 //! under way while this one's are added up.
@@ -7,27 +7,27 @@ use std::array;
 
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 use twenty48_ai::{Packed, PackedPush};
+use twenty48_engines::features::{BoardIndices, Finder, Kernel};
 
-use super::{Tally, model::Model};
-use crate::features::{BoardIndices, Finder, Job};
+use crate::{model::Model, tally::Tally};
 
 const GAMES_AT_ONCE: usize = 16;
-/// How many games ahead of the one that moves the weights are fetched.
+/// While one game moves, weights are prefetched for the game this many places after it.
 const GAMES_AHEAD: usize = 2;
-/// How many boards ahead of the one that is learned from the weights are fetched.
+/// While one board is learned from, weights are prefetched for the board this many steps after it.
 const BOARDS_AHEAD: usize = 4;
 /// The share of a board's target that comes from later targets and not from the next board's value.
 const LAMBDA: f32 = 0.5;
 
 /// How a player learns.
 #[derive(Clone, Copy)]
-pub(super) struct Lesson {
+pub(crate) struct Lesson {
     pub rate: f32,
     pub restarts: u32,
     pub largest_exponent: u8,
 }
 
-/// Play from a new board or from a restart, until no move is left.
+/// The moves from a new board, or from a restart, until no move is left.
 #[derive(Default)]
 struct Run {
     moves: Vec<PackedPush>,
@@ -35,21 +35,21 @@ struct Run {
     restarts: u32,
 }
 
-pub(super) struct Player {
+pub(crate) struct Player {
     random: SmallRng,
     boards: [Packed; GAMES_AT_ONCE],
     runs: [Run; GAMES_AT_ONCE],
 }
 
 /// Plays until it has learned from at least `moves` moves.
-pub(super) struct Play<'a> {
+pub(crate) struct Play<'a> {
     pub player: &'a mut Player,
     pub model: &'a Model,
     pub lesson: Lesson,
     pub moves: u64,
 }
 
-impl Job for Play<'_> {
+impl Kernel for Play<'_> {
     type Output = Tally;
 
     #[inline(always)]
@@ -86,7 +86,7 @@ impl Player {
         model: &Model,
         found: &mut [[BoardIndices; 4]; GAMES_AHEAD + 2],
     ) -> u32 {
-        // In this shape the compiler pushes a whole vector of games at once.
+        // With the arrays in this shape, the compiler vectorises the pushes across games.
         let (mut pushed, mut gained) = ([[Packed(0); GAMES_AT_ONCE]; 4], [[0; GAMES_AT_ONCE]; 4]);
         let mut legal = [0_u32; GAMES_AT_ONCE];
         for (game, board) in self.boards.into_iter().enumerate() {
@@ -119,14 +119,14 @@ impl Player {
         ended
     }
 
-    /// Counts a run that has ended. The next starts from its middle, so that late boards get their share of practice.
+    /// Counts a run that has ended. The next starts from its middle, so that late boards get enough training.
     fn start_next(&mut self, game: usize, lesson: Lesson, tally: &mut Tally) {
         let run = &mut self.runs[game];
         tally.moves += run.moves.len() as u64;
         if run.restarts == 0 {
             tally.add_game(run.moves.iter().map(|push| u64::from(push.gained)).sum(), largest(self.boards[game]));
         }
-        // A search halves the tiles of any larger board, so those need no practice.
+        // A search halves the tiles of any larger board, so those need no training.
         let useful = run.moves.partition_point(|push| largest(push.board) <= lesson.largest_exponent);
         (self.boards[game], run.restarts) = if run.restarts < lesson.restarts && useful > 0 {
             (with_new_tile(run.moves[useful / 2].board, &mut self.random), run.restarts + 1)
@@ -170,7 +170,7 @@ fn new_board(random: &mut SmallRng) -> Packed {
     with_new_tile(with_new_tile(Packed(0), random), random)
 }
 
-/// Adds a tile with the chances that the rules give. A real game's cipher would take longer than the move.
+/// Adds a tile with the chances that the rules give. A real game's ChaCha20 stream would take longer than the move.
 #[inline(always)]
 fn with_new_tile(board: Packed, random: &mut SmallRng) -> Packed {
     const CELLS: u64 = 0x1111_1111_1111_1111;

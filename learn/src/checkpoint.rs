@@ -1,7 +1,8 @@
-//! All that a trainer has learned, in a file that training can carry on from.
+//! Writes and reads checkpoints: files that hold all that a trainer has learned, so that training can resume.
 //!
-//! The numbers are little-endian. After the header and the tuples come the rows of 16 weights: a bit for each one
-//! that has been met, then three `f32` for each of those. A CRC-32 of all that ends the file.
+//! The numbers are little-endian. After the header and the tuples come the rows of 16 weights. A row has a bit for each
+//! weight that training has updated, then three `f32` for each of those: the weight, the sum of its errors, and the sum
+//! of their absolute values. The file ends with a CRC-32 of everything before it.
 
 use std::io::{self, Read, Write};
 
@@ -11,7 +12,10 @@ use twenty48_ai::network::{
 };
 use twenty48_core::Tile;
 
-use super::{Design, TrainError, Trainer, model::Row};
+use crate::{
+    model::Row,
+    trainer::{Design, TrainError, Trainer},
+};
 
 const MAGIC: [u8; 8] = *b"2048CKPT";
 const VERSION: u16 = 1;
@@ -23,13 +27,13 @@ pub enum CheckpointError {
     /// It does not start as a checkpoint does.
     #[error("it is not a checkpoint of `twenty48 ai train`")]
     Foreign,
-    /// It is what training makes in the end.
+    /// It is a weights file, which lacks the precision and the error sums that training needs.
     #[error("it is a weights file, which holds too little to train on from, and not a checkpoint")]
     Weights,
-    /// It is in a layout of this version.
+    /// It has this format version, which this program cannot read.
     #[error("it is a checkpoint of version {0}, and this program reads version {VERSION}")]
     Version(u16),
-    /// This is wrong with it.
+    /// It is damaged, in the way that the text says.
     #[error("it is damaged: {0}")]
     Damaged(&'static str),
     /// It cannot be read.
@@ -44,7 +48,7 @@ impl From<io::Error> for CheckpointError {
 }
 
 impl Trainer {
-    /// Writes a checkpoint, in many small writes.
+    /// Writes a checkpoint. It makes many small writes, so `file` should be buffered.
     pub fn save(&self, mut file: impl Write) -> io::Result<()> {
         let mut checksum = crc32fast::Hasher::new();
         let mut bytes = MAGIC.to_vec();
@@ -68,7 +72,7 @@ impl Trainer {
         file.write_all(&checksum.finalize().to_le_bytes())
     }
 
-    /// Reads a checkpoint, in many small reads. No input makes this panic.
+    /// Reads a checkpoint. It makes many small reads, so `file` should be buffered. No input makes this panic.
     pub fn resume(file: impl Read) -> Result<Self, CheckpointError> {
         let mut file = Summed { file, checksum: crc32fast::Hasher::new() };
         let trainer = Self::from_header(&mut file)?;
@@ -103,7 +107,10 @@ impl Trainer {
         let tuples = (0..count).map(|_| Tuple::from_bytes(&file.next()?).ok_or(INVALID)).collect::<Result<_, _>>()?;
         let largest_tile = Tile::from_exponent(largest_exponent).ok_or(INVALID)?;
         match Self::new(Design { tuples, optimism, largest_tile }) {
-            Ok(trainer) => Ok(Self { moves, ..trainer }),
+            Ok(mut trainer) => {
+                trainer.moves = moves;
+                Ok(trainer)
+            }
             Err(TrainError::Memory(error)) => Err(error.into()),
             Err(_) => Err(INVALID),
         }
@@ -129,7 +136,7 @@ impl<R: Read> Summed<R> {
     }
 }
 
-/// The places of the bits that are set, lowest first.
+/// The positions of the bits that are set, lowest first.
 fn places(mut bits: u16) -> impl Iterator<Item = usize> {
     (0..bits.count_ones()).map(move |_| {
         let place = bits.trailing_zeros() as usize;

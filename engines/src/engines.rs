@@ -1,4 +1,4 @@
-//! The engines behind one door, so that their callers know nothing of evaluators, settings and tables.
+//! One entry point for every engine, so that callers need not choose evaluators, search settings or tables.
 
 use std::{
     cell::RefCell,
@@ -11,7 +11,7 @@ use std::{
 use twenty48_ai::{Entry, Heuristic, Outcome, RatedMove, Settings, network, search};
 use twenty48_core::{Board, Direction};
 
-use crate::{LoadError, Network};
+use crate::network::{LoadError, Network};
 
 thread_local! {
     static TABLE: RefCell<Vec<Entry>> = RefCell::new(vec![Entry::EMPTY; Settings::DESKTOP_TABLE_ENTRIES]);
@@ -59,19 +59,21 @@ impl FromStr for Engine {
     }
 }
 
-/// Whose settings an engine plays with.
+/// The machine whose search settings an engine plays with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Platform {
+pub enum Platform {
+    /// A server or any other computer.
     Desktop,
+    /// The handheld, with its smaller network, depths, node budget and table.
     Handheld,
 }
 
-/// What an engine makes of a board.
+/// An engine's rating of each legal move on a board.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Analysis {
     /// The engine that was asked.
     pub engine: Engine,
-    /// The deepest level that it finished.
+    /// The greatest depth that the search finished.
     pub depth: u8,
     /// Every legal move, best first.
     pub moves: Vec<RatedMove>,
@@ -95,17 +97,17 @@ pub struct BadWeights {
 /// The engines of a process. Cheap to clone, and to share between threads.
 #[derive(Clone, Debug)]
 pub struct Engines {
-    /// Takes the place of both built-in networks.
+    /// A network from a file, which replaces both the server's and the handheld's built-in ones.
     loaded: Option<Arc<Network>>,
 }
 
 impl Engines {
-    /// The engines that the program carries. This costs nothing: the network is unpacked when it is first asked.
+    /// The engines with the built-in networks. This call is free, because a network is unpacked at its first search.
     pub fn built_in() -> Self {
         Self { loaded: None }
     }
 
-    /// The same, with the network in a file of `twenty48 ai train`, which is read and checked here.
+    /// The engines with a weights file from `twenty48 ai train`. This call reads and checks the file.
     pub fn with_weights(path: &Path) -> Result<Self, BadWeights> {
         let network = Network::load(path).map_err(|cause| BadWeights { path: path.to_owned(), cause })?;
         Ok(Self { loaded: Some(Arc::new(network)) })
@@ -116,16 +118,17 @@ impl Engines {
         Engine::ALL[0]
     }
 
-    /// Rates every legal move, looking `depth` moves ahead (clamped to 1 to 5) or as deep as the engine likes.
+    /// Rates every legal move, looking `depth` moves ahead (clamped to 1 to 5) or, with `None`, as far as the engine chooses.
     ///
-    /// `stop` is polled every few hundred boards. Once it returns true, the answer comes from the deepest level that
-    /// was finished, and depth 1 always is.
+    /// `stop` is polled every few hundred boards. Once it returns true, the answer comes from the greatest depth that
+    /// was finished. Depth 1 always finishes.
     pub fn analyse(&self, board: Board, engine: Engine, depth: Option<u8>, stop: &mut dyn FnMut() -> bool) -> Analysis {
         let outcome = self.search(board, engine, Platform::Desktop, depth, stop);
         Analysis { engine, depth: outcome.depth, moves: outcome.moves().to_vec() }
     }
 
-    pub(crate) fn search(
+    /// Like [`Engines::analyse`], with the settings of either platform. The outcome also counts the nodes searched.
+    pub fn search(
         &self,
         board: Board,
         engine: Engine,

@@ -1,5 +1,5 @@
 use twenty48_core::{Board, Game, Seed, Tile};
-use twenty48_learn::{Engine, Engines};
+use twenty48_engines::{Engine, Engines};
 
 fn midgame() -> Board {
     Board::from_values([[512, 256, 64, 8], [4, 16, 32, 2], [2, 8, 0, 0], [0, 2, 0, 0]]).unwrap()

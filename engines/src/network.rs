@@ -17,15 +17,15 @@ use twenty48_ai::{
 };
 
 use crate::{
-    features::{Finder, Instructions, Job, Layout, slot},
+    features::{Finder, Instructions, Kernel, Layout, slot},
     memory::Pages,
 };
 
-/// docs/training.md gives the commands that trained it.
+/// The server's built-in network. docs/training.md gives the commands that trained it.
 static SERVER_WEIGHTS: &[u8] = include_bytes!("server.weights");
 
-/// The same values as [`twenty48_ai::network::Network`] gives for the same file, many times faster. It takes 2 bytes of
-/// memory for each weight, pruned or not.
+/// An evaluator that gives the same values as [`twenty48_ai::network::Network`] does for the same file, many times
+/// faster. It takes 2 bytes of memory for each weight, including those that were pruned from the file.
 pub struct Network {
     header: Header,
     layout: Layout,
@@ -33,13 +33,13 @@ pub struct Network {
     instructions: Instructions,
 }
 
-/// Why a file gives no network.
+/// Why a weights file cannot be loaded.
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
     /// It cannot be read, or there is no memory for it.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// It is damaged or foreign.
+    /// It is damaged, or it is not a weights file.
     #[error(transparent)]
     Weights(#[from] WeightsError),
 }
@@ -65,13 +65,13 @@ impl Network {
         Ok(Self { header: *file.header(), layout, weights, instructions: Instructions::best() })
     }
 
-    /// Reads a weights file. A foreign one is refused by its first bytes, however long it is.
+    /// Reads a weights file. A file of another kind is refused after its first bytes, however long it is.
     pub fn load(path: &Path) -> Result<Self, LoadError> {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
         file.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut bytes)?;
         let expected = Header::read(&bytes)?.file_bytes;
         let found = file.metadata()?.len();
-        // A pipe has no length to ask for.
+        // A pipe reports a length of 0, so a file that is too short is left for `parse` to refuse.
         if found > expected.into() {
             return Err(WeightsError::Length { expected: expected as usize, found: found as usize }.into());
         }
@@ -79,7 +79,7 @@ impl Network {
         Self::parse(&bytes)
     }
 
-    /// The same network on other instructions, which change nothing but the speed.
+    /// The same network, evaluated with another instruction set. Only the speed changes.
     pub fn with_instructions(self, instructions: Instructions) -> Self {
         Self { instructions, ..self }
     }
@@ -111,13 +111,14 @@ impl Evaluator for Network {
     }
 }
 
+/// Computes the values of a batch of boards.
 struct Judge<'a> {
     network: &'a Network,
     boards: &'a [Packed],
     values: &'a mut [f32],
 }
 
-impl Job for Judge<'_> {
+impl Kernel for Judge<'_> {
     type Output = ();
 
     #[inline(always)]

@@ -1,26 +1,27 @@
-//! A network while it learns: full-precision weights, and how each has been erring.
+//! A network in training: its full-precision weights, the sums of each weight's errors, and the rule that updates them.
 
 use std::{io, ops::Range};
 
 use twenty48_ai::{Packed, network::file::ROW_LEN};
-
-use crate::{
+use twenty48_engines::{
     features::{Finder, Indices, Layout, slot},
-    memory::{Pages, SharedF32, prefetch},
+    memory::Pages,
 };
 
-pub(super) struct Model {
+use crate::shared::{SharedF32, prefetch};
+
+pub(crate) struct Model {
     pub layout: Layout,
-    /// The value of a board that nothing has been learned of.
+    /// The value of a board that training has not seen.
     pub optimism: f32,
     weights: Pages<SharedF32>,
-    /// For each weight, the sum of its errors and the sum of their sizes. They lie apart from the weights because
-    /// choosing a move, which makes most of the lookups, does not read them.
+    /// For each weight, the sum of its errors and the sum of their absolute values. They are stored apart from the
+    /// weights because choosing a move, which makes most of the lookups, does not read them.
     errors: Pages<[SharedF32; 2]>,
 }
 
-/// A row of weights, with the sum of each one's errors and the sum of their sizes.
-pub(super) struct Row<'a> {
+/// A row of weights, with the sum of each one's errors and the sum of their absolute values.
+pub(crate) struct Row<'a> {
     pub weights: &'a [SharedF32],
     pub errors: &'a [[SharedF32; 2]],
 }
@@ -37,7 +38,7 @@ impl Model {
         first_slots.map(|at| Row { weights: &self.weights[at..at + ROW_LEN], errors: &self.errors[at..at + ROW_LEN] })
     }
 
-    /// Finds a board's indices, and starts to fetch what [`Model::value`] reads.
+    /// Finds a board's indices, and prefetches what [`Model::value`] reads.
     #[inline(always)]
     pub fn prepare_value(&self, finder: impl Finder, board: Packed, found: &mut [Indices]) {
         finder.find(
@@ -52,7 +53,7 @@ impl Model {
         }
     }
 
-    /// Finds a board's indices, and starts to fetch what [`Model::learn`] reads.
+    /// Finds a board's indices, and prefetches what [`Model::learn`] reads.
     #[inline(always)]
     pub fn prepare_learning(&self, finder: impl Finder, board: Packed, found: &mut [Indices]) {
         self.prepare_value(finder, board, found);
@@ -88,7 +89,7 @@ impl Model {
             for &index in indices {
                 let (weight, [sum, size]) = (&weights[index as usize], &errors[index as usize]);
                 let (old_sum, old_size) = (sum.get(), size.get());
-                // The ones give a weight with no history the full rate, without a branch.
+                // Adding 1 to both sums gives a weight with no history the full rate, without a branch.
                 let change = step * (old_sum.abs() + 1.0) / (old_size + 1.0);
                 weight.set(weight.get() + change);
                 sum.set(old_sum + error);

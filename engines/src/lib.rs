@@ -1,0 +1,20 @@
+//! The engines as a computer runs them: analyses of a board, reviews of a game, and the server's network.
+//!
+//! [`Engines`] is the entry point. [`features`] and [`memory`] are public for the trainer, which lays out its weights in
+//! the same way.
+//!
+//! This crate is internal to twenty48, and its interface may change in any release.
+
+#![warn(missing_docs)]
+
+mod engines;
+pub mod features;
+pub mod memory;
+mod network;
+mod review;
+
+pub use engines::{Analysis, BadWeights, Engine, Engines, ParseEngineError, Platform};
+pub use features::Instructions;
+pub use network::{LoadError, Network};
+pub use review::{CurvePoint, Mistake, Review};
+pub use twenty48_ai::{MAX_DEPTH, RatedMove};
