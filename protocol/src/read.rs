@@ -1,7 +1,8 @@
-//! Reading JSON as people type and save it.
+//! Reads JSON as people type and save it, with errors that name the key at fault.
 
 use std::borrow::Cow;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 /// Why some bytes are not the object that was asked for.
@@ -16,8 +17,8 @@ pub enum ReadError {
     Invalid(String),
 }
 
-/// Reads a JSON object from UTF-8 or UTF-16, with or without a byte order mark. Nothing at all counts as `{}`, and
-/// a line break or tab inside a string, which an editor leaves when it wraps a long replay, counts as its escape.
+/// Reads a JSON object from UTF-8 or UTF-16, with or without a byte order mark. Empty input counts as `{}`.
+/// A raw line break or tab inside a string is accepted, because an editor leaves one when it wraps a long replay.
 ///
 /// ```
 /// use twenty48_protocol::{Direction, MoveRequest, read_json};
@@ -51,18 +52,18 @@ pub fn read_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ReadError> {
 }
 
 fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
-    // JSON starts with an ASCII character, so a zero byte beside it gives UTF-16 away even with no mark.
-    let unit: fn([u8; 2]) -> u16 = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => u16::from_be_bytes,
-        _ => {
-            let text = str::from_utf8(bytes).map_err(|error| format!("byte {} is not UTF-8", error.valid_up_to()));
-            return text.map(Cow::Borrowed).map_err(ReadError::Malformed);
-        }
+    // The API promises to read UTF-16 that has no byte order mark, which encoding_rs does not recognise. JSON starts
+    // with an ASCII character, so the place of that character's zero byte gives the byte order.
+    let without_mark = match bytes {
+        [1..=0x7f, 0, ..] => UTF_16LE,
+        [0, 1..=0x7f, ..] => UTF_16BE,
+        _ => UTF_8,
     };
-    let (units, rest) = bytes.as_chunks();
-    match char::decode_utf16(units.iter().copied().map(unit)).collect::<Result<String, _>>() {
-        Ok(text) if rest.is_empty() => Ok(Cow::Owned(text)),
+    match without_mark.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (_, encoding, true) if encoding == UTF_8 => {
+            Err(ReadError::Malformed(format!("byte {} is not UTF-8", Encoding::utf8_valid_up_to(bytes))))
+        }
         _ => Err(ReadError::Malformed("it is neither UTF-8 nor UTF-16".into())),
     }
 }
