@@ -68,7 +68,8 @@ fn table(page: &Leaderboard) -> String {
     let period = match page.period {
         Period::Day => "today",
         Period::Week => "this week",
-        _ => "all time",
+        Period::All => "all time",
+        other => other.name(),
     };
     let plural = if page.total == 1 { "" } else { "s" };
     let mut text = format!("{}, {period}: {} player{plural}", page.board, HumanCount(page.total));

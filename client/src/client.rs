@@ -1,4 +1,4 @@
-//! The client's settings, and one HTTP exchange.
+//! The client's settings, and how it sends an HTTP request and reads the reply.
 
 use std::{fmt, sync::Arc, time::Duration};
 
@@ -21,7 +21,7 @@ use crate::{
 const MAX_REPLY_BYTES: usize = 32 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// A server, and perhaps a token to act with. Clones are cheap, and share their connections.
+/// A client for one server, with an optional token. Clones are cheap, and share their connections.
 #[derive(Clone)]
 pub struct Client {
     http: reqwest::Client,
@@ -90,7 +90,7 @@ impl Client {
         }
     }
 
-    /// Makes a request for as long as `retries` allows. A body of `()` is none.
+    /// Sends a request, and repeats it for as long as `retries` allows. Pass `&()` to send no body.
     pub(crate) async fn call<T: DeserializeOwned>(
         &self,
         method: Method,
@@ -203,9 +203,10 @@ fn http_client(server: &Url) -> Result<reqwest::Client, Box<dyn std::error::Erro
         .user_agent(concat!("twenty48-client/", env!("CARGO_PKG_VERSION")))
         .http1_only()
         .connect_timeout(CONNECT_TIMEOUT)
-        // The server closes a connection after ten idle seconds, and a request that met that could not be repeated.
+        // The server closes a connection after ten idle seconds. A request sent just then would fail as if its reply
+        // were lost, and some requests are not safe to repeat.
         .pool_idle_timeout(Duration::from_secs(5))
-        // Following one would turn a POST into a GET.
+        // Following a redirect would turn a POST into a GET.
         .redirect(redirect::Policy::none());
     let loopback = match server.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),

@@ -38,7 +38,7 @@ impl Connection {
         self.send_frame(Frame::text(text)).await
     }
 
-    /// The next message. Silence is met with a ping, and counts as a break only if that gets no answer.
+    /// The next message. After a silence it sends a ping, and the socket counts as broken if that gets no answer.
     pub(crate) async fn receive(&mut self) -> Result<SocketMessage, Failure> {
         let (limit, mut pinged) = (self.client.timeout, false);
         loop {
@@ -67,7 +67,7 @@ impl Connection {
 
     pub(crate) async fn close(self) {
         if let Some(mut stream) = self.stream {
-            // A socket that cannot say goodbye is just as closed.
+            // The socket is dropped even if the close frame cannot be sent.
             let _ = timeout(self.client.timeout, stream.close(None)).await;
         }
     }
@@ -106,7 +106,7 @@ async fn open(client: &Client, url: &Url) -> Result<Stream, Failure> {
         return Err(client.unexpected("a wrong WebSocket handshake"));
     }
     let upgraded = response.upgrade().await.map_err(|error| client.transport_failure(&error))?;
-    // The default buffer of 128 KiB is cleared on every read, and a message is under one.
+    // The default buffer of 128 KiB is zeroed on every read, and most messages are under 1 KiB.
     let config = WebSocketConfig::default().read_buffer_size(2048).max_message_size(Some(1 << 20));
     Ok(WebSocketStream::from_raw_socket(upgraded, Role::Client, Some(config)).await)
 }

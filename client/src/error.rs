@@ -12,7 +12,7 @@ pub enum Error {
     #[error("{problem}")]
     #[non_exhaustive]
     Refused {
-        /// What it said.
+        /// The problem that the server sent.
         problem: Box<Problem>,
         /// How long it asked the client to wait.
         retry_after: Option<Duration>,

@@ -22,11 +22,17 @@
 //!
 //! - One that surely changed nothing (no connection, or a 429) is always tried again.
 //! - One that may have been carried out (a lost reply, or a 5xx) is tried again only if doing it twice is the same as
-//!   doing it once. Making a player, a game or a pairing code, a plain claim and deleting are not, so they fail.
+//!   doing it once. These are not, so they fail: making a player, a game or a pairing code, claiming a code without
+//!   merging, and deleting.
 //! - Moves and undos name their `turn`, so none is made twice. If the first try was carried out, the call succeeds
 //!   just as if its reply had come.
 //!
 //! A [`GameSocket`] or [`LeaderboardSocket`] follows the same rules, and connects again when it has to.
+//!
+//! # Newer servers
+//!
+//! A word in a reply that this crate does not know, such as a new mode or error code, is read as its enum's `Unknown`,
+//! and the rest of the reply is kept. Unknown keys, and socket updates of an unknown type, are ignored.
 
 #![warn(missing_docs)]
 

@@ -1,4 +1,4 @@
-//! One method for each route.
+//! The client's methods, one for each HTTP route of the API.
 
 use reqwest::Method;
 use serde::{Serialize, de::DeserializeOwned};
@@ -59,7 +59,7 @@ impl Client {
         self.call(Method::PATCH, url, &Rename::new(name.into()), &mut self.retries(Repeat::Safe)).await
     }
 
-    /// Deletes the token's player for good, with its tokens, games and ranks.
+    /// Permanently deletes the token's player, with its tokens, games and ranks.
     pub async fn delete_me(&self) -> Result<(), Error> {
         self.delete(&["players", "me"]).await
     }
@@ -89,7 +89,7 @@ impl Client {
         self.post(&["pairings", code.trim(), "claim"], &Claim::new(false), Repeat::Unsafe).await
     }
 
-    /// Moves this player's games to the code's player, for good. The same token then acts for that player.
+    /// Permanently moves this player's games to the code's player. The same token then acts for that player.
     pub async fn claim_and_merge(&self, code: &str) -> Result<PlayerWithToken, Error> {
         self.post(&["pairings", code.trim(), "claim"], &Claim::new(true), Repeat::Safe).await
     }
@@ -99,7 +99,7 @@ impl Client {
         Ok(self.get::<Tokens>(&["players", "me", "tokens"], &[]).await?.tokens)
     }
 
-    /// Stops one of them from working.
+    /// Stops one of the player's tokens from working.
     pub async fn revoke_token(&self, id: Uuid) -> Result<(), Error> {
         self.delete(&["players", "me", "tokens", &id.to_string()]).await
     }
@@ -117,7 +117,7 @@ impl Client {
         self.post(&["games"], &NewGame::new(Some(seed)), Repeat::Unsafe).await
     }
 
-    /// Any game, as it stands.
+    /// The current state of any game.
     pub async fn game(&self, id: Uuid) -> Result<Game, Error> {
         self.get(&["games", &id.to_string()], &[]).await
     }
@@ -128,7 +128,7 @@ impl Client {
     }
 
     /// Pushes the board of `game`, at most once. If the game has moved on since, the problem is `stale_turn` and
-    /// carries the game as it stands.
+    /// carries the current game.
     pub async fn play(&self, game: &Game, direction: Direction) -> Result<Moved, Error> {
         let url = self.url(&["games", &game.id.to_string(), "moves"], &[]);
         let mut retries = self.retries(Repeat::Safe);
@@ -175,7 +175,7 @@ impl Client {
         self.get(&["games", &game.to_string(), "review"], &[]).await
     }
 
-    /// Hands in a game that was played elsewhere. A seed counts once, so wait until the game has ended.
+    /// Uploads a game that was played elsewhere. A seed counts once, so wait until the game has ended.
     pub async fn upload(&self, replay: &Replay) -> Result<Uploaded, Error> {
         self.post(&["replays"], replay, Repeat::Safe).await
     }
@@ -222,7 +222,7 @@ impl Client {
         self.call(Method::POST, self.url(path, &[]), body, &mut self.retries(repeat)).await
     }
 
-    /// A second try would be refused if the first had worked, and that refusal looks just like a real one.
+    /// Not repeated after a lost reply: if the first try had worked, the second would be refused like a real mistake.
     async fn delete(&self, path: &[&str]) -> Result<(), Error> {
         self.call(Method::DELETE, self.url(path, &[]), &(), &mut self.retries(Repeat::Unsafe)).await
     }

@@ -1,4 +1,4 @@
-//! Telling, from the refusal of a retry, that an earlier try was carried out.
+//! Rebuilds the lost reply to a move or an undo, when the refusal of its retry shows that the first try was carried out.
 
 use serde_json::json;
 use twenty48_core::Cell;

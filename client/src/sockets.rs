@@ -48,7 +48,7 @@ pub struct GameSocket {
 }
 
 impl GameSocket {
-    /// The game as the server last told it.
+    /// The newest state of the game that the server has sent.
     pub fn game(&self) -> &Game {
         &self.game
     }
@@ -104,7 +104,7 @@ impl GameSocket {
         Ok(&self.game)
     }
 
-    /// Says goodbye to the server. Dropping the socket closes it too.
+    /// Closes the socket with a close frame. Dropping it closes it without one.
     pub async fn close(self) {
         self.connection.close().await;
     }
@@ -129,7 +129,7 @@ impl GameSocket {
         }
     }
 
-    /// Pushes, and replies to calls that were cancelled, only bring the game up to date.
+    /// Sends a request and waits for its reply. Updates, and replies to cancelled calls, only bring the game up to date.
     async fn exchange(&mut self, request: &SocketRequest) -> Result<Message, Failure> {
         self.connection.send(request).await?;
         loop {
@@ -155,7 +155,7 @@ pub struct LeaderboardSocket {
 }
 
 impl LeaderboardSocket {
-    /// The page as the server last told it.
+    /// The newest page that the server has sent.
     pub fn page(&self) -> &Leaderboard {
         &self.page
     }
@@ -167,7 +167,7 @@ impl LeaderboardSocket {
         Ok(&self.page)
     }
 
-    /// Says goodbye to the server. Dropping the socket closes it too.
+    /// Closes the socket with a close frame. Dropping it closes it without one.
     pub async fn close(self) {
         self.connection.close().await;
     }

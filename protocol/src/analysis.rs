@@ -4,19 +4,19 @@ use twenty48_core::{Board, Direction};
 
 #[cfg(feature = "server")]
 use crate::schemas;
-use crate::{Engine, Game, forms};
+use crate::{Engine, Game, forms, words};
 
 object! {
     /// The body of `POST /analysis`.
     #[serde(deny_unknown_fields)]
     pub struct AnalysisRequest {
-        /// The position to judge.
+        /// The board to analyse.
         #[serde(deserialize_with = "forms::board")]
         #[cfg_attr(feature = "server", schema(value_type = schemas::Board))]
         pub board: Board,
-        /// The strongest by default.
+        /// The engine to ask. The default is the strongest.
         pub engine: Option<Engine>,
-        /// The player's own moves to look ahead. The engine chooses by default.
+        /// How many of the player's moves to look ahead. By default the engine chooses.
         #[serde(default, deserialize_with = "forms::depth")]
         #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 5))]
         pub depth: Option<u8>,
@@ -35,9 +35,9 @@ object! {
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct HintRequest {
-        /// The strongest by default.
+        /// The engine to ask. The default is the strongest.
         pub engine: Option<Engine>,
-        /// The player's own moves to look ahead. The engine chooses by default.
+        /// How many of the player's moves to look ahead. By default the engine chooses.
         #[serde(default, deserialize_with = "forms::depth")]
         #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 5))]
         pub depth: Option<u8>,
@@ -52,13 +52,14 @@ impl HintRequest {
 }
 
 object! {
-    /// What an engine makes of a board.
+    /// An engine's rating of each legal move of a board.
     pub struct Analysis {
         /// The engine that answered.
+        #[serde(deserialize_with = "words::or_unknown")]
         pub engine: Engine,
-        /// The deepest level that it finished.
+        /// The greatest depth that the search completed.
         pub depth: u8,
-        /// Null if no move is left.
+        /// The best move, or null if no move is left.
         #[cfg_attr(feature = "server", schema(required, value_type = Option<schemas::Direction>))]
         pub best: Option<Direction>,
         /// Every legal move, best first.
@@ -67,9 +68,9 @@ object! {
 }
 
 object! {
-    /// A legal move and its worth.
+    /// A legal move and its value.
     pub struct RatedMove {
-        /// The push.
+        /// The direction of the move.
         #[cfg_attr(feature = "server", schema(value_type = schemas::Direction))]
         pub direction: Direction,
         /// The board after it, before the new tile.
@@ -77,7 +78,7 @@ object! {
         pub board: Board,
         /// The points that its merges add.
         pub gained: u32,
-        /// Higher is better. From `network`, the points still to come.
+        /// Higher is better. From `network`, it estimates the points that the game will still score.
         pub value: f64,
     }
 }
@@ -97,8 +98,9 @@ object! {
     /// How an engine judges the moves of a game.
     pub struct Review {
         /// The engine that judged.
+        #[serde(deserialize_with = "words::or_unknown")]
         pub engine: Engine,
-        /// From 0 to 100.
+        /// How close the moves came to the engine's, from 0 to 100.
         pub accuracy: f64,
         /// The moves where the engine prefers another, in order.
         pub mistakes: Vec<Mistake>,
@@ -118,7 +120,7 @@ object! {
         /// What the engine prefers.
         #[cfg_attr(feature = "server", schema(value_type = schemas::Direction))]
         pub best: Direction,
-        /// The value given away.
+        /// The value of the best move, less that of the move that was played.
         pub loss: f64,
     }
 }

@@ -1,4 +1,4 @@
-//! JSON forms of single values, with errors that say what a key takes.
+//! Reads and writes single JSON values, such as times and turns, with errors that say what a key accepts.
 
 use std::{fmt, ops::RangeInclusive};
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 use twenty48_core::{Board, Direction, MAX_MOVES, REPLAY_VERSION, Seed, parse_moves};
 
-/// Always six decimals, so that times sort as text.
+/// Writes six decimals every time, so that times sort as text.
 pub(crate) fn time<S: Serializer>(time: &Timestamp, serializer: S) -> Result<S::Ok, S::Error> {
     const PRINTER: jiff::fmt::temporal::DateTimePrinter =
         jiff::fmt::temporal::DateTimePrinter::new().precision(Some(6));
@@ -36,14 +36,14 @@ pub(crate) fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32,
     }
 }
 
-/// Skips white space, which an editor leaves when it wraps a replay.
+/// Reads a seed and skips white space, which an editor leaves when it wraps a replay.
 pub(crate) fn wrapped_seed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Seed, D::Error> {
     let text =
         String::deserialize(deserializer).map_err(|_| de::Error::custom("expected a string of 64 hex digits"))?;
     text.replace(char::is_whitespace, "").parse().map_err(de::Error::custom)
 }
 
-/// Takes `2.0` for 2, as an array of floats is written.
+/// Reads a board and accepts `2.0` for 2, because a program may keep its board in an array of floats.
 pub(crate) fn board<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Board, D::Error> {
     let mut rows = Value::deserialize(deserializer)?;
     for cell in rows.as_array_mut().into_iter().flatten().filter_map(Value::as_array_mut).flatten() {
@@ -59,7 +59,7 @@ pub(crate) fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D
     Ok(flag.unwrap_or(false))
 }
 
-/// Reads null or a whole number in a range. `3.0` counts, since many languages write whole numbers so.
+/// Reads null or a whole number in a range. `3.0` counts, since many languages write whole numbers that way.
 struct Whole(RangeInclusive<u32>);
 
 impl de::Visitor<'_> for Whole {
@@ -90,7 +90,7 @@ impl de::Visitor<'_> for Whole {
     }
 }
 
-/// A replay's moves, one letter each.
+/// A replay's moves, as a string with one letter for each move.
 pub(crate) mod letters {
     use super::*;
 

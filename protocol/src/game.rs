@@ -6,20 +6,22 @@ use uuid::Uuid;
 
 #[cfg(feature = "server")]
 use crate::schemas;
-use crate::{Mode, PlayerSummary, Status, forms};
+use crate::{Mode, PlayerSummary, Status, forms, words};
 
 object! {
-    /// A game as it stands.
+    /// The current state of a game.
     pub struct Game {
-        /// Never changes.
+        /// The game's id, which never changes.
         pub id: Uuid,
-        /// Whose it is.
+        /// Its player.
         pub player: PlayerSummary,
         /// Where its seed came from.
+        #[serde(deserialize_with = "words::or_unknown")]
         pub mode: Mode,
-        /// It took a hint, or its player is a bot, or its replay said so.
+        /// True if it took a hint, or its player is a bot, or its replay said so.
         pub assisted: bool,
-        /// Whether it goes on.
+        /// Whether it is still being played.
+        #[serde(deserialize_with = "words::or_unknown")]
         pub status: Status,
         /// The tiles.
         #[cfg_attr(feature = "server", schema(value_type = schemas::Board))]
@@ -32,13 +34,13 @@ object! {
         pub max_tile: u32,
         /// Whether 2048 has been made. Winning does not end the game.
         pub won: bool,
-        /// Empty once the game is finished.
+        /// The directions in which a push would shift something. Empty once the game is finished.
         #[cfg_attr(feature = "server", schema(value_type = Vec<schemas::Direction>))]
         pub legal_moves: Vec<Direction>,
-        /// Null while a ranked game is active.
+        /// The seed, which decides every new tile. Null while a ranked game is active.
         #[cfg_attr(feature = "server", schema(required, value_type = Option<schemas::Seed>))]
         pub seed: Option<Seed>,
-        /// The hex digest of the seed's 32 bytes, there from the start.
+        /// The SHA-256 of the seed's 32 bytes, in hex. It is shown from the start, so the seed can be checked later.
         pub seed_sha256: String,
         /// When it began, or was uploaded.
         #[serde(serialize_with = "forms::time")]
@@ -56,7 +58,7 @@ object! {
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct NewGame {
-        /// Makes it a practice game.
+        /// Giving a seed makes it a practice game.
         #[cfg_attr(feature = "server", schema(value_type = Option<schemas::Seed>))]
         pub seed: Option<Seed>,
     }
@@ -73,7 +75,7 @@ object! {
     /// The body of `POST /games/{id}/moves`.
     #[serde(deny_unknown_fields)]
     pub struct MoveRequest {
-        /// The push. Its first letter will do.
+        /// The direction of the push. Its first letter will do.
         #[cfg_attr(feature = "server", schema(value_type = schemas::Direction))]
         pub direction: Direction,
         /// The move is refused unless the game is at this turn, which makes a retry safe.
@@ -83,7 +85,7 @@ object! {
 }
 
 impl MoveRequest {
-    /// A push, at one turn only or at any.
+    /// A push that is refused at any turn but `turn`, if that is given.
     pub fn new(direction: Direction, turn: Option<u32>) -> Self {
         Self { direction, turn }
     }
@@ -101,7 +103,7 @@ object! {
 }
 
 impl UndoRequest {
-    /// An undo, at one turn only or at any.
+    /// An undo that is refused at any turn but `turn`, if that is given.
     pub fn new(turn: Option<u32>) -> Self {
         Self { turn }
     }
@@ -174,7 +176,7 @@ fn place(cell: twenty48_core::Cell) -> [u8; 2] {
 object! {
     /// A page of a player's games.
     pub struct GamePage {
-        /// Newest first.
+        /// The games, newest first.
         pub games: Vec<Game>,
         /// The cursor of the next page, or null at the end.
         #[cfg_attr(feature = "server", schema(required))]
@@ -185,7 +187,7 @@ object! {
 object! {
     /// Active ranked games that moved in the last five minutes.
     pub struct LiveGames {
-        /// Best first.
+        /// The games, highest score first.
         pub games: Vec<Game>,
     }
 }
@@ -216,7 +218,7 @@ object! {
 object! {
     /// A page of a game's frames.
     pub struct FramePage {
-        /// In order of turn.
+        /// The frames, in order of turn.
         pub frames: Vec<Frame>,
         /// The cursor of the next page, or null at the end.
         #[cfg_attr(feature = "server", schema(required))]

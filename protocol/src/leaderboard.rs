@@ -1,16 +1,18 @@
-//! The leaderboard.
+//! A page of a leaderboard, and its entries.
 
 use jiff::Timestamp;
 use uuid::Uuid;
 
-use crate::{BoardName, Mode, Period, PlayerSummary, forms};
+use crate::{BoardName, Mode, Period, PlayerSummary, forms, words};
 
 object! {
     /// A page of a leaderboard.
     pub struct Leaderboard {
         /// Which games count.
+        #[serde(deserialize_with = "words::or_unknown")]
         pub board: BoardName,
         /// How far back it looks.
+        #[serde(deserialize_with = "words::or_unknown")]
         pub period: Period,
         /// How many players it has on all its pages.
         pub total: u64,
@@ -20,7 +22,7 @@ object! {
         /// The cursor of the page after, or null at the end.
         #[cfg_attr(feature = "server", schema(required))]
         pub next: Option<String>,
-        /// Best first.
+        /// The entries, best first.
         pub entries: Vec<Entry>,
     }
 }
@@ -28,13 +30,14 @@ object! {
 object! {
     /// A player's best game on one leaderboard.
     pub struct Entry {
-        /// From 1, with no ties or gaps: of equal scores, the earlier ranks higher.
+        /// The place, from 1, with no ties or gaps: of equal scores, the earlier ranks higher.
         pub rank: u64,
         /// Who played it.
         pub player: PlayerSummary,
-        /// The game.
+        /// The game's id.
         pub game_id: Uuid,
         /// Where its seed came from.
+        #[serde(deserialize_with = "words::or_unknown")]
         pub mode: Mode,
         /// Its score.
         pub score: u32,

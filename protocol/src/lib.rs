@@ -1,6 +1,7 @@
 //! The JSON types of the twenty48 API, version 1, shared by the server and the client.
 //!
-//! The API may gain keys and words, so the structs and enums are non-exhaustive. Requests have constructors.
+//! The API may gain keys, error codes and types of message, so the structs and enums are non-exhaustive, and requests
+//! have constructors. When a reply is read, an unknown key is ignored, and an unknown word becomes its enum's `Unknown`.
 
 #![warn(missing_docs)]
 

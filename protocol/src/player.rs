@@ -3,20 +3,20 @@
 use jiff::Timestamp;
 use uuid::Uuid;
 
-use crate::{Scope, forms};
+use crate::{Scope, forms, words};
 
 object! {
     /// A player, as anyone may see it.
     pub struct Player {
-        /// Never changes.
+        /// The player's id, which never changes.
         pub id: Uuid,
-        /// Unique, whatever the letter case.
+        /// The name, which is unique whatever its letter case.
         pub name: String,
-        /// A bot's games are assisted, and rank on `bots`.
+        /// Whether a program plays. A bot's games are assisted, and rank on the `bots` leaderboard.
         pub bot: bool,
-        /// The all-time score on `overall`, or for a bot on `bots`, or 0.
+        /// Its all-time score on the `overall` leaderboard, or on `bots` for a bot. 0 if it has none.
         pub best_score: u32,
-        /// How many games it has finished, practice aside.
+        /// How many games it has finished, not counting practice games.
         pub games: u64,
         /// When it signed up.
         #[serde(serialize_with = "forms::time")]
@@ -30,7 +30,7 @@ object! {
     pub struct PlayerSummary {
         /// The player's id.
         pub id: Uuid,
-        /// The player's name today.
+        /// The player's current name.
         pub name: String,
         /// Whether it is a bot.
         pub bot: bool,
@@ -43,7 +43,7 @@ object! {
         /// The player.
         #[serde(flatten)]
         pub player: Player,
-        /// Goes in `Authorization: Bearer`. The server keeps only its hash, so it cannot be shown again.
+        /// The token, for `Authorization: Bearer`. The server keeps only its hash, so it cannot be shown again.
         pub token: String,
     }
 }
@@ -64,7 +64,7 @@ object! {
 }
 
 impl NewPlayer {
-    /// A person or a bot, with a name or without.
+    /// A person or a bot, with an optional name.
     pub fn new(name: Option<String>, bot: bool) -> Self {
         Self { name, bot }
     }
@@ -91,7 +91,7 @@ object! {
     /// The body of `POST /pairings`.
     #[serde(deny_unknown_fields)]
     pub struct NewPairing {
-        /// What the claimer's token may do.
+        /// What the token that is given for the code may do.
         pub scope: Scope,
     }
 }
@@ -108,9 +108,10 @@ object! {
     pub struct Pairing {
         /// 8 letters and digits, good for one claim.
         pub code: String,
-        /// What the claimer's token may do.
+        /// What the token that is given for the code may do.
+        #[serde(deserialize_with = "words::or_unknown")]
         pub scope: Scope,
-        /// Ten minutes after it was made.
+        /// When it stops working, which is ten minutes after it was made.
         #[serde(serialize_with = "forms::time")]
         #[cfg_attr(feature = "server", schema(value_type = String, format = DateTime))]
         pub expires_at: Timestamp,
@@ -122,7 +123,7 @@ object! {
     #[derive(Default)]
     #[serde(deny_unknown_fields)]
     pub struct Claim {
-        /// Moves the claimer's games to the code's player, for good. Needs the claimer's own `full` token.
+        /// Permanently moves the caller's games to the code's player. It needs the caller's own `full` token.
         #[serde(default, deserialize_with = "forms::flag")]
         #[cfg_attr(feature = "server", schema(value_type = Option<bool>))]
         pub merge: bool,
@@ -139,11 +140,12 @@ impl Claim {
 object! {
     /// One of a player's tokens, without its secret.
     pub struct TokenInfo {
-        /// Names it for `DELETE /players/me/tokens/{id}`.
+        /// Its id, for `DELETE /players/me/tokens/{id}`.
         pub id: Uuid,
         /// What it may do.
+        #[serde(deserialize_with = "words::or_unknown")]
         pub scope: Scope,
-        /// Whether it is the one that asked.
+        /// Whether it is the token of this request.
         pub current: bool,
         /// When it was made.
         #[serde(serialize_with = "forms::time")]
@@ -155,7 +157,7 @@ object! {
 object! {
     /// All of a player's tokens.
     pub struct Tokens {
-        /// Oldest first.
+        /// The tokens, oldest first.
         pub tokens: Vec<TokenInfo>,
     }
 }

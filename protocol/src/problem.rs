@@ -1,4 +1,4 @@
-//! Errors, as RFC 9457 problems.
+//! The API's errors, which are problem objects as in RFC 9457.
 
 use std::fmt;
 
@@ -13,11 +13,11 @@ object! {
         pub status: u16,
         /// The status in words.
         pub title: String,
-        /// What programs match on.
+        /// The kind of problem, for programs to match on.
         pub code: Code,
         /// The cause, for a person.
         pub detail: String,
-        /// With `stale_turn` and `game_finished`, the game as it stands.
+        /// With `stale_turn` and `game_finished`, the current state of the game.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub game: Option<Box<Game>>,
         /// With `illegal_move`, the move's index from 0.
@@ -44,7 +44,7 @@ pub enum Code {
     Malformed,
     /// 401: no token, or an unknown one.
     Unauthorized,
-    /// 403: another player's game, or beyond the token's scope.
+    /// 403: another player's game, or a request that the token's scope does not allow.
     Forbidden,
     /// 404: no such route, player, game, token or code.
     NotFound,
@@ -66,11 +66,11 @@ pub enum Code {
     SeedTaken,
     /// 409: the player has too many active games.
     TooManyGames,
-    /// 413: the body is past its limit.
+    /// 413: the body is larger than its limit.
     TooLarge,
     /// 422: a wrong key, value or query parameter.
     InvalidRequest,
-    /// 422: a replay has a move that shifts nothing.
+    /// 422: a replay has a push that shifts nothing.
     IllegalMove,
     /// 429: wait as `Retry-After` says.
     RateLimited,
@@ -78,7 +78,7 @@ pub enum Code {
     Internal,
     /// 503: wait as `Retry-After` says. The change may or may not have been made.
     Unavailable,
-    /// Never sent: how a client reads a code that is newer than it is.
+    /// Stands for a code that is newer than the client. No server sends it.
     #[serde(other)]
     Unknown,
 }

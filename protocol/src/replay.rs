@@ -13,11 +13,11 @@ object! {
         #[serde(deserialize_with = "forms::version")]
         #[cfg_attr(feature = "server", schema(minimum = 1, maximum = 1))]
         pub version: u32,
-        /// Decides every new tile. White space is skipped.
+        /// The seed, which decides every new tile. White space is skipped.
         #[serde(deserialize_with = "forms::wrapped_seed")]
         #[cfg_attr(feature = "server", schema(value_type = schemas::Seed))]
         pub seed: Seed,
-        /// One letter a move: U, R, D or L, in either case. White space is skipped.
+        /// One letter for each move: U, R, D or L, in either case. White space is skipped.
         #[serde(with = "forms::letters")]
         #[cfg_attr(feature = "server", schema(value_type = String, pattern = r"^[URDLurdl\s]*$", example = "LDLDRU"))]
         pub moves: Vec<Direction>,
@@ -46,7 +46,7 @@ object! {
         /// The replay.
         #[serde(flatten)]
         pub replay: Replay,
-        /// What playing it gives.
+        /// The score that its moves reach.
         pub score: u32,
     }
 }
@@ -56,7 +56,7 @@ object! {
     pub struct Uploaded {
         /// The stored game.
         pub game: Game,
-        /// The player's all-time place on `overall`, or on `assisted` for an assisted game.
+        /// The player's all-time place on the `overall` leaderboard, or on `assisted` for an assisted game.
         #[cfg_attr(feature = "server", schema(required))]
         pub rank: Option<u64>,
     }

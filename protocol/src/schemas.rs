@@ -28,7 +28,7 @@ fn tile() -> ObjectBuilder {
     ObjectBuilder::new().schema_type(Type::Integer).enum_values(Some([0].into_iter().chain(tiles)))
 }
 
-fn text() -> ObjectBuilder {
+pub(crate) fn text() -> ObjectBuilder {
     ObjectBuilder::new().schema_type(Type::String)
 }
 

@@ -1,4 +1,4 @@
-//! The messages of the sockets.
+//! The messages that a client and the server exchange on a game's socket and on a leaderboard's.
 
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -27,13 +27,13 @@ pub struct SocketRequest {
     /// What to do.
     #[serde(flatten)]
     pub action: Action,
-    /// Comes back in the reply.
+    /// The label that the reply will repeat.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<RequestId>,
 }
 
 impl SocketRequest {
-    /// A request, with a label or without.
+    /// A request, with an optional label.
     pub fn new(action: Action, id: Option<RequestId>) -> Self {
         Self { action, id }
     }
@@ -63,10 +63,10 @@ pub enum Action {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(not(feature = "server"), non_exhaustive)]
 pub struct SocketMessage {
-    /// What it says.
+    /// The content.
     #[serde(flatten)]
     pub message: Message,
-    /// `None` for a push. For a reply, the request's id, if it had one.
+    /// `None` in an update, which the server sends unasked. In a reply, the request's id, if it had one.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub id: Option<Option<RequestId>>,
 }
@@ -80,7 +80,7 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Option<R
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Message {
-    /// The game as it stands.
+    /// The current state of the game.
     Game {
         /// The game.
         game: Game,
@@ -95,7 +95,7 @@ pub enum Message {
     Leaderboard(Leaderboard),
     /// A refusal. The socket stays open.
     Error(Problem),
-    /// Never sent: how a client reads a type that is newer than it is.
+    /// Stands for a type of message that is newer than this crate. No server sends it.
     #[serde(other)]
     Unknown,
 }

@@ -1,4 +1,7 @@
-//! The API's fixed words, read in any letter case and with spaces around them.
+//! The API's fixed words, such as a game's mode, which are read in any letter case and with spaces around them.
+//!
+//! `FromStr` and `Deserialize` refuse any other word, as the server must in a request. A word in a reply is read with
+//! [`or_unknown`] instead, so that a client can still read the rest of a reply from a newer server.
 
 use std::{fmt, str::FromStr};
 
@@ -9,21 +12,49 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 #[error("expected one of: {}", .0.join(", "))]
 pub struct UnknownWord(&'static [&'static str]);
 
+/// An enum of fixed words.
+pub(crate) trait Word: FromStr {
+    const UNKNOWN: Self;
+}
+
+/// Reads a word in a reply. A string that is none of the known words becomes `Unknown`.
+pub(crate) fn or_unknown<'de, D: Deserializer<'de>, W: Word>(deserializer: D) -> Result<W, D::Error> {
+    Ok(String::deserialize(deserializer)?.parse().unwrap_or(W::UNKNOWN))
+}
+
 macro_rules! words {
-    ($(#[doc = $doc:literal])* $name:ident { $($(#[doc = $word_doc:literal])* $variant:ident = $word:literal,)* }) => {
-        $(#[doc = $doc])*
+    (#[doc = $doc:literal] $name:ident { $($(#[doc = $word_doc:literal])* $variant:ident = $word:literal,)* }) => {
+        #[doc = $doc]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[cfg_attr(feature = "server", derive(utoipa::ToSchema), schema(rename_all = "lowercase"))]
         #[non_exhaustive]
-        pub enum $name { $($(#[doc = $word_doc])* $variant,)* }
+        pub enum $name {
+            $($(#[doc = $word_doc])* $variant,)*
+            /// Stands for a word in a reply that is newer than this crate. No server sends or accepts it.
+            Unknown,
+        }
+
+        impl Word for $name {
+            const UNKNOWN: Self = Self::Unknown;
+        }
+
+        // Written out, because the derive macro would list `Unknown`.
+        #[cfg(feature = "server")]
+        impl utoipa::PartialSchema for $name {
+            fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+                crate::schemas::text().description(Some($doc.trim())).enum_values(Some([$($word),*])).into()
+            }
+        }
+
+        #[cfg(feature = "server")]
+        impl utoipa::ToSchema for $name {}
 
         impl $name {
-            /// Every word that this release knows.
+            /// Every word that this release knows, without `Unknown`.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             /// The word as the API writes it.
             pub const fn name(self) -> &'static str {
-                match self { $(Self::$variant => $word,)* }
+                match self { $(Self::$variant => $word,)* Self::Unknown => "unknown" }
             }
         }
 
@@ -50,7 +81,7 @@ macro_rules! words {
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                // A value that is no string gets the same list of words as a wrong one.
+                // A value that is not a string gets the same list of words as a wrong one.
                 let value = serde_json::Value::deserialize(deserializer)?;
                 value.as_str().unwrap_or_default().parse().map_err(de::Error::custom)
             }
@@ -71,9 +102,9 @@ words! {
 }
 
 words! {
-    /// Whether a game goes on.
+    /// Whether a game is still being played.
     Status {
-        /// It does, and never expires.
+        /// It is still being played. An active game never expires.
         Active = "active",
         /// No move is left.
         Over = "over",
@@ -85,7 +116,7 @@ words! {
 words! {
     /// Which of a player's games to list.
     StatusFilter {
-        /// Those that go on.
+        /// Those that are still being played.
         Active = "active",
         /// Those that are over or resigned.
         Finished = "finished",
@@ -103,11 +134,11 @@ words! {
 }
 
 words! {
-    /// What judges a board.
+    /// The AI that rates the moves of a board.
     Engine {
-        /// The learned n-tuple network. Its values are points still to come.
+        /// The learned n-tuple network. Its values estimate the points that the game will still score.
         Network = "network",
-        /// Six weighted factors. Its values only compare moves.
+        /// A weighted sum of six features of the board. Its values serve only to compare moves.
         Heuristic = "heuristic",
     }
 }

@@ -101,7 +101,7 @@ pub fn draw_waiting(frame: &mut Frame, shown: Buffer, footer: Rect, palette: Pal
 fn draw_header(frame: &mut Frame, area: Rect, session: &Session, palette: Palette) {
     let (game, player) = (session.game(), &session.account.player);
     let (kind, best) = match (game.mode, game.assisted) {
-        (Mode::Practice, _) => ("practice", player.best_score),
+        (Mode::Practice | Mode::Unknown, _) => (game.mode.name(), player.best_score),
         (_, true) => ("assisted", player.best_score),
         _ => ("ranked", player.best_score.max(game.score)),
     };

@@ -12,6 +12,7 @@ mod faults;
 mod leaderboard;
 #[cfg(unix)]
 mod load;
+mod newer_server;
 mod play;
 mod players;
 #[path = "../support/program.rs"]

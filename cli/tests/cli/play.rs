@@ -20,6 +20,7 @@ use twenty48_client::{
 use twenty48_server::testing::ScratchDatabase;
 
 use crate::{
+    newer_server::newer,
     program::Program,
     remote::{Home, Site, replay, signal},
 };
@@ -243,4 +244,13 @@ async fn an_untouched_game_is_new_already() {
 #[test]
 fn it_needs_a_terminal() {
     assert!(Home::new().error("", &["play"]).contains("needs a terminal"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_game_of_an_unknown_mode_can_be_played() {
+    let (home, site, game) = (Home::new(), Site::start().await, replay(1, 3));
+    let mut terminal = Terminal::run(&home, &["play", "--server", &newer(&site), "--seed", &game.seed.to_string()]);
+    terminal.shows("unknown, turn 0");
+    terminal.press(&keys(&game.moves)).shows("unknown, turn 3");
+    terminal.quit("q");
 }
