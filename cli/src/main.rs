@@ -10,6 +10,8 @@ mod load;
 mod logs;
 mod output;
 mod play;
+#[cfg(test)]
+mod released;
 mod remote;
 mod replay;
 mod saved_players;

@@ -15,5 +15,6 @@ mod pairing;
 mod players;
 mod ranks;
 mod rate_limits;
+mod released;
 mod replays;
 mod sockets;
