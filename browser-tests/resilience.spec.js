@@ -1,4 +1,4 @@
-// Reloads, second tabs, bad lines, restarts and broken storage.
+// Reloads, second tabs, bad connections, restarts and broken storage.
 
 import { toCorner } from "./support/api.js";
 import { expect, test } from "./support/fixtures.js";

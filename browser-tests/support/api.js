@@ -1,4 +1,4 @@
-// The API as the tests use it: to set a scene, and to learn what the server holds.
+// Calls the API for the tests, to set up players and games and to read what the server holds.
 
 import { readFileSync } from "node:fs";
 

@@ -1,4 +1,4 @@
-// Finds the system's Chromium, and keeps it on this machine.
+// Finds the system's Chromium, and starts it so that it can reach no other machine.
 
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";

@@ -1,4 +1,5 @@
-// The real server on a scratch database, behind a relay that keeps one address across restarts and can spoil the line.
+// Runs the real server on a scratch database, behind a relay that keeps one address across restarts and can delay or
+// cut connections.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -10,7 +11,7 @@ import { Api } from "./api.js";
 import { HOME_HOST } from "./chromium.js";
 
 export class Server {
-  /** Added to each direction of the line. */
+  /** Added to each direction of a connection. */
   delayMs = 0;
   /** "up"; "deaf", where requests arrive and replies are lost; or "cut". */
   #line = "up";

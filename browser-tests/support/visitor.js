@@ -1,4 +1,4 @@
-// A person with one tab open.
+// Drives one tab as a person would, and reads what it shows.
 
 import { expect } from "@playwright/test";
 import { toCorner } from "./api.js";
@@ -65,7 +65,7 @@ export class Visitor {
     return this.page.locator(`#${id}`);
   }
 
-  /** The tiles that the eye sees, by where they are drawn, or null while they move. */
+  /** The visible tiles, by where they are drawn, or null while they move. */
   board() {
     return this.page.evaluate(() => {
       const layer = document.querySelector(".tiles");

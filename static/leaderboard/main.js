@@ -1,6 +1,6 @@
-// The leaderboard page: the chosen board, period and page, kept live.
+// The leaderboard page: the chosen leaderboard, period and page, kept live.
 
-/** @import {Standings} from "../lib/types.js" */
+/** @import {Leaderboard} from "../lib/types.js" */
 import { currentAccount } from "../lib/account.js";
 import { get, isPassing, isProblem, placeOf, sleep, withQuery } from "../lib/api.js";
 import { byId, onClick } from "../lib/dom.js";
@@ -11,7 +11,7 @@ import { showPlayingNow } from "./playing-now.js";
 import { showStandings } from "./table.js";
 
 const PAGE_ROWS = 20;
-/** The socket tells only of the first page; the rest is asked for again this often. */
+/** The socket updates only the first page. The rest is fetched again this often. */
 const REFRESH_MS = 3000;
 
 /** @type {Record<string, string>} */
@@ -28,7 +28,7 @@ const PERIODS = ["all", "week", "day"];
 
 /** @type {View} */
 let view;
-/** @type {Standings | null} */
+/** @type {Leaderboard | null} */
 let standings = null;
 /** @type {Socket | null} */
 let socket = null;
@@ -69,7 +69,7 @@ function follow() {
   refresh();
 }
 
-/** @param {Standings} [known] the page, if the socket has brought it */
+/** @param {Leaderboard} [known] the page, if the socket has brought it */
 async function refresh(known) {
   const request = ++requests;
   const me = currentAccount()?.id;

@@ -1,6 +1,6 @@
 // A page of the leaderboard as a table, with one's own row always in view.
 
-/** @import {Entry, Standings} from "../lib/types.js" */
+/** @import {Entry, Leaderboard} from "../lib/types.js" */
 import { button, byId, el, fill } from "../lib/dom.js";
 import { chip, count, date, howPlayed, number, playerLink } from "../lib/format.js";
 
@@ -39,7 +39,7 @@ function update(/** @type {HTMLElement} */ body, /** @type {HTMLElement[]} */ ro
   }
 }
 
-/** @type {(page: Standings, mine: Entry | null, board: string, goToMine: () => void) => void} */
+/** @type {(page: Leaderboard, mine: Entry | null, board: string, goToMine: () => void) => void} */
 export function showStandings({ entries, total, previous, next }, mine, board, goToMine) {
   const isMine = (/** @type {Entry} */ entry) => entry.player.id === mine?.player.id;
   update(

@@ -1,4 +1,4 @@
-// Who this browser plays as, and the other players whose tokens it holds.
+// Stores the player that this browser plays as, and the other players whose tokens it holds.
 
 /** @import {Player} from "./types.js" */
 import { call, nullOn } from "./api.js";
@@ -28,7 +28,7 @@ export function otherAccounts() {
   return Array.isArray(others) ? others.filter(isAccount).filter(differsFrom(currentAccount())) : [];
 }
 
-/** While the others are not stored, the stored account may be the only copy of a token. @param {Account | null} account */
+/** While the other players are not stored, the stored account may hold the only copy of a token. @param {Account | null} account */
 const setAccount = (account) => (isHeld("others") ? hold : remember)("account", account);
 
 /**
@@ -76,8 +76,8 @@ export async function signIn() {
 }
 
 /**
- * Comes before any action on a player that a page shows. A merge points a token at another player, whom the action
- * would then hit.
+ * Call this before acting on the player that a page shows. After a merge the token belongs to another player, and the
+ * action would apply to that one.
  * @param {Account} account
  */
 export async function confirmPlayer(account) {

@@ -1,6 +1,6 @@
 // Calls to the HTTP API, and its refusals as one kind of error.
 
-/** @import {Entry, Standings} from "./types.js" */
+/** @import {Entry, Leaderboard} from "./types.js" */
 
 export const API = "/api/v1";
 const TIMEOUT_MS = 20_000;
@@ -71,7 +71,7 @@ export const get = (path, query = {}) => call("GET", withQuery(path, query));
  * @type {(playerId: string, board: string, period?: string) => Promise<(Entry & {total: number}) | null>}
  */
 export async function placeOf(playerId, board, period = "all") {
-  /** @type {Standings | null} */
+  /** @type {Leaderboard | null} */
   const page = await get("/leaderboard", { board, period, around: playerId, limit: 1 }).catch(
     nullOn("not_ranked", "not_found"),
   );

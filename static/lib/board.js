@@ -1,15 +1,17 @@
 // The board on screen. It changes at once and the animation follows, so motion never holds up a move.
 
-/** @import {Board, Direction, Motion} from "./types.js" */
+/** @import {Board, Direction, Frame} from "./types.js" */
 import { el, prefersCalm } from "./dom.js";
 
 const SLIDE_MS = 110;
 const POP_MS = 170;
+/** @typedef {Pick<Frame, "gained" | "spawn" | "slides">} Motion What one move did, from a frame or a reply. */
+
 /** Animations start this far in, so that the first frame after a move already differs. */
 const HEAD_START_MS = 16;
 /** A tile and its gap as a percentage of the tile; board.css has the same proportion. */
 const PITCH = 112;
-const NUDGES = { up: "0 -5px", right: "5px 0", down: "0 5px", left: "-5px 0" };
+const BUMPS = { up: "0 -5px", right: "5px 0", down: "0 5px", left: "-5px 0" };
 
 /** @type {(value: number, row: number, col: number) => HTMLElement} */
 function tile(value, row, col) {
@@ -57,7 +59,7 @@ export class BoardView {
       for (const [col, value] of values.entries()) this.#put(value, row, col);
     }
     if (!motion || prefersCalm()) return;
-    // Moves in quick succession get shorter slides, and in a flood none.
+    // Moves in quick succession get shorter slides, and very fast ones get none.
     const now = performance.now();
     const duration = Math.min(SLIDE_MS, 0.8 * (now - this.#movedAt));
     this.#movedAt = now;
@@ -71,8 +73,8 @@ export class BoardView {
   }
 
   /** Answers a push that shifted nothing. @param {Direction} direction */
-  nudge(direction) {
-    if (!prefersCalm()) this.#tiles.animate({ translate: ["0 0", NUDGES[direction], "0 0"] }, 140);
+  bump(direction) {
+    if (!prefersCalm()) this.#tiles.animate({ translate: ["0 0", BUMPS[direction], "0 0"] }, 140);
   }
 
   /** @param {number} value @param {number} row @param {number} col */
@@ -104,7 +106,7 @@ export class BoardView {
     }
     this.#tiles.prepend(...this.#ghosts);
     if (slides.length) this.#animations[0].onfinish = () => this.#dropGhosts();
-    // A merged tile is unseen until the slide ends, and whole from its first instant.
+    // A merged tile is hidden until the slide ends, and then appears at full opacity at once.
     for (const merge of merges) start(merge, { scale: [0, 1, 1.14, 1], offset: [0, 0.001, 0.5, 1] }, pop);
     if (spawn) start(this.#placed[spawn.row][spawn.col], { scale: [0, 1] }, pop);
   }

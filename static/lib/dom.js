@@ -1,4 +1,4 @@
-// Making and finding elements. Strings only ever become text nodes, so a name cannot turn into markup.
+// Makes and finds elements. Strings only ever become text nodes, so a name cannot turn into markup.
 
 /** @typedef {Node | string | null | false} Child */
 

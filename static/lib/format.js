@@ -1,6 +1,6 @@
 // How numbers, times, players and games are put into words.
 
-/** @import {Mode, PlayerRef} from "./types.js" */
+/** @import {Mode, PlayerSummary} from "./types.js" */
 import { el } from "./dom.js";
 
 const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
@@ -24,7 +24,7 @@ export function date(time) {
   return moment.toLocaleDateString("en", { day: "numeric", month: "short", year });
 }
 
-/** @param {{mode: Mode, assisted: boolean, player: PlayerRef}} game */
+/** @param {{mode: Mode, assisted: boolean, player: PlayerSummary}} game */
 export function howPlayed({ mode, assisted, player }) {
   if (mode === "practice") return "Practice";
   if (player.bot) return "Bot";
@@ -34,7 +34,7 @@ export function howPlayed({ mode, assisted, player }) {
 /** A name, isolated so that a right-to-left one leaves the text around it alone. @param {{name: string}} player */
 export const nameOf = (player) => el("bdi", {}, player.name);
 
-/** @param {PlayerRef} player */
+/** @param {PlayerSummary} player */
 export const playerLink = (player) => el("a", { href: `/players/${player.id}`, class: "name" }, nameOf(player));
 
 /** A tile as a small label. @param {number} value */

@@ -1,6 +1,7 @@
 // One game over its socket. Requests go out without waiting, and the game shown is always the server's.
 
-/** @import {Game, Motion} from "./types.js" */
+/** @import {Motion} from "./board.js" */
+/** @import {Game} from "./types.js" */
 import { isProblem, Problem } from "./api.js";
 import { Socket } from "./socket.js";
 

@@ -1,4 +1,4 @@
-// What the browser remembers. A value that cannot be stored is held in memory, so the page plays on.
+// Reads and writes local storage. A value that cannot be stored is held in memory, so the page plays on.
 
 /** The version changes whenever a stored value changes its meaning. */
 const PREFIX = "twenty48.v1.";

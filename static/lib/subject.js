@@ -1,4 +1,4 @@
-// Loading the game or player that a page's address names.
+// Loads the game or player that a page's address names.
 
 import { isPassing, isProblem, sleep } from "./api.js";
 import { byId } from "./dom.js";
@@ -10,7 +10,7 @@ const RETRY_MS = 2000;
 export const subjectId = () => location.pathname.split("/")[2];
 
 /**
- * Waits out a server that is away, then reveals the page's `#found` or `#missing` part.
+ * Retries while the server is down, then reveals the page's `#found` or `#missing` part.
  * @template Subject
  * @param {() => Promise<Subject>} load
  * @returns {Promise<Subject | null>}

@@ -1,48 +1,47 @@
-// The shapes of the API's replies, for `tsc`. No page loads this file.
+// The API's JSON types, for `tsc`. No page loads this file.
+// `npm run types` makes it from the server's OpenAPI document, so do not edit it.
 
 /**
- * @typedef {"up" | "right" | "down" | "left"} Direction
- * @typedef {number[][]} Board
- * @typedef {{id: string, name: string, bot: boolean}} PlayerRef
- * @typedef {PlayerRef & {best_score: number, games: number, created_at: string}} Player
- * @typedef {{id: string, scope: "sync" | "full", current: boolean, created_at: string}} Token
- * @typedef {"ranked" | "practice" | "device"} Mode
+ * @typedef {object} Analysis
+ * @property {Engine} engine
+ * @property {number} depth
+ * @property {Direction | null} best
+ * @property {RatedMove[]} moves
  */
 
 /**
- * @typedef {object} Game
- * @property {string} id
- * @property {PlayerRef} player
- * @property {Mode} mode
- * @property {boolean} assisted
- * @property {"active" | "over" | "resigned"} status
+ * @typedef {object} AnalysisRequest
  * @property {Board} board
- * @property {number} score
- * @property {number} turn
- * @property {number} max_tile
- * @property {boolean} won
- * @property {Direction[]} legal_moves
- * @property {string | null} seed
- * @property {string} seed_sha256
- * @property {string} created_at
- * @property {string | null} finished_at
+ * @property {Engine | null} [engine]
+ * @property {number | null} [depth]
  */
 
+/** @typedef {number[][]} Board */
+
+/** @typedef {"overall" | "online" | "device" | "bots" | "assisted"} BoardName */
+
 /**
- * @typedef {{row: number, col: number, value: number}} Spawn
- * @typedef {{from: [number, number], to: [number, number], value: number, merged: boolean}} Slide
- * @typedef {{gained: number, spawn: Spawn | null, slides: Slide[]}} Motion
- * @typedef {Motion & {turn: number, board: Board, score: number, direction: Direction | null}} Frame
- * @typedef {{engine: string, best: Direction | null, moves: {direction: Direction, value: number}[]}} Analysis
- * @typedef {{turn: number, played: Direction, best: Direction, loss: number}} Mistake
- * @typedef {{turn: number, score: number, value: number}} CurvePoint
- * @typedef {{engine: string, accuracy: number, mistakes: Mistake[], curve: CurvePoint[]}} Review
+ * @typedef {object} Claim
+ * @property {boolean | null} [merge]
  */
+
+/** @typedef {"malformed" | "unauthorized" | "forbidden" | "not_found" | "not_ranked" | "method_not_allowed" | "stale_turn" | "game_finished" | "game_active" | "cannot_undo" | "name_taken" | "seed_taken" | "too_many_games" | "too_large" | "invalid_request" | "illegal_move" | "rate_limited" | "internal" | "unavailable" | "unknown"} Code */
+
+/**
+ * @typedef {object} CurvePoint
+ * @property {number} turn
+ * @property {number} score
+ * @property {number} value
+ */
+
+/** @typedef {"up" | "right" | "down" | "left"} Direction */
+
+/** @typedef {"network" | "heuristic"} Engine */
 
 /**
  * @typedef {object} Entry
  * @property {number} rank
- * @property {PlayerRef} player
+ * @property {PlayerSummary} player
  * @property {string} game_id
  * @property {Mode} mode
  * @property {number} score
@@ -51,6 +50,224 @@
  * @property {string} finished_at
  */
 
-/** @typedef {{total: number, previous: string | null, next: string | null, entries: Entry[]}} Standings */
+/**
+ * @typedef {object} Frame
+ * @property {number} turn
+ * @property {Board} board
+ * @property {number} score
+ * @property {Direction | null} direction
+ * @property {number} gained
+ * @property {Spawn | null} spawn
+ * @property {Slide[]} slides
+ */
+
+/**
+ * @typedef {object} FramePage
+ * @property {Frame[]} frames
+ * @property {string | null} next
+ */
+
+/**
+ * @typedef {object} Game
+ * @property {string} id
+ * @property {PlayerSummary} player
+ * @property {Mode} mode
+ * @property {boolean} assisted
+ * @property {Status} status
+ * @property {Board} board
+ * @property {number} score
+ * @property {number} turn
+ * @property {number} max_tile
+ * @property {boolean} won
+ * @property {Direction[]} legal_moves
+ * @property {Seed | null} seed
+ * @property {string} seed_sha256
+ * @property {string} created_at
+ * @property {string | null} finished_at
+ */
+
+/**
+ * @typedef {object} GamePage
+ * @property {Game[]} games
+ * @property {string | null} next
+ */
+
+/** @typedef {Analysis & {game: Game}} Hint */
+
+/**
+ * @typedef {object} HintRequest
+ * @property {Engine | null} [engine]
+ * @property {number | null} [depth]
+ */
+
+/**
+ * @typedef {object} Leaderboard
+ * @property {BoardName} board
+ * @property {Period} period
+ * @property {number} total
+ * @property {string | null} previous
+ * @property {string | null} next
+ * @property {Entry[]} entries
+ */
+
+/**
+ * @typedef {object} LiveGames
+ * @property {Game[]} games
+ */
+
+/**
+ * @typedef {object} Mistake
+ * @property {number} turn
+ * @property {Direction} played
+ * @property {Direction} best
+ * @property {number} loss
+ */
+
+/** @typedef {"ranked" | "practice" | "device"} Mode */
+
+/**
+ * @typedef {object} MoveRequest
+ * @property {Direction} direction
+ * @property {number | null} [turn]
+ */
+
+/**
+ * @typedef {object} Moved
+ * @property {Game} game
+ * @property {boolean} moved
+ * @property {number} gained
+ * @property {Spawn | null} spawn
+ * @property {Slide[]} slides
+ */
+
+/**
+ * @typedef {object} NewGame
+ * @property {Seed | null} [seed]
+ */
+
+/**
+ * @typedef {object} NewPairing
+ * @property {Scope} scope
+ */
+
+/**
+ * @typedef {object} NewPlayer
+ * @property {string | null} [name]
+ * @property {boolean | null} [bot]
+ */
+
+/**
+ * @typedef {object} Pairing
+ * @property {string} code
+ * @property {Scope} scope
+ * @property {string} expires_at
+ */
+
+/** @typedef {"all" | "week" | "day"} Period */
+
+/**
+ * @typedef {object} Player
+ * @property {string} id
+ * @property {string} name
+ * @property {boolean} bot
+ * @property {number} best_score
+ * @property {number} games
+ * @property {string} created_at
+ */
+
+/**
+ * @typedef {object} PlayerSummary
+ * @property {string} id
+ * @property {string} name
+ * @property {boolean} bot
+ */
+
+/** @typedef {Player & {token: string}} PlayerWithToken */
+
+/**
+ * @typedef {object} Problem
+ * @property {number} status
+ * @property {string} title
+ * @property {Code} code
+ * @property {string} detail
+ * @property {Game | null} [game]
+ * @property {number | null} [turn]
+ */
+
+/**
+ * @typedef {object} RatedMove
+ * @property {Direction} direction
+ * @property {Board} board
+ * @property {number} gained
+ * @property {number} value
+ */
+
+/**
+ * @typedef {object} Rename
+ * @property {string} name
+ */
+
+/**
+ * @typedef {object} Replay
+ * @property {number} version
+ * @property {Seed} seed
+ * @property {string} moves
+ * @property {boolean | null} [assisted]
+ */
+
+/**
+ * @typedef {object} Review
+ * @property {Engine} engine
+ * @property {number} accuracy
+ * @property {Mistake[]} mistakes
+ * @property {CurvePoint[]} curve
+ */
+
+/** @typedef {"sync" | "full"} Scope */
+
+/** @typedef {Replay & {score: number}} ScoredReplay */
+
+/** @typedef {string} Seed */
+
+/**
+ * @typedef {object} Slide
+ * @property {[number, number]} from
+ * @property {[number, number]} to
+ * @property {number} value
+ * @property {boolean} merged
+ */
+
+/**
+ * @typedef {object} Spawn
+ * @property {number} row
+ * @property {number} col
+ * @property {number} value
+ */
+
+/** @typedef {"active" | "over" | "resigned"} Status */
+
+/**
+ * @typedef {object} TokenInfo
+ * @property {string} id
+ * @property {Scope} scope
+ * @property {boolean} current
+ * @property {string} created_at
+ */
+
+/**
+ * @typedef {object} Tokens
+ * @property {TokenInfo[]} tokens
+ */
+
+/**
+ * @typedef {object} UndoRequest
+ * @property {number | null} [turn]
+ */
+
+/**
+ * @typedef {object} Uploaded
+ * @property {Game} game
+ * @property {number | null} rank
+ */
 
 export {};

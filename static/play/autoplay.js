@@ -1,4 +1,4 @@
-// The engine plays: a hint, its move, a pause, and again.
+// Auto-play: asks for a hint, plays its best move, pauses, and repeats.
 
 /** @import {LiveGame} from "../lib/live-game.js" */
 import { isPassing, sleep } from "../lib/api.js";
@@ -14,7 +14,7 @@ const FIRST_BACKOFF_MS = 200;
 const LONGEST_BACKOFF_MS = 3000;
 
 export class AutoPlay {
-  /** Each run has its own mark, so a stopped run that wakes up cannot play on. @type {symbol | null} */
+  /** Identifies the current run, so that a stopped run cannot play on when its pause ends. @type {symbol | null} */
   #run = null;
   #speed = 0;
 

@@ -1,4 +1,4 @@
-// Which game the page plays. A browser has one ranked game on the go, and one practice game for each seed.
+// Chooses the game that the page plays. A browser has one active ranked game, and one practice game for each seed.
 
 /** @import {Account} from "../lib/account.js" */
 /** @import {Game} from "../lib/types.js" */
@@ -43,7 +43,7 @@ export function freshGame(/** @type {Account} */ account, /** @type {Seed} */ se
 export const resign = (account, game) => call("POST", `/games/${game.id}/resign`, account);
 
 /**
- * The wanted active game that has got furthest, or else `fallback`, or else a new one.
+ * Of the active games that are wanted, the one with the most moves, or else `fallback`, or else a new one.
  * @type {(account: Account, seed: Seed, wanted: (game: Game) => boolean, fallback?: Game | null) => Promise<Game>}
  */
 async function findOrCreate(account, seed, wanted, fallback) {

@@ -1,4 +1,4 @@
-// The worth of each move, and the warning that comes before any help.
+// Shows a hint's value for each move, and warns before the engine first helps in a game.
 
 /** @import {Analysis, Direction, Game} from "../lib/types.js" */
 import { ask } from "../lib/dialogs.js";

@@ -1,4 +1,4 @@
-// Keys and swipes, as pushes.
+// Turns keys and swipes into pushes.
 
 /** @import {Direction} from "../lib/types.js" */
 import { isFreeKey } from "../lib/dom.js";
@@ -23,7 +23,7 @@ const SWIPE_PIXELS = 24;
  */
 export function listenToKeys(board, push, shortcuts) {
   addEventListener("keydown", (event) => {
-    // The number pad's arrows are arrows only by `key`.
+    // The number pad's arrows show as arrows in `key`, but not in `code`.
     const direction = KEYS[event.code] ?? KEYS[event.key];
     const shortcut = shortcuts[event.code];
     if (!(direction || shortcut) || !isFreeKey(event)) return;

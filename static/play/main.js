@@ -47,7 +47,7 @@ async function push(direction) {
   if (isCovered()) return;
   const reply = await request({ type: "move", direction });
   if (reply?.moved !== false) return;
-  board.nudge(direction);
+  board.bump(direction);
   announce(`${capital(direction)} moves nothing.`);
 }
 

@@ -1,7 +1,7 @@
-// What a game came to: the win message, the final screen, the rank, and the best players beside the board.
+// Shows a game's result: the win message, the final screen, the rank, and the best players beside the board.
 
 /** @import {Child} from "../lib/dom.js" */
-/** @import {Game, Standings} from "../lib/types.js" */
+/** @import {Game, Leaderboard} from "../lib/types.js" */
 import { currentAccount, rename } from "../lib/account.js";
 import { get, placeOf, withQuery } from "../lib/api.js";
 import { ask, field } from "../lib/dialogs.js";
@@ -9,7 +9,7 @@ import { button, byId, el, fill } from "../lib/dom.js";
 import { chip, count, number, playerLink } from "../lib/format.js";
 import { notify } from "../lib/notices.js";
 
-/** Covers the board with one of its two screens, or with none. @param {"won" | "over" | null} name */
+/** Covers the board with the win screen or the final screen, or uncovers it. @param {"won" | "over" | null} name */
 export function showScreen(name) {
   const hadFocus = document.activeElement?.closest(".screen");
   for (const id of ["won", "over"]) byId(id).hidden = id !== name;
@@ -76,7 +76,7 @@ async function chooseName() {
 }
 
 export async function showLeaders() {
-  /** @type {Standings | null} */
+  /** @type {Leaderboard | null} */
   const page = await get("/leaderboard", { limit: 5 }).catch(() => null);
   if (!page) return;
   const rows = page.entries.map(({ player, score, rank }) =>

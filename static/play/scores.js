@@ -1,7 +1,8 @@
-// The score, the best score, and each move in words for a screen reader.
+// Shows the score and the best score, and says each move in words for a screen reader.
 
 /** @import {Change} from "../lib/live-game.js" */
-/** @import {Game, Motion} from "../lib/types.js" */
+/** @import {Motion} from "../lib/board.js" */
+/** @import {Game} from "../lib/types.js" */
 import { byId, prefersCalm } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { recall, remember, watch } from "../lib/storage.js";
@@ -10,7 +11,7 @@ let best = 0;
 /** @type {Animation | undefined} */
 let rising;
 
-/** Only ever raises it, whatever another tab has stored. @param {number} score */
+/** Raises the stored best score, and never lowers one that another tab stored. @param {number} score */
 export function raiseBest(score) {
   const stored = Number.isSafeInteger(recall("best")) ? recall("best") : 0;
   if (score > stored) remember("best", score);

@@ -1,4 +1,4 @@
-// The page's hold on a player and a game: taking them up, swapping them, and getting them back after a fault.
+// Keeps the page's player and game: opens them, switches them, and restores them after a fault.
 
 /** @import {Account} from "../lib/account.js" */
 /** @import {Change} from "../lib/live-game.js" */
@@ -39,7 +39,7 @@ export class Session {
     watch(seed ? "practice" : "ranked", () => this.#step((account) => rememberedGame(account, this.seed)));
   }
 
-  /** Takes up the game that the server has for this browser, and keeps trying while the server is away. */
+  /** Opens the game that the server has for this browser, and keeps trying while the server is down. */
   async resume() {
     this.#resumeAgain = this.#resuming;
     if (this.#resuming) return;
@@ -51,7 +51,7 @@ export class Session {
     else if (!done && adrift) setTimeout(() => this.resume(), RETRY_MS);
   }
 
-  /** Ends the game, if it is still on, and deals another. @param {string | null} seed */
+  /** Ends the game, if it is still active, and starts another. @param {string | null} seed */
   async restart(seed) {
     const old = this.live;
     dismiss("result");
@@ -79,7 +79,7 @@ export class Session {
     else if (!isProblem(error, "offline", "game_finished", "cannot_undo")) notify("error", explain(error));
   }
 
-  /** Takes up the game that `choose` gives, and tells whether all went well. */
+  /** Opens the game that `choose` gives, and tells whether all went well. */
   #step(/** @type {(account: Account) => Promise<Game | null>} */ choose) {
     const step = this.#steps.then(async () => {
       try {
@@ -108,7 +108,7 @@ export class Session {
       link: (online) => {
         const wasOffline = !byId("offline").hidden;
         byId("offline").hidden = online;
-        // A socket cannot tell a server that is away from one that has lost the game, but a request can.
+        // A socket cannot tell a server that is down from one that has lost the game, but a request can.
         if (!online && wasOffline) this.resume();
       },
     });

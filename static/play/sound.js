@@ -1,6 +1,6 @@
 // The handheld's sounds, synthesised, and the switch that turns them off.
 
-/** @import {Motion} from "../lib/types.js" */
+/** @import {Motion} from "../lib/board.js" */
 import { byId } from "../lib/dom.js";
 import { recall, remember, watch } from "../lib/storage.js";
 

@@ -1,4 +1,4 @@
-// Everything that the game page shows of a change to its game.
+// Updates the game page when its game changes.
 
 /** @import {Change} from "../lib/live-game.js" */
 /** @import {Game} from "../lib/types.js" */
@@ -29,7 +29,7 @@ function showStanding(game) {
   [byId("mode").textContent, byId("mode-note").textContent] = STANDINGS[standing];
 }
 
-/** Shows a game that the page has just taken up. @param {Game} game */
+/** Shows a game that the page has just opened. @param {Game} game */
 export function showGame(game) {
   showScreen(null);
   hideHint();

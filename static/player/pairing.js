@@ -1,7 +1,7 @@
-// Pairing codes in both directions, and the list of what can act as the player.
+// Makes and claims pairing codes, and lists the player's tokens.
 
 /** @import {Account} from "../lib/account.js" */
-/** @import {Player, Token} from "../lib/types.js" */
+/** @import {Player, Scope, TokenInfo} from "../lib/types.js" */
 import { confirmPlayer, currentAccount, switchTo } from "../lib/account.js";
 import { call, nullOn, sleep } from "../lib/api.js";
 import { ask, field } from "../lib/dialogs.js";
@@ -24,7 +24,7 @@ export async function become(account) {
   location.assign("/players/me");
 }
 
-/** @type {(token: string, scope: Token["scope"]) => Promise<{code: string}>} */
+/** @type {(token: string, scope: Scope) => Promise<{code: string}>} */
 export const newCode = (token, scope) => call("POST", "/pairings", { token, body: { scope } });
 
 /** @type {(code: string, mergeFrom?: Account) => Promise<Account>} */
@@ -34,7 +34,7 @@ export async function claim(code, mergeFrom) {
   return { id, name, token };
 }
 
-/** @type {(account: Account) => Promise<Token[]>} */
+/** @type {(account: Account) => Promise<TokenInfo[]>} */
 const tokensOf = async (account) => (await call("GET", "/players/me/tokens", account)).tokens;
 
 /** Lists the player's tokens, and returns them. @param {Account} account */
@@ -50,7 +50,7 @@ export async function showTokens(account) {
   return tokens;
 }
 
-/** @type {(account: Account, token: Token) => Promise<boolean>} */
+/** @type {(account: Account, token: TokenInfo) => Promise<boolean>} */
 function revoke(account, { id }) {
   return ask({
     title: "Revoke access?",
@@ -65,7 +65,7 @@ function revoke(account, { id }) {
   });
 }
 
-/** Shows a code until it is claimed, runs out or is closed. @type {(account: Account, scope: Token["scope"]) => Promise<void>} */
+/** Shows a code until it is claimed, runs out or is closed. @type {(account: Account, scope: Scope) => Promise<void>} */
 async function offerCode(account, scope) {
   await confirmPlayer(account);
   const known = new Set((await showTokens(account)).map(({ id }) => id));

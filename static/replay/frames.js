@@ -16,7 +16,7 @@ export class Frames {
     this.#game = game;
   }
 
-  /** The board after `turn` moves. @param {number} turn */
+  /** The frame after `turn` moves. @param {number} turn */
   async at(turn) {
     const index = Math.floor(turn / PAGE_FRAMES);
     const frame = (await this.#page(index))[turn % PAGE_FRAMES];

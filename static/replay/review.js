@@ -116,20 +116,20 @@ class ReviewView {
 
   /** The list is the keyboard's way to the same moves. @param {Plot} plot */
   #markWorst(plot) {
-    /** @type {{lane: number, turn: number}[]} */
+    /** @type {{row: number, turn: number}[]} */
     const placed = [];
     for (const [i, mistake] of this.#worst.entries()) {
       const near = placed.filter(({ turn }) => Math.abs(turn - mistake.turn) < MARK_SHARE * plot.width);
-      let lane = 0;
-      while (near.some((other) => other.lane === lane)) lane++;
-      placed.push({ lane, turn: mistake.turn });
+      let row = 0;
+      while (near.some((other) => other.row === row)) row++;
+      placed.push({ row, turn: mistake.turn });
       const stem = el("span", { class: "stem" });
       const mark = el(
         "span",
         { class: "mark", "aria-hidden": "true", click: () => this.#visit(mistake) },
         String(i + 1),
       );
-      mark.style.setProperty("--lane", String(lane));
+      mark.style.setProperty("--row", String(row));
       mark.style.left = stem.style.left = `${(100 * mistake.turn) / plot.width}%`;
       plot.area.append(stem, mark);
     }
