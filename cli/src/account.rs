@@ -1,4 +1,6 @@
-//! Who to be on a server.
+//! Chooses the player that a command acts as: a remembered one, a paired one, or a new one.
+
+use std::iter::repeat_n;
 
 use anyhow::bail;
 use twenty48_client::{
@@ -55,7 +57,7 @@ impl PersonOptions {
     }
 }
 
-/// A player with a token of its own.
+/// A token, and the player that it belongs to.
 type Key = (String, Player);
 
 /// A server, and the tokens that this computer has for it.
@@ -99,7 +101,8 @@ impl Keyring {
         self.remember(Role::new(bot, name.filter(|_| bot)), (token, player))
     }
 
-    /// A code works once, so a token of the wrong kind is kept too, where it displaces nobody.
+    /// Exchanges a pairing code for a token. A code works only once, so a bot's token that was claimed for a person, or
+    /// the reverse, is still saved, under its player's name.
     async fn claim(&mut self, code: &str, bot: bool) -> anyhow::Result<Key> {
         let PlayerWithToken { token, player, .. } = waiting_for(&self.server, self.server.claim(code)).await?;
         if let Err(error) = self.server.with_token(&token).with_timeout(QUICK).tokens().await
@@ -116,7 +119,7 @@ impl Keyring {
         Ok((token, player))
     }
 
-    /// Makes a person the one in use.
+    /// Makes `to` the person that commands act as from here on.
     fn switch(&mut self, from: Option<Account>, to: Key) -> anyhow::Result<Account> {
         let account = self.remember(Role::PERSON, to)?;
         if let Some(Account { player, .. }) = from.filter(|from| from.player.id != account.player.id) {
@@ -143,8 +146,18 @@ fn is_named(player: &Player, name: &str) -> bool {
 /// The command that acts as a remembered player.
 fn command_for(player: &Player) -> String {
     // A name is someone else's text, and this may be pasted into a shell.
-    let name = printable(&player.name).replace('\'', r"'\''");
-    format!("`twenty48 {} --name='{name}'`", if player.bot { "bot" } else { "play" })
+    let quote = if cfg!(windows) { quote_for_powershell } else { quote_for_sh };
+    format!("`twenty48 {} --name={}`", if player.bot { "bot" } else { "play" }, quote(&printable(&player.name)))
+}
+
+fn quote_for_sh(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// PowerShell also ends a string at a typographic single quote, and reads any doubled one as a single character.
+fn quote_for_powershell(text: &str) -> String {
+    let copies = |character| if matches!(character, '\'' | '\u{2018}'..='\u{201b}') { 2 } else { 1 };
+    format!("'{}'", String::from_iter(text.chars().flat_map(|character| repeat_n(character, copies(character)))))
 }
 
 impl Account {
@@ -205,5 +218,16 @@ pub fn board_of(game: &Game) -> BoardName {
         (true, _) => BoardName::Bots,
         (_, true) => BoardName::Assisted,
         _ => BoardName::Overall,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quote_in_a_name_does_not_end_the_shells_string() {
+        assert_eq!(quote_for_sh("O'Hara’s $x"), r"'O'\''Hara’s $x'");
+        assert_eq!(quote_for_powershell("O'Hara’s $x"), "'O''Hara’’s $x'");
     }
 }

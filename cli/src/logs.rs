@@ -23,10 +23,12 @@ pub struct Options {
 }
 
 impl Options {
-    /// Dropping the guard writes the last lines out.
+    /// Starts logging. Dropping the guard flushes the last lines.
     pub fn start(&self) -> WorkerGuard {
+        // A Windows console shows colour codes as text unless it is told to interpret them, which this stream does.
+        let stderr = anstream::AutoStream::always(io::stderr());
         // If nothing reads the log, lines are dropped, and play does not wait for them.
-        let (writer, guard) = NonBlockingBuilder::default().buffered_lines_limit(4096).finish(io::stderr());
+        let (writer, guard) = NonBlockingBuilder::default().buffered_lines_limit(4096).finish(stderr);
         let lines = tracing_subscriber::fmt::layer().with_writer(writer).with_target(false);
         let lines = match self.log_format {
             Format::Text => {

@@ -33,7 +33,7 @@ struct Saved {
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Role {
     bot: bool,
-    /// The `--name` that it takes to pick it.
+    /// The `--name` that selects this token, if it needs one.
     label: Option<String>,
 }
 
@@ -71,7 +71,7 @@ impl SavedPlayers {
         self.folder.join("players.json")
     }
 
-    /// The tokens of a role, the one to use first.
+    /// The tokens of a role, in the order to try them.
     pub fn tokens(&self, server: &str, role: &Role) -> Vec<&str> {
         self.entries(server).filter(|saved| saved.role == *role).map(|saved| saved.token.as_str()).collect()
     }
@@ -81,7 +81,8 @@ impl SavedPlayers {
         self.entries(server).map(|saved| saved.token.as_str()).collect()
     }
 
-    /// Makes this the role's first token, under every spelling of the server that shares the role's present one.
+    /// Makes this the role's first token. It is saved under the same spelling of the server as the token that it
+    /// replaces, so that every spelling that found the old one finds the new one.
     pub fn add(&mut self, server: &str, role: Role, token: &str) -> anyhow::Result<()> {
         let server = self.entries(server).find(|saved| saved.role == role).map_or(server, |saved| &saved.server);
         let new = Saved { server: server.into(), role, token: token.into() };
@@ -90,7 +91,8 @@ impl SavedPlayers {
         self.write().with_context(|| format!("cannot write {}", self.path().display()))
     }
 
-    /// Newest first. Those under this very spelling lead, since a file may hold a player for each spelling.
+    /// A server's entries, newest first. Those saved under exactly this spelling of its address come before the rest,
+    /// since a file may hold a player for each spelling.
     fn entries(&self, server: &str) -> impl Iterator<Item = &Saved> {
         let entries =
             self.contents.players.iter().rev().filter(|saved| one_spelling(&saved.server) == one_spelling(server));
@@ -99,7 +101,7 @@ impl SavedPlayers {
     }
 
     fn write(&self) -> anyhow::Result<()> {
-        // A temporary file is private from the start, and takes the old one's place whole or not at all.
+        // A temporary file is private from the start, and replaces the old one atomically.
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
         writeln!(file, "{}", serde_json::to_string_pretty(&self.contents)?)?;
         file.as_file().sync_all()?;
@@ -108,7 +110,7 @@ impl SavedPlayers {
     }
 }
 
-/// An address in the client's standard form, with one name for this machine.
+/// Rewrites `127.0.0.1` and `[::1]` as `localhost`, in an address that is in the client's standard form.
 fn one_spelling(server: &str) -> String {
     let respell = |host| {
         let (scheme, rest) = server.split_once(host)?;
@@ -119,7 +121,8 @@ fn one_spelling(server: &str) -> String {
 
 fn lock(folder: &Path) -> io::Result<File> {
     fs::create_dir_all(folder)?;
-    let file = File::create(folder.join("players.lock"))?;
+    // Not truncated, because on Windows a lock also bars other processes from changing the file.
+    let file = File::options().write(true).create(true).truncate(false).open(folder.join("players.lock"))?;
     file.lock()?;
     Ok(file)
 }

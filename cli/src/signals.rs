@@ -1,4 +1,4 @@
-//! Being asked to stop.
+//! Waits for the user or the system to ask the program to stop.
 
 use std::io;
 
@@ -15,8 +15,19 @@ pub fn stop() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
+/// Ctrl-C, Ctrl-Break, the console being closed, or the system shutting down. After either of the last two, Windows
+/// allows a few seconds before it ends the process.
 #[cfg(windows)]
 pub fn stop() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { drop(interrupt.recv().await) })
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};
+    let (mut interrupt, mut break_key, mut close, mut shutdown) =
+        (ctrl_c()?, ctrl_break()?, ctrl_close()?, ctrl_shutdown()?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = break_key.recv() => {}
+            _ = close.recv() => {}
+            _ = shutdown.recv() => {}
+        }
+    })
 }

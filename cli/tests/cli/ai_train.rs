@@ -116,3 +116,26 @@ fn a_mistake_is_named_before_any_training_and_costs_no_file() {
     assert_eq!(fs::read_to_string(folder.join("notes.txt")).unwrap(), "precious");
     assert_eq!(fs::read(folder.join("tiny.weights")).unwrap(), weights);
 }
+
+#[cfg(unix)]
+#[test]
+fn weights_never_replace_a_checkpoint_that_another_path_names() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    std::os::unix::fs::symlink(".", folder.join("link")).unwrap();
+    let message = refusal(folder, &format!("{TINY} --moves 1k --checkpoint link/tiny.weights"));
+    assert!(message.contains("is not a weights file"), "{message}");
+    succeeds(folder, "train --out other.weights --checkpoint tiny.weights --moves 0");
+}
+
+#[test]
+fn a_curve_that_lost_its_last_line_break_is_continued_on_a_new_line() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, curve) = (folder.path(), folder.path().join("tiny.weights.checkpoint.csv"));
+    succeeds(folder, &format!("{TINY} --moves 1k"));
+    let before = fs::read_to_string(&curve).unwrap();
+    fs::write(&curve, before.trim_end()).unwrap();
+    succeeds(folder, &format!("{TINY} --moves 100k"));
+    assert!(fs::read_to_string(&curve).unwrap().starts_with(&before));
+    assert_eq!(curve_moves(folder).len(), 2);
+}

@@ -117,7 +117,9 @@ async fn options_come_from_the_environment_and_the_log_starts_with_the_database(
         server.client.create_player(None).await.unwrap();
     }
     let log = eventually(async || Some(server.log()).filter(|log| log.lines().count() > 1)).await;
-    let file = Database::file(folder.path().canonicalize().unwrap().join("twenty48.db"));
+    // The working folder has its links resolved on Unix, and is as it was given on Windows.
+    let working = if cfg!(unix) { folder.path().canonicalize().unwrap() } else { folder.path().into() };
+    let file = Database::file(working.join("twenty48.db"));
     assert!(log.lines().next().unwrap().ends_with(&file.to_string()), "{log}");
     assert!(log.lines().nth(1).unwrap().contains("--listen 0.0.0.0:2048"), "{log}");
 }

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write},
+    io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
@@ -23,7 +23,7 @@ pub fn resume(path: &Path) -> anyhow::Result<Option<Trainer>> {
     trainer.map(Some).with_context(|| format!("cannot carry on from {}", path.display()))
 }
 
-/// Writes beside the file and then takes its place, so a crash leaves the old one or the new one.
+/// Writes a temporary file and renames it over `path`, so a crash leaves the old one or the new one.
 pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> anyhow::Result<()> {
     let partial = with_ending(path, ".partial");
     let written = File::create(&partial).map(BufWriter::new).and_then(|mut file| {
@@ -38,7 +38,8 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> io::Resu
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Finds out before the training, and not hours later, whether the weights can go to `path`.
+/// Fails unless `path` can be written and is absent, empty or a weights file. It is first called before training, so
+/// that a mistake does not show only hours later.
 pub fn check_weights_path(path: &Path) -> anyhow::Result<()> {
     let check = || {
         if path.exists() {
@@ -63,7 +64,9 @@ pub struct Curve {
 impl Curve {
     pub fn lock(checkpoint: &Path) -> anyhow::Result<Self> {
         let path = with_ending(checkpoint, ".csv");
-        let file = File::options().read(true).append(true).create(true).open(&path);
+        // On Windows a lock bars every other handle, and a handle that only appends cannot shorten the file. So this one
+        // handle does all the reading and writing.
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
         let file = file.with_context(|| format!("cannot write {}", path.display()))?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => bail!("another run is training from {}", checkpoint.display()),
@@ -88,10 +91,10 @@ impl Curve {
                 }
                 kept += line.len() + 1;
             }
-            if kept as u64 > self.file.metadata()?.len() {
-                return Ok(writeln!(&self.file)?);
-            }
-            Ok(File::options().write(true).open(&self.path)?.set_len(kept as u64)?)
+            // The last row that is kept may have lost its line break, so that is written again.
+            (&self.file).seek(SeekFrom::Start(kept as u64 - 1))?;
+            writeln!(&self.file)?;
+            Ok(self.file.set_len(kept as u64)?)
         };
         rewind().with_context(|| format!("cannot add to {}", self.path.display()))
     }

@@ -22,10 +22,11 @@ use twenty48_learn::{Design, Tally, TrainError, Trainer};
 
 use self::files::Curve;
 
-/// What each thread plays in a stretch: a fraction of a second, so Ctrl-C is prompt.
+/// The moves that each thread plays in a stretch. They take a fraction of a second, so Ctrl-C acts promptly.
 const STRETCH_MOVES: u64 = 500_000;
 const CURVE_ROWS: u64 = 50;
-/// A long run gets more rows than that, so that it shows progress within a minute or so.
+/// The most moves between two rows of the learning curve. A long run gets more than `CURVE_ROWS` rows,
+/// so that it shows progress within a minute or so.
 const MOST_ROW_MOVES: u64 = 200_000_000;
 
 pub fn run(mut arguments: Arguments) -> anyhow::Result<()> {
@@ -44,6 +45,8 @@ pub fn run(mut arguments: Arguments) -> anyhow::Result<()> {
     }
 
     let packed = trainer.pack(arguments.max_bytes())?;
+    // Two paths can name one file, through a link or where letter case is ignored. This keeps the checkpoint if so.
+    files::check_weights_path(&arguments.out)?;
     files::replace(&arguments.out, |file| file.write_all(&packed.bytes))?;
     say(&format!(
         "Wrote {}: {}, with {} of the {} weights met in {} moves. The learning curve is in {}.",
