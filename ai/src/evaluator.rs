@@ -1,8 +1,8 @@
-//! What the search needs from an engine.
+//! The interface through which the search judges a board.
 
 use crate::Packed;
 
-/// Judges a board right after a push, before its new tile. More is better, and every value is finite.
+/// Judges a board right after a push, before its new tile. Higher is better, and every value is finite.
 pub trait Evaluator {
     /// Whether values are points still to come, so that the search adds the points of each push on the way.
     const COUNTS_POINTS: bool;

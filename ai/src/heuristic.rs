@@ -40,15 +40,16 @@ const BESIDE_LARGEST: i32 = 25;
 
 const CORNERS: u64 = (TOP_ROW | BOTTOM_ROW) & (LEFT_COLUMN | RIGHT_COLUMN);
 
-/// How much a tile matters.
+/// A tile's weight in the factors: its exponent cubed.
 const fn height(exponent: usize) -> i32 {
     (exponent * exponent * exponent) as i32
 }
 
-/// Worths of two cells, by the byte that holds their exponents.
+/// The worth of each pair of cells, indexed by the byte that holds their two exponents.
 ///
-/// The lesser of a line's rises and falls is half of its three steps less the step between its ends. So monotonicity
-/// needs no table of whole lines, which would be 256 KiB.
+/// A *step* is the difference in height between two cells. The lesser of a line's rises and falls equals the sum of its
+/// three steps, minus the step between its ends, all halved. So monotonicity needs no table of whole lines, which would
+/// take 256 KiB.
 struct PairTables {
     neighbours: [i32; 256],
     ends: [i32; 256],
@@ -86,7 +87,7 @@ impl Evaluator for Heuristic {
 
     #[inline]
     fn value(&self, board: Packed) -> f32 {
-        // First, because of its loop: the compiler would carry all 32 lookups across it on the stack.
+        // This comes first because it has a loop, across which the compiler would keep all 32 lookups on the stack.
         let largest = largest_tile(board);
         let room = ROOM[board.empty_count().saturating_sub(1) as usize & 15];
         (largest + room + rows(board) + rows(board.transposed())) as f32
@@ -106,7 +107,7 @@ fn rows(board: Packed) -> i32 {
     row(0) + row(16) + row(32) + row(48)
 }
 
-/// Whether the largest tile is in a corner, and what stands beside it.
+/// The worth of the largest tile's position and of its neighbours.
 #[inline(always)]
 fn largest_tile(board: Packed) -> i32 {
     // Narrows the cells down to those with the largest exponent, one bit of it at a time.

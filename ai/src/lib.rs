@@ -1,4 +1,4 @@
-//! One expectimax search, generic over what judges a board. No `std`, no allocation, no clock.
+//! One expectimax search, generic over the [`Evaluator`] that judges a board. No `std`, no allocation, no clock.
 //!
 //! This crate is internal to twenty48, and its interface may change in any release.
 //!

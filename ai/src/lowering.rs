@@ -1,10 +1,10 @@
-//! Fits boards with big tiles into what an evaluator knows.
+//! Halves the big tiles of a board until an evaluator can judge it, which is called *lowering* the board.
 
 use twenty48_core::{Board, Direction, Tile};
 
 use crate::Packed;
 
-/// New tiles keep their exponents, so nothing may be lowered onto them.
+/// New tiles are never lowered, so no larger tile may be lowered to a 2 or a 4.
 const LOWEST_GAP: u8 = Tile::FOUR.exponent() + 1;
 
 /// Halves the tiles above the highest exponents that are not in use. Equal tiles stay equal and the others keep their
@@ -31,8 +31,8 @@ impl Lowering {
         Packed::from_exponents(board.exponents().map(|exponent| self.lowered(exponent)))
     }
 
-    /// The points of a push that really gains `gained`, once its tiles are lowered. Merges deeper in a search count so,
-    /// and if the first counted in full, putting a big merge off by one move would seem to lose half of it.
+    /// The points of a push on the lowered board, where the real push gains `gained`. Merges deeper in a search are
+    /// scored on lowered tiles. If the first move scored in full, delaying a big merge would seem to lose half of it.
     pub(crate) fn points(&self, board: Board, direction: Direction, gained: u32) -> u32 {
         if gained >> self.gaps.trailing_zeros().min(31) == 0 {
             return gained;

@@ -1,7 +1,7 @@
 //! A board in 64 bits, pushed by arithmetic on all four lines at once.
 //!
 //! There are no row tables: on the handheld they would be read from flash through a small cache, and on the server
-//! they would push a network's weights out of its caches.
+//! they would evict a network's weights from the processor's caches.
 
 use twenty48_core::{Board, Direction};
 
@@ -46,7 +46,7 @@ impl Packed {
         core::array::from_fn(|cell| (self.0 >> (4 * cell)) as u8 & 15)
     }
 
-    /// The lowest bit of each empty cell. Adding one such bit to the board places a 2, and twice it a 4.
+    /// The lowest bit of each empty cell. Adding one such bit to the board places a 2, and adding it twice places a 4.
     #[inline]
     pub const fn empty_cells(self) -> u64 {
         occupied(self.0) ^ CELLS
@@ -141,7 +141,7 @@ impl Wall {
         let halves = tiles & tiles >> 2;
         let can_grow = occupied(tiles) & !(halves & halves >> 1);
         let same_as_ahead = !occupied(tiles ^ self.behind(tiles)) & self.away(can_grow, 1);
-        // In a run of equal tiles the second gives itself to the first, so the third cannot, and the fourth can.
+        // In a run of equal tiles the second merges into the first, so the third stays, and the fourth merges into it.
         let giving = same_as_ahead & !self.away(same_as_ahead & !self.away(same_as_ahead, 1), 1);
         let growing = self.toward(giving, 1);
         let tiles = (tiles + growing) & !whole(giving);
@@ -162,7 +162,7 @@ impl Wall {
         (0..8).map(|cell| 1 << (folded >> (4 * cell) & 15) & !1).sum()
     }
 
-    /// Moves whole tiles one step away from the wall. The cells along the wall are left with noise.
+    /// Moves whole tiles one step away from the wall. The cells along the wall hold meaningless bits afterwards.
     #[inline(always)]
     const fn behind(self, tiles: u64) -> u64 {
         match self.0 {

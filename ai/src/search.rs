@@ -12,20 +12,20 @@ const SAMPLED_CELLS: u32 = 6;
 /// The most boards that an evaluator is handed at once: 4 cells, by 2 new tiles, by 4 pushes.
 const BATCH: usize = 32;
 const NODES_BETWEEN_POLLS: u32 = 256;
-/// Two paths to one board take two pushes, and the table saves work only if a third follows.
+/// It takes two pushes for two paths to meet at one board, and the table saves work only if a third push follows.
 const FIRST_DEPTH_WITH_TRANSPOSITIONS: u8 = 3;
 
 /// A legal move and what it is worth.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RatedMove {
-    /// The push.
+    /// The direction of the push.
     pub direction: Direction,
     /// The board after it, before the new tile.
     pub board: Board,
     /// The points that its merges add.
     pub gained: u32,
-    /// Its expected value, on the evaluator's scale. If that counts points, `gained` is included, at the
-    /// size that its tiles have if the board is lowered.
+    /// Its expected value, on the evaluator's scale. If the evaluator counts points, this move's points are included.
+    /// When the search had to halve the big tiles, they are the points of the halved tiles.
     pub value: f32,
 }
 
@@ -51,7 +51,7 @@ impl Outcome {
         self.moves().first().map(|best| best.direction)
     }
 
-    /// The legal moves come from the rules themselves, so they are exact whatever the size of the tiles.
+    /// The legal moves come from `twenty48-core`, so they are exact whatever the size of the tiles.
     fn unrated(board: Board) -> Self {
         let unused = RatedMove { direction: Direction::Up, board, gained: 0, value: 0.0 };
         let mut outcome = Self { moves: [unused; 4], legal: 0, depth: 0, nodes: 0 };
@@ -180,8 +180,8 @@ impl<E: Evaluator> Tree<'_, E> {
         Some(best.unwrap_or(E::LOST))
     }
 
-    /// Whether the line that led to `board`, by a move made with `depth` to go, has opened the board up so far that
-    /// the settings would not look beyond it.
+    /// Whether this line of play ends at `board`, which a move with `depth` to go produced. It does when the board has
+    /// so many empty cells that the settings ask for no more moves than the line has made.
     fn is_deep_enough(&self, board: Packed, depth: u8) -> bool {
         let (moves_made, empty_after_new_tile) = (self.level - depth + 1, board.empty_count() - 1);
         moves_made >= self.settings.depth_with(empty_after_new_tile as usize)
@@ -199,7 +199,7 @@ impl<E: Evaluator> Tree<'_, E> {
             let (mut len, mut parent) = (0, 0);
             for pair in boards.by_ref().take(BATCH / 8) {
                 for board in pair {
-                    // Whether a push is a move is hard to predict, so each is written, and kept without a branch.
+                    // Whether a push is a move is hard to predict, so each is written, and only moves advance `len`.
                     for push in board.pushes() {
                         (leaves[len], parents[len]) = (push.board, parent);
                         gains[len] = if E::COUNTS_POINTS { push.gained } else { 0 };
@@ -229,7 +229,7 @@ impl<E: Evaluator> Tree<'_, E> {
         if !self.settings.sample_cells || count <= MOST_UNSAMPLED_CELLS {
             return (empty, count);
         }
-        // Steps through the cells as one draws a sloping line of pixels, starting half a step in.
+        // Picks evenly spread cells with Bresenham's line algorithm, starting half a step in.
         let (mut sample, mut owed) = (0, count / 2);
         while empty != 0 {
             let cell = empty & empty.wrapping_neg();

@@ -11,7 +11,8 @@ pub const MAX_DEPTH: u8 = 5;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     /// The player's own moves to look ahead when the board has 11 or more empty cells, 6 to 10, 3 to 5, and 0 to 2.
-    /// Each is clamped to 1 to [`MAX_DEPTH`]. They hold all along a line of play, which ends early if it makes room.
+    /// Each is clamped to 1 to [`MAX_DEPTH`]. They apply at every board of a line of play, so a line that empties
+    /// cells ends early.
     pub depths: [u8; 4],
     /// Whether to try a new tile in only six evenly spread cells when more than 8 are empty.
     pub sample_cells: bool,

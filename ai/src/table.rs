@@ -35,7 +35,7 @@ impl<'a> Table<'a> {
         ((u64::from(hash) * u64::from(self.0.len() as u32)) >> 32) as usize
     }
 
-    /// Only a value of the very same depth counts: others are on a different scale, and would skew a comparison.
+    /// Finds only a value of exactly this depth. Other depths are on a different scale, and would skew a comparison.
     #[inline]
     pub(crate) fn get(&self, slot: usize, board: Packed, depth: u8) -> Option<f32> {
         self.0.get(slot).filter(|entry| entry.board == board && entry.depth == depth).map(|entry| entry.value)

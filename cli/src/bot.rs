@@ -17,7 +17,7 @@ use crate::{
     remote::ServerOptions,
 };
 
-/// Long enough to sit out a restart of the server.
+/// How long to keep retrying, which is long enough for a server to restart.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]

@@ -63,7 +63,7 @@ async fn top(server: &Client, &Arguments { board, period, limit, .. }: &Argument
     Ok(all)
 }
 
-/// The name comes last, where no script's width or direction can push a column aside.
+/// The name comes last, so that wide or right-to-left text cannot misalign the other columns.
 fn table(page: &Leaderboard) -> String {
     let period = match page.period {
         Period::Day => "today",

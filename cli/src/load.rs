@@ -1,4 +1,4 @@
-//! `twenty48 load`.
+//! `twenty48 load`: its options and its report, and deleting its bots afterwards.
 
 use std::time::Duration;
 
@@ -92,7 +92,7 @@ async fn delete(bots: &[Client]) -> anyhow::Result<()> {
     }
 }
 
-/// The way out of cleaning up on a server that hangs.
+/// Fails at the second Ctrl-C, so that a user can give up deleting the bots from a server that hangs.
 async fn stopped_twice() -> anyhow::Result<()> {
     signals::stop()?.await;
     // A wrapper such as `timeout` passes one signal on twice.
@@ -117,13 +117,16 @@ fn print_table(report: &Report) -> anyhow::Result<()> {
         let times = PERCENTILES.map(|(_, percent)| format!("{:>10.3}", milliseconds(latencies, percent)));
         print(&format!("{kind:5} {:>10.0} {}", report.per_second(latencies), times.join(" ")))?;
     }
-    let Report { moves, games, pushes, failures, .. } = report;
-    print(&format!("{} moves, {games} games finished, {pushes} pushes to watchers, {failures} failures", moves.count()))
+    let Report { moves, games, updates, failures, .. } = report;
+    print(&format!(
+        "{} moves, {games} games finished, {updates} pushes to watchers, {failures} failures",
+        moves.count()
+    ))
 }
 
 fn print_as_json(report: &Report) -> anyhow::Result<()> {
-    let Report { duration, games, pushes, failures, .. } = report;
-    let mut object = json!({"seconds": duration.as_secs(), "games": games, "pushes": pushes, "failures": failures});
+    let Report { duration, games, updates, failures, .. } = report;
+    let mut object = json!({"seconds": duration.as_secs(), "games": games, "pushes": updates, "failures": failures});
     for (kind, latencies) in kinds(report) {
         object[kind] = json!({"count": latencies.count(), "per_second": report.per_second(latencies)});
         for (name, percent) in PERCENTILES {

@@ -80,8 +80,8 @@ fn main() -> ExitCode {
     }
 }
 
-/// An env file leaves a variable empty where it means unset. The database's is the exception, because a secret that
-/// failed to arrive must not start a new, empty site.
+/// Treats an empty environment variable as unset, as env files expect. `TWENTY48_DATABASE` is the exception: if a secret
+/// failed to arrive in it, the server must not start a new, empty site.
 fn without_empty_variables(command: clap::Command) -> clap::Command {
     let is_unset =
         |name: &OsStr| name != "TWENTY48_DATABASE" && env::var_os(name).is_some_and(|value| value.is_empty());

@@ -1,4 +1,4 @@
-//! Printing text that came from a server or a file, so that it cannot command the terminal.
+//! Prints text that came from a server or a file, without letting it send control sequences to the terminal.
 
 use std::io::{self, Write};
 
@@ -10,7 +10,7 @@ fn is_command(character: char) -> bool {
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// One line that shows as it is.
+/// The text as one line, with U+FFFD for each character that a terminal would act on.
 pub fn printable(text: &str) -> String {
     text.chars().map(|character| if is_command(character) { char::REPLACEMENT_CHARACTER } else { character }).collect()
 }
@@ -23,7 +23,7 @@ pub fn print(text: &str) -> anyhow::Result<()> {
     }
 }
 
-/// Prints one line of JSON, with escapes for the commands that JSON itself lets through.
+/// Prints one line of JSON, and also escapes the control characters that JSON allows unescaped.
 pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
     let mut line = String::new();
     for character in serde_json::to_string(value)?.chars() {

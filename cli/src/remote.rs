@@ -16,12 +16,12 @@ use crate::output::printable;
 pub const DEFAULT_SERVER: &str = "http://127.0.0.1:2048";
 /// Someone is waiting, so a server that is down is reported soon.
 const PATIENCE: Duration = Duration::from_secs(2);
-/// The time for each try of a call that is little work for a server, and whose reply can be had again.
+/// The timeout for each try of a call that is cheap for the server and safe to repeat.
 pub const QUICK: Duration = Duration::from_secs(5);
-/// The time for each try of any other: a hint, an upload, or one whose reply holds the only copy of a token.
+/// The timeout for each try of any other call: a hint, an upload, or one whose reply holds the only copy of a token.
 pub const SLOW: Duration = Duration::from_secs(20);
 
-/// Runs a command to its end. Its error may quote a server.
+/// Runs a command to its end. Its error may quote a server, so it is made safe to print.
 pub fn run(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(command).map_err(|error| {

@@ -1,4 +1,4 @@
-//! `twenty48 replay`: checking a replay file, and handing it in.
+//! `twenty48 replay`: checks a replay file, or uploads it.
 
 use std::{
     fs::File,
@@ -25,7 +25,7 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 pub enum Command {
     /// Play a replay again on this computer, and show what it scores
     Verify(Arguments),
-    /// Hand a replay in to a server's leaderboard. A seed counts once, so wait until the game has ended
+    /// Upload a replay to a server's leaderboard. A seed counts once, so wait until the game has ended
     Upload {
         #[command(flatten)]
         arguments: Arguments,

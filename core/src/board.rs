@@ -30,7 +30,7 @@ impl Cell {
         self.index() % 4
     }
 
-    /// The cell's place, row by row, from 0 to 15.
+    /// The cell's index, row by row, from 0 to 15.
     pub const fn index(self) -> usize {
         self.0 as usize
     }
@@ -193,7 +193,7 @@ impl Board {
         (0..4).any(|line| (0..3).any(|step| gives_way(at(line, step), at(line, step + 1))))
     }
 
-    /// The merge rule, in one place: reports where every tile goes, the ones that stay put too.
+    /// The only implementation of the merge rule. Reports where every tile goes, including those that do not move.
     fn trace(self, direction: Direction, mut report: impl FnMut(Slide)) {
         for line in 0..4 {
             let cells = (0..4).map(|step| Cell::along(direction, line, step));

@@ -2,7 +2,7 @@
 
 use core::{fmt, str::FromStr};
 
-/// A way to push the board. `direction as usize` is its place in [`Direction::ALL`].
+/// A way to push the board. `direction as usize` is its index in [`Direction::ALL`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Direction {
     /// Toward row 0.

@@ -1,6 +1,9 @@
-//! A seeded game.
+//! A game in progress: its board, score and turn, and how a move changes them.
 
-use crate::{Board, Cell, Direction, IllegalMove, Seed, Tile, seed::TileStream};
+use crate::{
+    Board, Direction, IllegalMove, Seed, Tile,
+    spawn::{Spawn, TileStream},
+};
 
 const STARTING_TILES: u32 = 2;
 
@@ -13,26 +16,17 @@ pub struct Game {
     turn: u32,
 }
 
-/// A new tile and its place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Spawn {
-    /// Where it appeared.
-    pub cell: Cell,
-    /// A 2 or a 4.
-    pub tile: Tile,
-}
-
 /// What a move did. [`Board::slides`], on the board before it, gives the paths of the tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Move {
     /// The points that its merges added.
     pub gained: u32,
-    /// The tile that followed it.
+    /// The new tile that appeared after it.
     pub spawn: Spawn,
 }
 
 impl Game {
-    /// Turn 0: two new tiles.
+    /// Starts a game: turn 0, with two new tiles.
     pub fn new(seed: Seed) -> Self {
         let mut tiles = TileStream::new(seed, 0);
         let board = (0..STARTING_TILES).fold(Board::EMPTY, |board, _| {
@@ -42,12 +36,12 @@ impl Game {
         Self { seed, board, score: 0, turn: 0 }
     }
 
-    /// Carries on from a stored state, which is trusted: only [`Game::replay`] proves a score.
+    /// Resumes from a stored state without checking it. Only [`Game::replay`] proves a score.
     pub const fn resume(seed: Seed, board: Board, score: u32, turn: u32) -> Self {
         Self { seed, board, score, turn }
     }
 
-    /// Plays `moves` from the start, and stops at the first that shifts nothing.
+    /// Plays `moves` from the start. Fails at the first one that shifts nothing.
     pub fn replay(seed: Seed, moves: impl IntoIterator<Item = Direction>) -> Result<Self, IllegalMove> {
         let mut game = Self::new(seed);
         let mut tiles = TileStream::new(seed, STARTING_TILES);
@@ -77,7 +71,7 @@ impl Game {
         self.seed
     }
 
-    /// The tiles as they stand.
+    /// The current board.
     pub const fn board(&self) -> Board {
         self.board
     }

@@ -27,11 +27,13 @@ mod replay;
 mod seed;
 #[cfg(feature = "serde")]
 mod serde_forms;
+mod spawn;
 mod tile;
 
 pub use board::{Board, BoardError, Cell, Pushed, Slide};
 pub use direction::{Direction, ParseDirectionError};
-pub use game::{Game, Move, Spawn};
+pub use game::{Game, Move};
 pub use replay::{BadLetter, IllegalMove, MAX_MOVES, REPLAY_VERSION, parse_moves};
 pub use seed::{ParseSeedError, Seed};
+pub use spawn::Spawn;
 pub use tile::Tile;

@@ -5,7 +5,7 @@ use crate::Direction;
 /// The version of the replay format and the tile stream that this crate implements.
 pub const REPLAY_VERSION: u32 = 1;
 
-/// No game can be longer.
+/// The most moves that any game can have.
 pub const MAX_MOVES: u32 = 131_070;
 
 /// A replay's move that shifts nothing.
@@ -14,17 +14,17 @@ pub const MAX_MOVES: u32 = 131_070;
 pub struct IllegalMove {
     /// The move's index, from 0.
     pub turn: u32,
-    /// The push.
+    /// The direction of the push.
     pub direction: Direction,
 }
 
-/// A character among a replay's moves that is not one.
+/// A character in a replay's moves that names no direction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("move {turn} (from 0) is {letter:?}, and a move is U, R, D or L")]
 pub struct BadLetter {
     /// The move's index, from 0.
     pub turn: u32,
-    /// What stood there.
+    /// The character that was found.
     pub letter: char,
 }
 

@@ -44,7 +44,7 @@ impl<'de> Deserialize<'de> for Seed {
     }
 }
 
-/// Reads a string through `FromStr`, and holds the words for what it expects.
+/// Reads a string through `FromStr`. The text says what was expected, for error messages.
 struct Parse<T>(&'static str, PhantomData<T>);
 
 impl<T: FromStr<Err: fmt::Display>> de::Visitor<'_> for Parse<T> {

@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (list, cursor) = text.split_once('\n').unwrap_or(("", &text));
     check_text::<1>(list, cursor);
     check_text::<4>(list, cursor);
-    // No mutation finds a checksum, so the input's last bytes are also made into cursors that have one.
+    // Random mutation never hits a valid checksum, so the input's last bytes are also made into cursors that have one.
     check_numbers::<1>(list, bytes);
     check_numbers::<4>(list, bytes);
 });

@@ -12,7 +12,7 @@ const SECTOR: usize = SECTOR_BYTES as usize;
 const BLANK: u8 = 0xff;
 /// The one that `Contents::read` uses.
 const IDENTITY: Identity = Identity { mac: [0; 6], entropy: [0; 32] };
-/// Counts of games and records stop at `u32::MAX`, which no chip lives to reach. Near it, a boot must not panic, but
+/// Counts of games and records stop at `u32::MAX`, which no flash chip lasts long enough to reach. Near it, a boot must not panic, but
 /// later saves may be lost.
 const WORN_OUT: u32 = u32::MAX - 8;
 

@@ -3,6 +3,7 @@
 //! Each socket is a bot that sends its next move as soon as it has the last reply, and starts a new game when one
 //! ends. It chooses with the heuristic at depth 1, so a game lasts about 900 moves.
 
+mod error;
 mod report;
 mod wire;
 
@@ -12,7 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use futures_util::FutureExt;
+use futures_util::{FutureExt, future::BoxFuture};
 use tokio::{task::JoinSet, time};
 use twenty48_ai::{Heuristic, Settings, search};
 use twenty48_client::{
@@ -22,29 +23,15 @@ use twenty48_client::{
 use twenty48_core::{Board, Direction};
 
 pub use self::{
+    error::Error,
     report::{Latencies, Report},
     wire::Wire,
 };
 
-/// After a refusal or a lost connection.
+/// How long to wait after a refusal or a lost connection.
 const PAUSE: Duration = Duration::from_millis(100);
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Client(#[from] twenty48_client::Error),
-    #[error("the socket failed: {0}")]
-    Socket(String),
-    #[error("the server refused: {0}")]
-    Refused(String),
-    #[error("load needs an http:// address, so that it measures the server and not a proxy's TLS")]
-    NotPlainHttp,
-    #[error("the server is limiting this address; start it with --no-rate-limits")]
-    RateLimited,
-    #[error("the run was stopped before its end")]
-    Stopped,
-}
-
+/// The traffic to send, and for how long.
 #[derive(Clone, Debug)]
 pub struct Load {
     /// Games in play at once, each with a player and a socket of its own.
@@ -71,7 +58,7 @@ impl Load {
         self.run_until(future::pending(), server, bots).await
     }
 
-    /// The same, but it fails early if `stop` comes.
+    /// Like [`Load::run`], but it fails early if `stop` completes.
     pub async fn run_until(
         &self,
         stop: impl Future<Output = ()>,
@@ -96,7 +83,13 @@ impl Load {
         }
     }
 
-    async fn measure(&self, server: &Client, players: Vec<Player>) -> Result<Report, Error> {
+    /// Boxed, because an `async fn` is compiled in the crate that polls it, and the command line is not optimised.
+    #[inline(never)]
+    fn measure<'a>(&'a self, server: &'a Client, players: Vec<Player>) -> BoxFuture<'a, Result<Report, Error>> {
+        Box::pin(self.run_tasks(server, players))
+    }
+
+    async fn run_tasks(&self, server: &Client, players: Vec<Player>) -> Result<Report, Error> {
         let mut watchers = JoinSet::new();
         for player in players.iter().cycle().take(self.watchers) {
             let mut game = player.game.subscribe();
@@ -117,7 +110,7 @@ impl Load {
         }
         let mut report = Report { duration: self.duration, ..Report::default() };
         tasks.join_all().await.into_iter().for_each(|part| report.add(part));
-        report.pushes = watchers.join_all().await.into_iter().sum();
+        report.updates = watchers.join_all().await.into_iter().sum();
         Ok(report)
     }
 }
@@ -179,19 +172,19 @@ fn choose(board: Board) -> Option<Direction> {
     search(board, &Heuristic, Settings::DESKTOP.with_depth(1), &mut [], &mut |_| false).best()
 }
 
-/// Counts pushes until the player stops.
+/// Counts the updates that a watcher receives, until its player stops.
 async fn watch(server: Client, mut wire: Wire, mut game: tokio::sync::watch::Receiver<Uuid>) -> u64 {
-    let mut pushes = 0;
+    let mut updates = 0;
     loop {
         let changed = tokio::select! {
             Ok(_) = wire.receive() => {
-                pushes += 1;
+                updates += 1;
                 continue;
             }
             changed = game.changed() => changed,
         };
         if changed.is_err() {
-            return pushes;
+            return updates;
         }
         let id = *game.borrow_and_update();
         if let Ok(next) = Wire::open(&server, id, None).await {

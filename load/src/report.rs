@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hdrhistogram::Histogram;
 
-use crate::Error;
+use crate::error::Error;
 
 /// Times from request to reply, to within 1%.
 #[derive(Clone, Debug)]
@@ -44,8 +44,8 @@ pub struct Report {
     pub reply_bytes: u64,
     /// Games played to their end.
     pub games: u64,
-    /// Messages that watchers got.
-    pub pushes: u64,
+    /// Updates that watchers received.
+    pub updates: u64,
     pub failures: u64,
     pub first_failure: Option<String>,
 }

@@ -1,6 +1,6 @@
 //! A game's socket that does as little as it can: no retries, and only the keys that a player needs.
 //!
-//! The client's own socket would hide failures, and spend the cores that it shares with the server.
+//! The client's own socket would hide failures, and take processor time from a server on the same machine.
 
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use tokio_tungstenite::{
 use twenty48_client::{Client, protocol::Uuid};
 use twenty48_core::{Board, Direction};
 
-use crate::Error;
+use crate::error::Error;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -75,7 +75,7 @@ impl Wire {
         time::timeout(PATIENCE, self.read_game()).await.map_err(failed)?
     }
 
-    /// Waits for a message, takes its game, and returns its length.
+    /// Waits for a message, keeps the game in it, and returns its length.
     pub async fn read_game(&mut self) -> Result<usize, Error> {
         let text = self.receive().await?;
         match serde_json::from_str(&text).map_err(failed)? {
@@ -85,7 +85,7 @@ impl Wire {
         Ok(text.len())
     }
 
-    /// Waits for a message, unread.
+    /// Waits for a message, and returns it without parsing it.
     pub async fn receive(&mut self) -> Result<Utf8Bytes, Error> {
         loop {
             match self.socket.next().await.ok_or_else(|| failed("it has ended"))?.map_err(failed)? {

@@ -1,7 +1,7 @@
-//! The weights file, which can be read where it lies. docs/training.md gives its layout.
+//! Reads a weights file in place, without copying it. docs/training.md gives its layout.
 //!
-//! A table is cut into *rows* of 16 weights, and 32 rows make a *group*. A file keeps the start of each row that
-//! matters. Every other weight is 0.
+//! A table is cut into *rows* of 16 weights, and 32 rows make a *group*. A file keeps only the rows that matter,
+//! each up to its last weight that matters. Every other weight is 0.
 
 use super::Tuple;
 use crate::Packed;
@@ -24,8 +24,8 @@ pub const HEADER_BYTES: usize = 24;
 pub const CHECKSUM_BYTES: usize = 4;
 /// With [`Header::scale`] and [`Header::bias`] below this, every value that a search can reach is finite.
 const MAX_FACTOR: f32 = 1e9;
-/// The weights of a desperate board can add up to less than 0, which is the value of a lost one. Values below this
-/// bend toward 0 instead, and keep their order.
+/// A lost board is worth 0, but the weights of a nearly lost one can add up to less. So values below this are mapped
+/// onto a curve that stays above 0 and keeps their order.
 const KNEE: f32 = 4096.0;
 
 /// Why some bytes are not a network.
@@ -34,7 +34,7 @@ pub enum WeightsError {
     /// They do not start as a weights file does.
     #[error("it is not a weights file; `twenty48 ai train` writes those")]
     Foreign,
-    /// They are in a layout of this version.
+    /// They have this format version, which this program cannot read.
     #[error("it is a weights file of version {0}, and this program reads version {VERSION}")]
     Version(u16),
     /// They are cut short, or something follows them.
@@ -42,23 +42,23 @@ pub enum WeightsError {
     Length {
         /// What the header says, or the size of a header if that is cut short.
         expected: usize,
-        /// What there is.
+        /// The number of bytes given.
         found: usize,
     },
     /// They changed after they were written.
     #[error("it is damaged: its checksum does not match")]
     Checksum,
-    /// This part breaks the layout.
+    /// The named part does not follow the format.
     #[error("it is damaged: its {0} is not valid")]
     Invalid(&'static str),
 }
 
-/// What a file says of the network as a whole.
+/// The start of a weights file, which describes the network as a whole.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Header {
     /// How many tuples follow.
     pub tuples: u8,
-    /// The exponent of the largest tile that it is trusted with.
+    /// The exponent of the largest tile that the network judges. A search halves larger ones.
     pub largest_exponent: u8,
     /// The size of the whole file.
     pub file_bytes: u32,
@@ -119,14 +119,15 @@ impl Header {
     }
 }
 
-/// The parts of a weights file. The tables of all its tuples count as one, in order.
+/// The parts of a weights file. Weights are indexed as if the tuples' tables were joined in order.
 #[derive(Clone, Copy)]
 pub struct WeightsFile<'a> {
     header: Header,
     tuples: &'a [[u8; 8]],
     /// For each group: which of its rows are kept, a bit each, and where in `words` it starts.
     groups: &'a [[u8; 8]],
-    /// For each group: where each kept row starts and where the last ends, counted from the group's start; the rows.
+    /// For each group: where each kept row starts and where the last ends, counted from the group's start.
+    /// The rows follow those bounds.
     words: &'a [[u8; 2]],
 }
 
@@ -142,7 +143,7 @@ impl<'a> WeightsFile<'a> {
         if whole { Ok(file) } else { Err(WeightsError::Invalid("list of rows")) }
     }
 
-    /// Finds the parts of a file and reads only its first bytes: for one that is built into the program.
+    /// Finds the parts of a file without checking its checksum or rows. This suits a file built into the program.
     pub fn open(bytes: &'a [u8]) -> Result<Self, WeightsError> {
         let (header, content, _) = Self::framed(bytes)?;
         let rest = content.get(HEADER_BYTES..).filter(|_| header.is_valid()).ok_or(WeightsError::Invalid("header"))?;
@@ -162,7 +163,7 @@ impl<'a> WeightsFile<'a> {
         Ok((header, content, u32::from_le_bytes(*checksum)))
     }
 
-    /// What it says of the network as a whole.
+    /// The file's header.
     #[inline]
     pub fn header(&self) -> &Header {
         &self.header

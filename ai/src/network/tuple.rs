@@ -1,4 +1,4 @@
-//! The cells that one table of weights looks at.
+//! Tuples: the groups of cells whose tiles index a table of weights.
 
 use core::{fmt, str::FromStr};
 
@@ -27,9 +27,9 @@ pub struct Tuple {
 }
 
 impl Tuple {
-    /// The fewest cells, whose table still fills the groups of a weights file.
+    /// The fewest cells. A smaller table would not fill one group of a weights file.
     pub const MIN_CELLS: usize = 3;
-    /// The most cells, whose table has 16.8 million weights.
+    /// The most cells. Such a table has 16.8 million weights.
     pub const MAX_CELLS: usize = 6;
 
     /// The tuple of these cells, if they make one.

@@ -1,4 +1,4 @@
-//! The yardstick: a bare axum WebSocket that answers every message with the same reply, and stores nothing.
+//! The baseline: a bare axum WebSocket that answers every message with the same reply, and stores nothing.
 
 use std::{env, process::Command};
 
@@ -17,7 +17,7 @@ use twenty48_engines::{Engine, Engines};
 
 use crate::program::Program;
 
-/// Set in the echo's own process, to what it should say.
+/// The environment variable that makes this program run as the echo server. It holds the replies to send.
 pub const VARIABLE: &str = "TWENTY48_ECHO";
 
 /// Plays a game on a real server, and starts an echo of its reply whose length is nearest to the mean.

@@ -14,7 +14,7 @@ use crate::{
     program::{self, Program},
 };
 
-/// Each figure is the median of so many rounds, which take turns with those that it is compared to.
+/// Each figure is the median of this many rounds. The rounds of the figures being compared alternate.
 const ROUNDS: usize = 9;
 const ROUND: Duration = Duration::from_secs(3);
 
@@ -35,7 +35,7 @@ fn rate(reports: &[Report]) -> f64 {
     median(reports.iter().map(|report| report.per_second(&report.moves)).collect())
 }
 
-/// Each round is set against the other's next to it, since a machine's speed can drift over a few rounds.
+/// The median ratio between neighbouring rounds, since a machine's speed can drift over a few rounds.
 fn share(own: &[Report], other: &[Report]) -> f64 {
     median(own.iter().zip(other).map(|(own, other)| own.moves.count() as f64 / other.moves.count() as f64).collect())
 }
@@ -80,7 +80,7 @@ pub async fn moves() {
     }
 }
 
-/// Runs a load without and with a burden.
+/// Runs a load alone, and then beside other traffic.
 async fn burdened(plain: Load, burdened: Load) -> Vec<Report> {
     let scratch = ScratchDatabase::sqlite();
     let server = Program::serve(&scratch.database());
@@ -108,7 +108,7 @@ pub async fn watchers() {
     let plain = Load { think: Duration::from_millis(5), ..Load::new(1, ROUND) };
     println!("one player who thinks for 5 ms, and 1,000 watchers:");
     let with = burdened(plain.clone(), Load { watchers: 1000, ..plain }).await;
-    println!("pushes a second: {:.0}", with[0].pushes as f64 / ROUND.as_secs_f64());
+    println!("pushes a second: {:.0}", with[0].updates as f64 / ROUND.as_secs_f64());
 }
 
 fn check_delays(what: &str, delays: &Latencies, promised_ms: f64) {

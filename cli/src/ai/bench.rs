@@ -76,7 +76,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     }
 }
 
-/// A game may start with a 4, and would then have no move to measure.
+/// Refuses 2 and 4: a game may start with either, and would then have no move to measure.
 fn parse_goal(text: &str) -> Result<Tile, &'static str> {
     let tile = text.trim().parse().ok().and_then(Tile::new);
     tile.filter(|&tile| tile > Tile::FOUR).ok_or("it must be a power of two from 8 to 131072")

@@ -1,4 +1,4 @@
-//! What the keys mean.
+//! Reads the keyboard on a thread of its own, and turns key presses into commands.
 
 use std::{io, sync::Arc, thread};
 
@@ -23,11 +23,11 @@ pub enum Key {
 pub struct Keys {
     /// Every key, in order.
     pub typed: mpsc::UnboundedReceiver<Key>,
-    /// Told of a [`Key::Quit`] as soon as it is typed.
+    /// Notified as soon as [`Key::Quit`] is typed, even if earlier keys are still queued.
     pub quit: Arc<Notify>,
 }
 
-/// The keys, and a future for Ctrl-C and SIGTERM, which wait for no other key.
+/// Starts reading keys. The future completes at Ctrl-C or SIGTERM, without waiting for queued keys.
 pub fn listen() -> io::Result<(Keys, impl Future<Output = ()>)> {
     let ((sender, typed), quit) = (mpsc::unbounded_channel(), Arc::new(Notify::new()));
     let (keys, signalled) = (Keys { typed, quit: quit.clone() }, signals::stop()?);

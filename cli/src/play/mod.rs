@@ -88,7 +88,7 @@ async fn play(terminal: &mut DefaultTerminal, session: &mut Session, mut keys: K
                 Some(key) => Event::Key(key),
             },
             () = sleep(FRAME), if sliding => continue,
-            news = session.news() => news,
+            event = session.next_event() => event,
         };
         let give_up = async {
             sleep(STALL).await;
@@ -100,7 +100,7 @@ async fn play(terminal: &mut DefaultTerminal, session: &mut Session, mut keys: K
             () = session.take(event) => {}
             quit = give_up => return quit,
         }
-        // Moves typed at a board that stood still were not meant for the board to come.
+        // Keys typed while the server was unreachable are dropped, since the player could not see their effect.
         while session.is_offline()
             && let Ok(typed) = keys.typed.try_recv()
         {

@@ -12,7 +12,7 @@ pub const GOLD: u32 = 0xffcb2e;
 const INK: u32 = 0x1d1a3a;
 const WHITE: u32 = 0xffffff;
 
-/// The number and the ground of an empty cell, and then of each tile from 2 up.
+/// The text and background colours of an empty cell, and then of each tile from 2 up.
 const TILES: [(u32, u32); 18] = [
     (0x45416f, 0x2a274b),
     (WHITE, 0x45416f),
@@ -53,14 +53,14 @@ impl Palette {
         Style::new().fg(self.colour(hex))
     }
 
-    /// For a tile's value, or 0.
+    /// The style of the tile with this value, or of an empty cell for 0.
     pub fn tile(self, value: u32) -> Style {
-        let (number, ground) = TILES[(value.max(1).ilog2() as usize).min(TILES.len() - 1)];
-        self.text(number).bg(self.colour(ground))
+        let (number, background) = TILES[(value.max(1).ilog2() as usize).min(TILES.len() - 1)];
+        self.text(number).bg(self.colour(background))
     }
 }
 
-/// The nearest of the colour cube and the greys that follow the 16 colours of the user's theme.
+/// The nearest colour of the 256-colour palette. The first 16 are skipped, since the user's theme decides them.
 fn nearest_of_256(wanted: [u8; 3]) -> u8 {
     let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
     let channels = |index: u8| match index - 16 {

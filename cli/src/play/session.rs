@@ -15,7 +15,7 @@ use crate::{
 };
 
 const SLIDE_TIME: Duration = Duration::from_millis(90);
-/// How long to leave a server alone once the client has given up on it.
+/// How long to wait before trying the server again, once the client has run out of retries.
 const REST: Duration = Duration::from_secs(1);
 const LEADERS: u32 = 8;
 
@@ -25,7 +25,7 @@ pub enum Notice {
     Trouble(String),
 }
 
-/// A key, or what the server said unasked.
+/// A key press, an update from the server, or a failed connection.
 pub enum Event {
     Key(Key),
     Game,
@@ -68,19 +68,19 @@ impl Gone {
 pub struct Session {
     pub account: Account,
     pub leaders: LeaderboardSocket,
-    /// For the board as it stands.
+    /// The hint for the current board, if one was asked for.
     pub hint: Option<Analysis>,
     pub notice: Option<Notice>,
     pub gone: Option<Gone>,
     socket: GameSocket,
     last_move: Option<(Instant, Board, Vec<Slide>)>,
-    /// A key that cannot be taken back, and has been pressed once.
+    /// A key that has been pressed once, and needs a second press because its effect cannot be undone.
     to_confirm: Option<Key>,
     failed_at: Option<Instant>,
 }
 
 impl Session {
-    /// Goes on with the game that was left, if there is one of the kind asked for.
+    /// Resumes an unfinished game of the kind asked for, or else starts one.
     pub async fn start(mut account: Account, practice: bool, seed: Option<Seed>) -> Result<Self, Error> {
         account.client = account.client.with_timeout(QUICK);
         let game = if practice || seed.is_some() {
@@ -147,7 +147,7 @@ impl Session {
     }
 
     /// Waits for a change made elsewhere. Safe to cancel.
-    pub async fn news(&mut self) -> Event {
+    pub async fn next_event(&mut self) -> Event {
         if let Some(failed_at) = self.failed_at {
             tokio::time::sleep_until((failed_at + REST).into()).await;
             return self.account.client.me().await.map_or_else(Event::Failed, |_| Event::Game);
@@ -214,7 +214,7 @@ impl Session {
         self.sum_up().await
     }
 
-    /// Says how a game ended.
+    /// If the game has ended or is gone, shows a notice that says so.
     async fn sum_up(&mut self) -> Result<(), Error> {
         if let Some(gone) = self.gone {
             self.notice = Some(gone.notice());

@@ -1,4 +1,4 @@
-//! Drawing the game.
+//! Draws the game, the leaderboard and the hint in the terminal.
 
 use indicatif::HumanCount;
 use ratatui::{
@@ -41,7 +41,7 @@ impl Grid {
         Size::new(4 * self.tile.width + 5 * self.gap.width, 4 * self.tile.height + 5 * self.gap.height)
     }
 
-    /// Where a tile is, also between cells.
+    /// The area of a tile. The row and column are fractional while it slides.
     fn place(self, board: Rect, [row, col]: [f32; 2]) -> Rect {
         let along = |cell: f32, tile: u16, gap: u16| gap + (cell * f32::from(tile + gap)).round() as u16;
         let x = board.x + along(col, self.tile.width, self.gap.width);
@@ -50,7 +50,7 @@ impl Grid {
     }
 }
 
-/// Gives the area of the footer.
+/// Draws the whole screen, and returns the area of the footer.
 pub fn draw(frame: &mut Frame, session: &Session, palette: Palette) -> Rect {
     let window = frame.area();
     frame.render_widget(Block::new().style(palette.text(TEXT).bg(palette.colour(PAGE))), window);
@@ -83,7 +83,7 @@ pub fn draw(frame: &mut Frame, session: &Session, palette: Palette) -> Rect {
     footer
 }
 
-/// The frame that was `shown` last, with another footer. The session cannot be drawn while it is busy.
+/// Redraws the last frame with a waiting notice in its footer. The session cannot be read while a request borrows it.
 pub fn draw_waiting(frame: &mut Frame, shown: Buffer, footer: Rect, palette: Palette) {
     let footer = if shown.area == frame.area() {
         *frame.buffer_mut() = shown;
@@ -175,7 +175,7 @@ fn draw_hint(frame: &mut Frame, area: Rect, analysis: &Analysis, palette: Palett
     frame.render_widget(Table::new(rows, [Constraint::Length(8), Constraint::Fill(1)]), list);
 }
 
-/// Draws a heading, and gives the room under it.
+/// Draws a heading, and returns the area under it.
 fn titled(frame: &mut Frame, area: Rect, title: &str, palette: Palette) -> Rect {
     let [heading, rest] = area.layout(&Layout::vertical([Constraint::Length(2), Constraint::Fill(1)]));
     let rule = Line::styled("─".repeat(area.width.into()), Style::new().fg(palette.tile(0).fg.unwrap_or_default()));

@@ -151,7 +151,7 @@ async fn a_thousand_watchers_all_end_on_the_newest_game() {
     }
     let start = std::time::Instant::now();
     play_long(&mut Wire::open(&server.client, game, Some(&token)).await.unwrap(), 100).await;
-    // A watcher in such a crowd rests for at least 100 ms between pushes, however fast or slow this machine is.
+    // A watcher in such a crowd rests for at least 100 ms between updates, however fast or slow this machine is.
     let allowed = start.elapsed().as_millis() as u32 / 100 + 3;
     let most = watchers.join_all().await.into_iter().max().unwrap();
     assert!(most <= allowed, "{most} pushes, and {allowed} are allowed");
@@ -205,7 +205,7 @@ mod starved {
         limit(&server, Resource::FSIZE, room);
         let saved = eventually(async || socket.play(last).await.ok()).await.game;
         assert_eq!((saved.turn, saved.assisted), (1, false));
-        assert_eq!(watcher.changed().await.unwrap(), &saved, "the watcher's first push is the first saved move");
+        assert_eq!(watcher.changed().await.unwrap(), &saved, "the watcher's first update is the first saved move");
         crowd.make_moves(200).await;
         assert!(crowd.meet(Some(Code::Unavailable)).await.iter().all(|&met| met == Some(Code::Unavailable)));
         crowd.audit(&server, &scratch.database()).await;

@@ -55,7 +55,7 @@ async fn it_walks_past_a_page_and_finds_its_own_player() {
 
 #[test]
 fn a_server_that_is_down_is_named_with_what_to_do() {
-    // The port stays ours, and answers nothing but a hang-up.
+    // The test keeps the port, so that no other server takes it, and closes every connection at once.
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap().to_string();
     thread::spawn(move || listener.incoming().for_each(drop));

@@ -110,7 +110,7 @@ async fn newest_game(client: &Client) -> Game {
     client.games_of(client.me().await.unwrap().id, None, Page::first(1)).await.unwrap().games.remove(0)
 }
 
-/// Arrows, WASD and the keys of vi, by turns.
+/// Cycles through the arrows, WASD and the keys of vi.
 fn keys(moves: &[Direction]) -> String {
     let layouts = [["\x1b[A", "\x1b[C", "\x1b[B", "\x1b[D"], ["w", "D", "s", "a"], ["k", "l", "j", "h"]];
     let index = |direction| Direction::ALL.iter().position(|other| other == direction).unwrap();
@@ -189,7 +189,7 @@ async fn a_server_that_hangs_is_waited_for_in_plain_sight_and_given_up_on() {
     let mut starting = ["leaderboard", "play"].map(run);
     stays.press("a").shows("Waiting for the server");
 
-    // A hint is waited for longer than `quit` waits, so `q` has to cut it short.
+    // A hint's timeout is longer than `quit` waits, so this passes only if `q` cancels the hint.
     leaves.press("??").shows("Waiting for the server");
     assert!(leaves.parser.screen().contents().contains("ranked, turn 0"));
     leaves.quit("q");

@@ -19,7 +19,7 @@ impl Computer {
         Self { home: Home::new(), site: Site::start().await, uploads: Cell::new(0) }
     }
 
-    /// Who a command acted as, and what it said on the way.
+    /// Who a command acted as, and what it wrote to standard error.
     #[track_caller]
     fn run(&self, command: &[&str], options: &[&str]) -> (String, String) {
         let output = self.home.run(self.site.url(), &[command, options, &["--json"]].concat());

@@ -105,7 +105,7 @@ pub fn signal(process: u32, name: &str) {
     assert!(Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status().unwrap().success());
 }
 
-/// A game of so many turns, or a whole one if it ends sooner.
+/// A game of this many turns, or a whole one if it ends sooner.
 pub fn replay(number: u8, turns: u32) -> Replay {
     let (mut game, mut moves) = (Game::new(Seed::new([number; 32])), Vec::new());
     while let Some(direction) = game.board().legal_moves().next().filter(|_| game.turn() < turns) {

@@ -1,4 +1,4 @@
-//! Players who keep playing while a test harms the server, and who remember every move that it acknowledged.
+//! Players who keep playing while a test kills or starves the server, and who remember every move that it acknowledged.
 
 use std::{
     collections::HashMap,
@@ -57,7 +57,7 @@ impl Crowd {
         }
     }
 
-    /// Waits until so many more moves have been acknowledged.
+    /// Waits until this many more moves have been acknowledged.
     pub async fn make_moves(&self, moves: usize) {
         let goal = self.memory.lock().unwrap().acknowledged + moves;
         eventually(async || (self.memory.lock().unwrap().acknowledged >= goal).then_some(())).await;

@@ -41,7 +41,7 @@ pub fn complaint(output: &Output) -> String {
     text.trim().into()
 }
 
-/// It is killed on drop.
+/// A running server, which is killed on drop.
 pub struct Program {
     /// It does not retry, so no fault can hide.
     pub client: Client,
@@ -50,7 +50,7 @@ pub struct Program {
 }
 
 impl Program {
-    /// Without rate limits.
+    /// Starts a server without rate limits.
     pub fn serve(database: &Database) -> Self {
         Self::serve_with(database, &["--no-rate-limits"])
     }

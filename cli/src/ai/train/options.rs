@@ -24,19 +24,19 @@ pub struct Arguments {
     /// The cells of each table, as hex digits row by row, such as 012345,456789
     #[arg(long, value_delimiter = ',', num_args = 1..)]
     tuples: Option<Vec<Tuple>>,
-    /// The value of a board that it knows nothing of: a high one makes it explore, which pays only in a long run [default: 0]
+    /// The starting value of every board. A high one makes training explore, which helps only in a long run [default: 0]
     #[arg(long, value_name = "POINTS")]
     optimism: Option<u32>,
-    /// The largest tile that it is trusted with, 2048 to 16384: a search halves the big tiles of a larger board
+    /// The largest tile that the network judges, 2048 to 16384. On a board with a larger one, a search halves the big tiles
     #[arg(long, value_name = "TILE", value_parser = parse_tile)]
     largest_tile: Option<Tile>,
-    /// The most of its error that a value moves by in one step, above 0 and up to 1
+    /// The learning rate, above 0 and up to 1
     #[arg(long, default_value = "1", value_parser = parse_rate)]
     rate: f32,
-    /// How many times a lost game is taken up again from its middle
+    /// How many times a lost game is restarted from its middle
     #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(..=100))]
     restarts: Option<u32>,
-    /// Where to keep all that it has learned, and to carry on from [default: FILE.checkpoint]
+    /// The checkpoint file, which training saves to and resumes from [default: FILE.checkpoint]
     #[arg(long, value_name = "PATH")]
     checkpoint: Option<PathBuf>,
     /// The time between checkpoints
@@ -103,7 +103,8 @@ impl Arguments {
         })
     }
 
-    /// The design that is asked of a checkpoint. With no recipe named, the one that has its tuples applies from here on.
+    /// The design that the options ask for when resuming a checkpoint. If they name no recipe, this selects the recipe
+    /// that has the checkpoint's tuples.
     pub fn resumed_design(&mut self, saved: &Design) -> Design {
         let tuples = self.recipe.map_or_else(|| saved.tuples.clone(), |recipe| recipe.defaults().tuples());
         let mut recipes = Recipe::value_variants().iter().copied();
