@@ -7,13 +7,13 @@ use std::{process::ExitCode, time::Duration};
 
 use twenty48_core::{Board, Direction, Game, Seed};
 use twenty48_handheld::{geometry::Point, hardware::Clock};
-use twenty48_simulator::{Options, Simulator};
+use twenty48_simulator::{Device, Options, Simulator};
 
 const MS: Duration = Duration::from_millis(1);
 const SWIPES: usize = 1000;
 
 /// The firmware's TCP buffers and its DMA buffer, which lie outside the handheld's own memory.
-const BOARD_BUFFER_BYTES: usize = 6144 + 2048;
+const FIRMWARE_BUFFER_BYTES: usize = 6144 + 2048;
 
 #[derive(Default)]
 struct Times {
@@ -27,17 +27,17 @@ struct Times {
 impl Times {
     /// A swipe of 60 pixels in 60 ms, followed until `length` after the finger landed.
     fn swipe(&mut self, handheld: &mut Simulator, direction: Direction, length: Duration) {
-        let (start, from, turn) = (handheld.time.now(), Point::new(120, 160), handheld.state().turn);
+        let (start, from, turn) = (handheld.chips.time.now(), Point::new(120, 160), handheld.state().turn);
         let (right, down) = [(0, -60), (60, 0), (0, 60), (-60, 0)][direction as usize];
         for (at, place) in [(0, Some(from)), (30, Some(from)), (90, Some(from.moved(right, down))), (90, None)] {
-            handheld.glass.plan(start + at * MS, place);
+            handheld.chips.touch_screen.plan(start + at * MS, place);
         }
         let erases = |handheld: &Simulator| handheld.options.flash.erases().iter().sum::<u64>();
         let (mut is_answered, mut last_frame) = (false, None);
-        while handheld.time.now() < start + length {
-            let (now, frames, erased) = (handheld.time.now(), handheld.state().frames, erases(handheld));
+        while handheld.chips.time.now() < start + length {
+            let (now, frames, erased) = (handheld.chips.time.now(), handheld.state().frames, erases(handheld));
             handheld.step(start + length);
-            let (traffic, state) = (handheld.panel.take_traffic(), handheld.state());
+            let (traffic, state) = (handheld.chips.panel.take_traffic(), handheld.state());
             self.most_writes = self.most_writes.max(traffic.most_writes);
             if let Some(at) = traffic.first_change.filter(|_| state.turn > turn && !is_answered) {
                 self.answers.push(at - (start + 60 * MS));
@@ -70,7 +70,7 @@ fn games(interval: Duration) -> Times {
             handheld.wait(Duration::ZERO);
             handheld.press("Try again").expect("the game is over");
         }
-        handheld.panel.take_traffic();
+        handheld.chips.panel.take_traffic();
         let direction = handheld.state().board.legal_moves().cycle().nth(swipe * swipe % 7).expect("a move is left");
         // An interval that drifts meets the touch chip's polling, and the frames, at every phase.
         times.swipe(&mut handheld, direction, interval + Duration::from_micros(swipe as u64 * 137 % 20_000));
@@ -85,7 +85,7 @@ fn full_boards() -> Times {
     for direction in Direction::ALL {
         let staged = Some(Game::resume(Seed::new([0; 32]), board, 5000, 400));
         let mut handheld = Simulator::new(Options { staged, ..Options::default() });
-        handheld.panel.take_traffic();
+        handheld.chips.panel.take_traffic();
         times.swipe(&mut handheld, direction, 400 * MS);
     }
     times
@@ -99,8 +99,8 @@ fn main() -> ExitCode {
         full_boards().report("4, each merging all 16 tiles"),
     ];
     let own = Simulator::new(Options::default()).ram_bytes();
-    let total = own + BOARD_BUFFER_BYTES;
-    println!("\nRAM: {own} bytes, and {total} ({:.1} KiB) with the board's buffers", total as f64 / 1024.0);
+    let total = own + FIRMWARE_BUFFER_BYTES;
+    println!("\nRAM: {own} bytes, and {total} ({:.1} KiB) with the firmware's buffers", total as f64 / 1024.0);
     if rows.contains(&false) || total >= 72 * 1024 {
         eprintln!("error: the limits are 30 ms, 30 frames a second, one write of a pixel in a frame, and 72 KiB");
         return ExitCode::FAILURE;

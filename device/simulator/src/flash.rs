@@ -1,4 +1,4 @@
-//! NOR flash: a write only clears bits, an erase sets a whole sector, and the power can fail inside either.
+//! A model of NOR flash: a write only clears bits, an erase sets a whole sector, and the power can fail inside either.
 
 use std::{
     cell::RefCell,
@@ -62,7 +62,7 @@ impl Flash {
     }
 
     /// Keeps every write in a file, which is made if it is missing or empty. A file of another size is refused
-    /// untouched, since it is more likely a slip of the hand than a flash.
+    /// untouched, since its name was probably given by mistake.
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
         let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
@@ -109,12 +109,12 @@ impl Flash {
         self.0.borrow_mut().power = Power::Failing { operations_left: 0, erases_only: true, seed };
     }
 
-    /// Whether the cut is still to come, or none was asked for.
+    /// False once a cut has happened, until the power is restored.
     pub fn has_power(&self) -> bool {
         !matches!(self.0.borrow().power, Power::Off)
     }
 
-    /// Ends a cut, or calls off one that is to come.
+    /// Turns the power on again, and cancels any cut that has not happened yet.
     pub fn restore_power(&self) {
         self.0.borrow_mut().power = Power::On;
     }

@@ -1,4 +1,4 @@
-//! A Wi-Fi switch in front of real TCP.
+//! A model of Wi-Fi networks that can be scanned, joined and put out of reach. They lead to this computer's own TCP.
 
 use std::{
     cell::{Cell, RefCell},
@@ -87,7 +87,7 @@ impl Air {
         self.0.forward.set(Some((dialled, real)));
     }
 
-    /// Adds a neighbour.
+    /// Adds another network.
     pub fn add(&self, access_point: AccessPoint) {
         self.0.access_points.borrow_mut().push(access_point);
     }
@@ -104,7 +104,7 @@ impl Air {
         self.0.is_paced.set(is_paced);
     }
 
-    /// The radio of a board that has just booted.
+    /// The radio of a device that has just booted.
     pub fn radio(&self, time: Time) -> WifiRadio {
         self.0.online_at.set(None);
         WifiRadio { air: self.clone(), time }

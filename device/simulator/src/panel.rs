@@ -1,13 +1,13 @@
-//! A display controller and its glass, which know only the bytes on the SPI bus and the level of the DC pin.
+//! A model of the display, which knows only the bytes on its SPI bus and the level of its DC (data or command) pin.
 
-use std::{cell::RefCell, convert::Infallible, rc::Rc, time::Duration};
+use std::{cell::RefCell, collections::BTreeMap, convert::Infallible, rc::Rc, time::Duration};
 
 use embedded_hal::spi::{ErrorType, MODE_0, MODE_3, Mode, Operation, SpiDevice};
 use twenty48_handheld::hardware::Clock;
 
 use crate::{
-    board::Pin,
     picture::{HEIGHT, Picture, WIDTH},
+    pins::Pin,
     time::Time,
 };
 
@@ -33,12 +33,12 @@ const MADCTL_MX: u8 = 0x40;
 const MADCTL_MV: u8 = 0x20;
 const MADCTL_BGR: u8 = 0x08;
 
-/// How a board's display is built.
+/// How a device's display is built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PanelModel {
-    /// The MADCTL that gives an upright picture with the right colours.
+    /// The value of MADCTL, the register for the axes and the colour order, that gives an upright picture with the right colours.
     pub upright_madctl: u8,
-    /// Whether the glass needs the controller's inversion.
+    /// Whether the colours are right only with the controller's inversion on.
     pub is_inverted: bool,
     pub needs_mode_3: bool,
 }
@@ -80,6 +80,7 @@ struct Registers {
     command: u8,
     data: Vec<u8>,
     deaf_until: Duration,
+    set_up: BTreeMap<u8, Vec<u8>>,
 }
 
 struct Controller {
@@ -96,7 +97,7 @@ struct Controller {
 pub struct Panel {
     controller: Rc<RefCell<Controller>>,
     time: Time,
-    pub(crate) dc: Pin,
+    pub dc: Pin,
 }
 
 impl Panel {
@@ -108,8 +109,25 @@ impl Panel {
         Self { controller: Rc::new(controller.into()), time, dc: Pin::default() }
     }
 
-    pub(crate) fn set_mode(&self, mode: Mode) {
+    /// Sets the clock polarity and phase with which bytes arrive.
+    pub fn set_mode(&self, mode: Mode) {
         self.controller.borrow_mut().mode = mode;
+    }
+
+    /// Takes bytes that arrive at `now`. They are data if the DC pin is high, and otherwise commands.
+    pub fn receive(&self, bytes: &[u8], now: Duration) {
+        let mut controller = self.controller.borrow_mut();
+        let is_heard = controller.mode == MODE_3 || (controller.mode == MODE_0 && !controller.model.needs_mode_3);
+        match (is_heard, self.dc.level()) {
+            (true, true) => controller.data(bytes, now),
+            (true, false) => bytes.iter().for_each(|&byte| controller.command(byte, now)),
+            (false, _) => {}
+        }
+    }
+
+    /// Each command that the controller has taken since its reset, with its latest parameters. Drawing is left out.
+    pub fn set_up(&self) -> BTreeMap<u8, Vec<u8>> {
+        self.controller.borrow().registers.set_up.clone()
     }
 
     pub fn take_traffic(&self) -> Traffic {
@@ -118,7 +136,7 @@ impl Panel {
         Traffic { most_writes, ..std::mem::take(&mut controller.traffic) }
     }
 
-    /// What the glass shows. It is white until the controller drives it.
+    /// What the screen shows. It is white until the controller drives it.
     pub fn picture(&self) -> Picture {
         let Controller { model, registers, memory, .. } = &*self.controller.borrow();
         Picture::from_fn(|x, y| {
@@ -142,6 +160,9 @@ impl Controller {
             return;
         }
         registers.command = command;
+        if !matches!(command, SET_COLUMNS | SET_ROWS | WRITE_MEMORY) {
+            registers.set_up.insert(command, Vec::new());
+        }
         match command {
             SOFT_RESET => *registers = Registers { deaf_until: now + DEAF_TIME, ..Registers::default() },
             SLEEP_OUT => (registers.is_awake, registers.deaf_until) = (true, now + DEAF_TIME),
@@ -152,7 +173,21 @@ impl Controller {
         }
     }
 
-    fn data(&mut self, byte: u8, now: Duration) {
+    fn data(&mut self, mut bytes: &[u8], now: Duration) {
+        let Registers { command, takes_16_bits, data, set_up, .. } = &mut self.registers;
+        if let Some(parameters) = set_up.get_mut(command) {
+            parameters.extend(bytes);
+        }
+        // Nearly all bytes are whole pixels, so those take a shorter way.
+        if *command == WRITE_MEMORY && *takes_16_bits && data.is_empty() {
+            let pixels;
+            (pixels, bytes) = bytes.as_chunks();
+            pixels.iter().for_each(|&pixel| self.pixel(u16::from_be_bytes(pixel), now));
+        }
+        bytes.iter().for_each(|&byte| self.data_byte(byte, now));
+    }
+
+    fn data_byte(&mut self, byte: u8, now: Duration) {
         let registers = &mut self.registers;
         registers.data.push(byte);
         let span = |a, b, c, d| [u16::from_be_bytes([a, b]).into(), u16::from_be_bytes([c, d]).into()];
@@ -192,20 +227,13 @@ impl ErrorType for Panel {
 
 impl SpiDevice for Panel {
     fn transaction(&mut self, operations: &mut [Operation<'_, u8>]) -> Result<(), Infallible> {
-        let mut controller = self.controller.borrow_mut();
-        let is_heard = controller.mode == MODE_3 || (controller.mode == MODE_0 && !controller.model.needs_mode_3);
         for operation in operations {
             let Operation::Write(bytes) = operation else { panic!("the model of the panel can only be written to") };
             let length = BYTE_TIME * bytes.len() as u32;
             self.time.advance(length);
-            controller.traffic.bus_time += length;
-            // Each byte counts as arriving with the last of its write, which errs toward slow.
-            let now = self.time.now();
-            match (is_heard, self.dc.level()) {
-                (true, true) => bytes.iter().for_each(|&byte| controller.data(byte, now)),
-                (true, false) => bytes.iter().for_each(|&byte| controller.command(byte, now)),
-                (false, _) => {}
-            }
+            self.controller.borrow_mut().traffic.bus_time += length;
+            // Each byte counts as arriving with the last of its write, so a measured time is never too short.
+            self.receive(bytes, self.time.now());
         }
         Ok(())
     }

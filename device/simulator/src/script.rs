@@ -1,20 +1,21 @@
-//! Script mode: a command a line in, and a line of JSON out.
+//! Runs a script on a device: it reads one command a line, and prints one line of JSON after each.
 
 use std::{
     fs::File,
-    io::{BufRead, Write},
+    io::{BufRead, BufReader, Read, Write},
     path::PathBuf,
     str::FromStr,
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
+use encoding_rs_io::DecodeReaderBytes;
 use twenty48_handheld::{
     geometry::{HEIGHT, Point, WIDTH},
     hardware::Key,
 };
 
-use crate::Simulator;
+use crate::device::Device;
 
 const LONGEST_WAIT_MS: u64 = 24 * 60 * 60 * 1000;
 
@@ -73,7 +74,7 @@ fn unquoted(text: &str) -> &str {
     quotes.into_iter().find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close)).unwrap_or(text)
 }
 
-/// The far edges count as on the glass, which is a little larger than the picture.
+/// The right and bottom edges are allowed, since the touch screen is a little larger than the picture.
 fn point(x: &str, y: &str) -> Result<Point> {
     let pixel = |word: &str, axis, size| {
         let pixel = word.parse().ok().filter(|pixel| (0..=size).contains(pixel));
@@ -88,58 +89,50 @@ fn milliseconds(word: &str) -> Result<Duration> {
 }
 
 impl Command {
-    fn run(self, simulator: &mut Simulator) -> Result<()> {
-        match self {
-            Self::Key(key) => simulator.key(key),
-            Self::Swipe(from, to) => simulator.swipe(from, to),
-            Self::Tap(place) => simulator.tap(place),
-            Self::Press(label) => simulator.press(&label)?,
-            Self::Boot(length) => simulator.hold_boot(length),
-            Self::Wait(length) => simulator.wait(length),
-            Self::Wifi(is_in_reach) => simulator.options.air.set_in_reach(is_in_reach),
-            Self::PowerCut => simulator.power_cut(),
-            Self::Screenshot(path) => File::create(&path)
-                .and_then(|file| simulator.panel.picture().write_png(file))
-                .with_context(|| format!("cannot write {path:?}"))?,
-            Self::State => {}
-        }
-        Ok(())
+    fn run<D: Device>(self, device: &mut D) -> Result<()> {
+        let done = match self {
+            Self::Key(_) if !D::HAS_D_PAD => bail!("this device has no D-pad; use `swipe` and `press`"),
+            Self::Key(key) => device.key(key),
+            Self::Swipe(from, to) => device.swipe(from, to),
+            Self::Tap(place) => device.tap(place),
+            Self::Press(label) => return device.press(&label),
+            Self::Boot(length) => device.hold_boot(length),
+            Self::Wait(length) => device.wait(length),
+            Self::Wifi(is_in_reach) => {
+                device.set_in_reach(is_in_reach);
+                Ok(())
+            }
+            Self::PowerCut => device.power_cut(),
+            Self::Screenshot(path) => {
+                let written = File::create(&path).and_then(|file| device.chips().panel.picture().write_png(file));
+                return written.with_context(|| format!("cannot write {path:?}"));
+            }
+            Self::State => Ok(()),
+        };
+        done.map_err(Into::into)
     }
 }
 
 /// Carries out each command as soon as its line has come. Blank lines and those that start with `#` are skipped.
-pub fn run(simulator: &mut Simulator, script: impl BufRead, mut output: impl Write) -> Result<()> {
-    for (number, line) in (1..).zip(lines(script)?) {
+///
+/// The script is UTF-8, or UTF-16 with a byte order mark, as Windows saves it.
+pub fn run(device: &mut impl Device, script: impl Read, mut output: impl Write) -> Result<()> {
+    // A carriage return by itself ends a line too.
+    let lines = BufReader::new(DecodeReaderBytes::new(script)).lines().flat_map(|line| match line {
+        Ok(line) => line.split('\r').map(|part| Ok(part.to_owned())).collect(),
+        Err(error) => vec![Err(error)],
+    });
+    for (number, line) in (1..).zip(lines) {
         let place = || format!("line {number}");
-        let line = line.with_context(place)?;
+        let line = line.context("cannot read the script").with_context(place)?;
+        // Files that were joined have a byte order mark at the start of each.
         let line = line.trim_start_matches('\u{FEFF}').trim();
         if line.is_empty() || line.starts_with('#') {
             continue;
         }
-        line.parse::<Command>().and_then(|command| command.run(simulator)).with_context(place)?;
-        let json = serde_json::to_string(&*simulator.state())?;
+        line.parse::<Command>().and_then(|command| command.run(device)).with_context(place)?;
+        let json = serde_json::to_string(&*device.state())?;
         writeln!(output, "{json}").and_then(|()| output.flush()).context("cannot write the state")?;
     }
     Ok(())
-}
-
-/// The lines of UTF-8 as they come, or of UTF-16 with a byte order mark, as Windows saves it, once all have come.
-fn lines<'a>(mut script: impl BufRead + 'a) -> Result<Box<dyn Iterator<Item = Result<String>> + 'a>> {
-    let unit: fn([u8; 2]) -> u16 = match script.fill_buf().context("cannot read the script")? {
-        [0xFF, 0xFE, ..] => u16::from_le_bytes,
-        [0xFE, 0xFF, ..] => u16::from_be_bytes,
-        _ => {
-            let split = |line: std::io::Result<String>| match line {
-                Ok(line) => line.split('\r').map(|part| Ok(part.to_owned())).collect(),
-                Err(error) => vec![Err(error.into())],
-            };
-            return Ok(Box::new(script.lines().flat_map(split)));
-        }
-    };
-    let mut bytes = Vec::new();
-    script.read_to_end(&mut bytes).context("cannot read the script")?;
-    let (units, rest) = bytes.as_chunks();
-    ensure!(rest.is_empty(), "the script is UTF-16, and ends halfway through a character");
-    let text = String::from_utf16(&units.iter().copied().map(unit).collect::<Vec<_>>())?;
-    Ok(Box::new(text.lines().map(|line| Ok(line.to_owned())).collect::<Vec<_>>().into_iter()))
 }

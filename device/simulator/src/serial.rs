@@ -23,6 +23,16 @@ impl SerialPort {
         self.0.borrow_mut().to_handheld.extend(bytes);
     }
 
+    /// Takes the next byte that the computer has sent, as the handheld's UART does.
+    pub fn take_sent(&self) -> Option<u8> {
+        self.0.borrow_mut().to_handheld.pop_front()
+    }
+
+    /// Sends a byte from the handheld.
+    pub fn reply(&self, byte: u8) {
+        self.0.borrow_mut().to_computer.push(byte);
+    }
+
     /// Takes what the handheld has sent.
     pub fn take_received(&self) -> Vec<u8> {
         std::mem::take(&mut self.0.borrow_mut().to_computer)

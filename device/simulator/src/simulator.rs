@@ -1,12 +1,8 @@
-//! The whole handheld on its models, and what a person can do to it.
+//! The handheld's code, built for this computer and wired to the models of its chips.
 
-use std::{
-    cell::{Cell, Ref, RefCell},
-    pin,
-    rc::Rc,
-    time::Duration,
-};
+use std::{cell::RefCell, collections::VecDeque, convert::Infallible, ops::Deref, pin, rc::Rc, time::Duration};
 
+use embedded_hal::spi::Mode;
 use rand_chacha::{
     ChaCha20Rng,
     rand_core::{Rng, SeedableRng},
@@ -14,40 +10,31 @@ use rand_chacha::{
 use twenty48_core::Game;
 use twenty48_handheld::{
     Config, Memory, display,
-    geometry::Point,
-    hardware::{Clock, Devices, Key},
+    hardware::{Devices, Hardware, Key},
     save::{Identity, Saves},
     sync::Defaults,
 };
 
 use crate::{
-    State,
-    board::{Backlight, Board, Pin, Sense, Speaker},
+    chips::Chips,
+    device::{Device, SETTLE_LIMIT},
     flash::Flash,
-    network::{Air, PASSWORD, SSID},
+    network::{Air, PASSWORD, RealTcp, SSID, WifiRadio},
     panel::{Panel, PanelModel},
+    pins::{Backlight, Pin, Sense, Speaker},
     serial::SerialPort,
+    state::State,
     time::Time,
-    touch::{Glass, GlassModel},
+    touch::{TouchModel, TouchScreen},
 };
 
-/// A finger rests this long after it lands and before it lifts.
-const REST_TIME: Duration = Duration::from_millis(40);
-const SWIPE_TIME: Duration = Duration::from_millis(60);
-
-/// The handheld has noticed a release after this long.
-const RELEASE_TIME: Duration = Duration::from_millis(40);
-
-/// Far longer than any animation or search.
-const SETTLE_LIMIT: Duration = Duration::from_secs(60);
-
-/// Which board is simulated, and what its firmware was built with.
+/// Which device is simulated, and what its firmware was built with.
 #[derive(Clone)]
 pub struct Options {
     pub flash: Flash,
     pub air: Air,
     pub panel: PanelModel,
-    pub glass: GlassModel,
+    pub touch: TouchModel,
     /// The default server. With it comes the default network, which is the one in reach.
     pub server: Option<String>,
     pub default_panel: display::Panel,
@@ -64,7 +51,7 @@ impl Default for Options {
             flash: Flash::blank(),
             air: Air::new(),
             panel: PanelModel::ILI9341,
-            glass: GlassModel::default(),
+            touch: TouchModel::default(),
             server: None,
             default_panel: display::Panel::ILI9341,
             auto_play: false,
@@ -74,18 +61,37 @@ impl Default for Options {
     }
 }
 
-/// A handheld that is switched on. Each action returns once the handheld has settled.
+/// The types of the simulated hardware, and the D-pad's keys that the handheld has yet to read.
+#[derive(Clone, Default)]
+struct Models(Rc<RefCell<VecDeque<Key>>>);
+
+impl Hardware for Models {
+    type Clock = Time;
+    type Delay = Time;
+    type DisplaySpi = Panel;
+    type TouchSpi = TouchScreen;
+    type Output = Pin;
+    type Input = Sense;
+    type Backlight = Backlight;
+    type Speaker = Speaker;
+    type Radio = WifiRadio;
+    type Tcp = RealTcp;
+    type Serial = SerialPort;
+
+    fn set_display_mode(panel: &mut Panel, mode: Mode) {
+        panel.set_mode(mode);
+    }
+
+    fn next_key(&mut self) -> Option<Key> {
+        self.0.borrow_mut().pop_front()
+    }
+}
+
+/// A simulated handheld that is switched on. [`Device`] has what a person can do to it.
 pub struct Simulator {
     pub options: Options,
-    pub time: Time,
-    pub panel: Panel,
-    pub glass: Glass,
-    pub backlight: Backlight,
-    pub speaker: Speaker,
-    pub serial: SerialPort,
-    board: Board,
-    pub(crate) boot_is_down: Rc<Cell<bool>>,
-    led: [Pin; 3],
+    pub chips: Chips,
+    keys: Models,
     state: Rc<RefCell<State>>,
     random: ChaCha20Rng,
     task: pin::Pin<Box<dyn Future<Output = ()>>>,
@@ -93,43 +99,37 @@ pub struct Simulator {
 
 impl Simulator {
     pub fn new(options: Options) -> Self {
-        let (time, mut random) = (Time::default(), ChaCha20Rng::from_seed(options.seed));
+        let mut random = ChaCha20Rng::from_seed(options.seed);
         let mut simulator = Self {
-            panel: Panel::new(options.panel, time.clone()),
-            glass: Glass::new(options.glass, random.next_u64(), time.clone()),
-            backlight: Backlight::default(),
-            speaker: Speaker::default(),
-            serial: SerialPort::new(),
-            board: Board::default(),
-            boot_is_down: Rc::default(),
-            led: Default::default(),
+            chips: Chips::new(options.panel, options.touch, random.next_u64()),
+            keys: Models::default(),
             state: Rc::default(),
             task: Box::pin(async {}),
             options,
-            time,
             random,
         };
         simulator.boot();
         simulator
     }
 
-    fn devices(&self) -> Devices<Board> {
-        let (glass, boot_is_down) = (self.glass.clone(), Rc::clone(&self.boot_is_down));
+    fn devices(&self) -> Devices<Models> {
+        let Chips { time, panel, touch_screen, backlight, speaker, serial, led_pins, boot_is_down } =
+            self.chips.clone();
         Devices {
-            board: self.board.clone(),
-            clock: self.time.clone(),
-            delay: self.time.clone(),
-            display_spi: self.panel.clone(),
-            display_dc: self.panel.dc.clone(),
-            backlight: self.backlight.clone(),
-            touch_spi: self.glass.clone(),
-            touch_irq: Sense(Box::new(move || glass.irq_is_low())),
+            board: self.keys.clone(),
+            clock: time.clone(),
+            delay: time.clone(),
+            display_dc: panel.dc.clone(),
+            display_spi: panel,
+            backlight,
+            touch_spi: touch_screen.clone(),
+            touch_irq: Sense(Box::new(move || touch_screen.irq_is_low())),
             boot_button: Sense(Box::new(move || boot_is_down.get())),
-            led: self.led.clone(),
-            speaker: self.speaker.clone(),
-            radio: self.options.air.radio(self.time.clone()),
-            tcp: self.options.air.tcp(self.time.clone()),
-            serial: self.serial.clone(),
+            led: led_pins,
+            speaker,
+            radio: self.options.air.radio(time.clone()),
+            tcp: self.options.air.tcp(time),
+            serial,
         }
     }
 
@@ -151,24 +151,6 @@ impl Simulator {
         self.settle();
     }
 
-    /// Cuts the power with no warning, and boots again.
-    pub fn power_cut(&mut self) {
-        self.options.flash.restore_power();
-        self.panel = Panel::new(self.options.panel, self.time.clone());
-        self.glass = Glass::new(self.options.glass, self.random.next_u64(), self.time.clone());
-        self.state.take();
-        self.boot();
-    }
-
-    pub fn state(&self) -> Ref<'_, State> {
-        self.state.borrow()
-    }
-
-    /// Whether its red, green and blue are lit.
-    pub fn led(&self) -> [bool; 3] {
-        self.led.each_ref().map(|pin| !pin.level())
-    }
-
     /// The RAM that the running handheld takes on this computer, apart from the stack.
     pub fn ram_bytes(&self) -> usize {
         size_of::<Memory>() + size_of_val(&*self.task)
@@ -176,81 +158,53 @@ impl Simulator {
 
     /// Lets the handheld work until it next waits, and then lets time pass, though not past `limit`.
     pub fn step(&mut self, limit: Duration) {
-        let _ = self.time.step(self.task.as_mut(), limit);
-        self.time.advance(self.options.flash.take_busy());
+        let _ = self.chips.time.step(self.task.as_mut(), limit);
+        self.chips.time.advance(self.options.flash.take_busy());
+    }
+}
+
+impl Device for Simulator {
+    type Fault = Infallible;
+
+    const HAS_D_PAD: bool = true;
+
+    fn chips(&self) -> &Chips {
+        &self.chips
     }
 
-    /// Runs until `deadline`, settled or not.
-    pub fn run_until(&mut self, deadline: Duration) {
-        while self.time.now() < deadline {
+    fn state(&self) -> impl Deref<Target = State> {
+        self.state.borrow()
+    }
+
+    fn run_until(&mut self, deadline: Duration) -> Result<(), Infallible> {
+        while self.now() < deadline {
             self.step(deadline);
         }
+        Ok(())
     }
 
-    fn settle(&mut self) {
-        let limit = self.time.now() + SETTLE_LIMIT;
-        while !self.state().is_settled || !self.board.0.borrow().is_empty() {
-            assert!(self.time.now() < limit, "the handheld has hung");
+    fn settle(&mut self) -> Result<(), Infallible> {
+        let limit = self.now() + SETTLE_LIMIT;
+        while !self.state().is_settled || !self.keys.0.borrow().is_empty() {
+            assert!(self.now() < limit, "the handheld has hung");
             self.step(limit);
         }
-    }
-
-    pub fn wait(&mut self, length: Duration) {
-        self.run_until(self.time.now() + length);
-        self.settle();
-    }
-
-    /// Presses a key, and lets no time pass.
-    pub fn queue_key(&self, key: Key) {
-        self.board.0.borrow_mut().push_back(key);
-    }
-
-    pub fn key(&mut self, key: Key) {
-        self.queue_key(key);
-        self.settle();
-    }
-
-    pub fn hold_boot(&mut self, length: Duration) {
-        self.boot_is_down.set(true);
-        self.run_until(self.time.now() + length);
-        self.boot_is_down.set(false);
-        self.wait(RELEASE_TIME);
-    }
-
-    /// Lands on the first place, and reaches each of the others after the time that stands with it. Then it lifts.
-    pub fn touch(&mut self, start: Point, path: &[(Duration, Point)]) {
-        let mut at = self.time.now();
-        self.glass.plan(at, Some(start));
-        for &(length, place) in path {
-            at += length;
-            self.glass.plan(at, Some(place));
-        }
-        self.glass.plan(at, None);
-        self.wait(at - self.time.now() + RELEASE_TIME);
-    }
-
-    pub fn swipe(&mut self, from: Point, to: Point) {
-        self.touch(from, &[(REST_TIME, from), (SWIPE_TIME, to), (REST_TIME, to)]);
-    }
-
-    pub fn tap(&mut self, place: Point) {
-        self.touch(place, &[(2 * REST_TIME, place)]);
-    }
-
-    /// Taps the middle of a button, after a tap to wake the screen if that is dim.
-    pub fn press(&mut self, label: &str) -> anyhow::Result<()> {
-        let Some(area) = self.state().button(label) else {
-            let State { screen, buttons, .. } = &*self.state();
-            let labels: Vec<_> = buttons.iter().map(|(label, _)| label).collect();
-            anyhow::bail!("the {screen} screen has no button {label:?}; it has {labels:?}");
-        };
-        // A screen that could dim as the finger lands is left to do so.
-        let dims_at = self.state().dims_at;
-        if dims_at <= self.time.now() + 2 * REST_TIME {
-            self.run_until(dims_at);
-            self.tap(area.middle());
-        }
-        self.tap(area.middle());
         Ok(())
+    }
+
+    fn power_cut(&mut self) -> Result<(), Infallible> {
+        self.options.flash.restore_power();
+        self.chips.power_on(self.options.panel, self.options.touch, self.random.next_u64());
+        self.state.take();
+        self.boot();
+        Ok(())
+    }
+
+    fn set_in_reach(&mut self, is_in_reach: bool) {
+        self.options.air.set_in_reach(is_in_reach);
+    }
+
+    fn queue_key(&self, key: Key) {
+        self.keys.0.borrow_mut().push_back(key);
     }
 }

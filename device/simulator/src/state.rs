@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use twenty48_core::{Board, Direction};
 use twenty48_handheld::{Report, geometry::Rect};
 
-/// As JSON it is the line that follows each command of a script.
+/// A script prints this as JSON after each command.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct State {
     pub screen: &'static str,

@@ -48,7 +48,7 @@ impl Time {
         self.0.now.set(self.now() + length);
     }
 
-    /// For a model to call before it returns `Pending` on a real socket. It is polled again soon, and until then
+    /// A model calls this before it returns `Pending` on a real socket. It is then polled again soon, and until then
     /// simulated time runs no faster than real time.
     pub fn wait_for_real(&self) {
         self.0.waits_for_real.set(true);

@@ -1,4 +1,4 @@
-//! An XPT2046, the resistive glass that it measures, and the finger on that.
+//! A model of the resistive touch screen, its XPT2046 controller, and a finger.
 
 use std::{cell::RefCell, collections::VecDeque, convert::Infallible, rc::Rc, time::Duration};
 
@@ -23,9 +23,9 @@ const CHANNEL_Z1: u8 = 3;
 const CHANNEL_Z2: u8 = 4;
 const CHANNEL_X: u8 = 5;
 
-/// How a board's glass is wired, and how noisy it is.
+/// How a device's touch screen is wired, and how noisy it is.
 #[derive(Clone, Copy, Debug)]
-pub struct GlassModel {
+pub struct TouchModel {
     /// What X reads at the left and at the right, or at the top and the bottom if the axes are swapped.
     pub x_range: [f32; 2],
     /// Likewise Y, along the other axis.
@@ -33,14 +33,14 @@ pub struct GlassModel {
     pub swaps_axes: bool,
     /// Each sample is off by up to this much.
     pub noise: f32,
-    /// The share of samples that are far off, and of looks at the IRQ pin that find it low for no reason.
+    /// The share of samples that are far off, and of reads of the IRQ pin that find it low for no reason.
     pub glitches: f32,
     /// The share of pressure samples that miss a finger that is there.
     pub skips: f32,
 }
 
-impl Default for GlassModel {
-    /// The usual board, with noise under half a pixel so that a script hits the pixel that it names.
+impl Default for TouchModel {
+    /// The usual device, with noise under half a pixel so that a script hits the pixel that it names.
     fn default() -> Self {
         let (x_range, y_range) = ([3820.0, 320.0], [320.0, 3820.0]);
         Self { x_range, y_range, swaps_axes: false, noise: 4.0, glitches: 0.005, skips: 0.0 }
@@ -48,9 +48,9 @@ impl Default for GlassModel {
 }
 
 struct Chip {
-    model: GlassModel,
+    model: TouchModel,
     random: ChaCha8Rng,
-    /// Where the finger is at some times, in order, starting with the last that has passed. `None` is off the glass.
+    /// Where the finger is at some times, in order, starting with the last that has passed. `None` means lifted.
     path: VecDeque<(Duration, Option<Point>)>,
     landed_at: Duration,
     channel: u8,
@@ -61,24 +61,31 @@ struct Chip {
 
 /// A handle on the touch chip.
 #[derive(Clone)]
-pub struct Glass {
+pub struct TouchScreen {
     chip: Rc<RefCell<Chip>>,
     time: Time,
 }
 
-impl Glass {
-    pub fn new(model: GlassModel, seed: u64, time: Time) -> Self {
+impl TouchScreen {
+    pub fn new(model: TouchModel, seed: u64, time: Time) -> Self {
         let (random, path) = (ChaCha8Rng::seed_from_u64(seed), [(Duration::ZERO, None)].into());
         let chip = Chip { model, random, path, landed_at: Duration::ZERO, channel: 0, drives_irq: false, result: 0 };
         Self { chip: Rc::new(chip.into()), time }
     }
 
-    /// Has the finger reach a place at a time, in a straight line, or lift then. Times must not go back.
+    /// Plans for the finger to reach `place` at time `at`, in a straight line, or with `None` to lift then. Calls must
+    /// come in the order of their times.
     pub fn plan(&self, at: Duration, place: Option<Point>) {
         self.chip.borrow_mut().path.push_back((at, place));
     }
 
-    pub(crate) fn irq_is_low(&self) -> bool {
+    /// Swaps one byte with the controller over SPI.
+    pub fn exchange(&self, byte: u8) -> u8 {
+        self.chip.borrow_mut().exchange(byte, self.time.now())
+    }
+
+    /// The level of the pin that signals a touch.
+    pub fn irq_is_low(&self) -> bool {
         let mut chip = self.chip.borrow_mut();
         let glitches = chip.model.glitches;
         chip.chance(glitches) || (chip.drives_irq && chip.finger(self.time.now()).is_some())
@@ -126,7 +133,7 @@ impl Chip {
                 let [start, end] = if channel == CHANNEL_X { model.x_range } else { model.y_range };
                 let share = shares[usize::from((channel == CHANNEL_Y) != model.swaps_axes)];
                 let error = if is_unsettled || self.chance(model.glitches) { JUMP } else { model.noise };
-                // A light contact is wrong for all samples of a reading alike, so only time can tell it.
+                // A light contact shifts all samples of one reading alike, so only a later reading can expose it.
                 let jump = if is_jumpy { JUMP * (now.as_millis() as f32).sin() } else { 0.0 };
                 start + (end - start) * share + jump + error * self.spread()
             }
@@ -145,11 +152,11 @@ impl Chip {
     }
 }
 
-impl ErrorType for Glass {
+impl ErrorType for TouchScreen {
     type Error = Infallible;
 }
 
-impl SpiDevice for Glass {
+impl SpiDevice for TouchScreen {
     fn transaction(&mut self, operations: &mut [Operation<'_, u8>]) -> Result<(), Infallible> {
         for operation in operations {
             let Operation::TransferInPlace(bytes) = operation else {
@@ -157,7 +164,7 @@ impl SpiDevice for Glass {
             };
             for byte in bytes.iter_mut() {
                 self.time.advance(BYTE_TIME);
-                *byte = self.chip.borrow_mut().exchange(*byte, self.time.now());
+                *byte = self.exchange(*byte);
             }
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! The window: the mouse is the finger, and the keyboard the D-pad and the switches.
+//! Shows a device in a window. The mouse is the finger, and the keyboard has the D-pad and the switches.
 
 use std::{
     sync::mpsc::{self, Sender},
@@ -14,13 +14,14 @@ use twenty48_handheld::{
 };
 
 use crate::{
-    Simulator,
+    chips::Chips,
+    device::Device,
     picture::{HEIGHT, WIDTH},
 };
 
-/// Under the screen is a strip of the yellow board, with the LED on it.
+/// Under the screen is a strip of the yellow circuit board, with the LED on it.
 const STRIP_HEIGHT: usize = 10;
-const BOARD_YELLOW: u32 = 0xE8B820;
+const STRIP_YELLOW: u32 = 0xE8B820;
 
 /// A mouse clicks faster than a finger can press, so it is held still for this long as it lands and as it lifts.
 const REST_TIME: Duration = Duration::from_millis(30);
@@ -33,7 +34,7 @@ const POLLS_A_SECOND: usize = 500;
 const FRAME_INTERVAL: Duration = Duration::from_millis(16);
 
 /// Runs in real time until the window is closed.
-pub fn run(simulator: &mut Simulator) -> Result<()> {
+pub fn run(device: &mut impl Device) -> Result<()> {
     let options = WindowOptions { scale: Scale::X2, ..WindowOptions::default() };
     let mut window = Window::new("twenty48", WIDTH, HEIGHT + STRIP_HEIGHT, options)
         .context("cannot open a window; with no display, use --script")?;
@@ -44,37 +45,37 @@ pub fn run(simulator: &mut Simulator) -> Result<()> {
     let audio = crate::audio::Audio::open().inspect_err(|error| eprintln!("No sound: {error}")).ok();
 
     let (mut finger, mut is_in_reach) = (Finger::default(), true);
-    let (mut deadline, mut last_frame) = (simulator.time.now(), Instant::now());
+    let (mut deadline, mut last_frame) = (device.now(), Instant::now());
     while window.is_open() {
-        finger.follow(&window, simulator);
+        finger.follow(&window, device.chips());
         if last_frame.elapsed() < FRAME_INTERVAL {
             window.update();
             continue;
         }
-        simulator.boot_is_down.set(window.is_key_down(HostKey::B));
+        device.chips().boot_is_down.set(window.is_key_down(HostKey::B));
         for key in keys.try_iter() {
             match key {
-                HostKey::P => simulator.power_cut(),
+                HostKey::P => device.power_cut().map_err(Into::into)?,
                 HostKey::N => {
                     is_in_reach = !is_in_reach;
-                    simulator.options.air.set_in_reach(is_in_reach);
+                    device.set_in_reach(is_in_reach);
                     window.set_title(if is_in_reach { "twenty48" } else { "twenty48 (Wi-Fi out of reach)" });
                 }
-                _ => d_pad(key).into_iter().for_each(|key| simulator.queue_key(key)),
+                _ => d_pad(key).into_iter().for_each(|key| device.queue_key(key)),
             }
         }
         deadline += std::mem::replace(&mut last_frame, Instant::now()).elapsed().min(LONGEST_STEP);
-        simulator.run_until(deadline);
+        device.run_until(deadline).map_err(Into::into)?;
         #[cfg(feature = "sound")]
-        if let Some((audio, samples)) = audio.as_ref().zip(simulator.speaker.take()) {
+        if let Some((audio, samples)) = audio.as_ref().zip(device.chips().speaker.take()) {
             audio.play(samples);
         }
-        window.update_with_buffer(&pixels(simulator), WIDTH, HEIGHT + STRIP_HEIGHT)?;
+        window.update_with_buffer(&pixels(device.chips()), WIDTH, HEIGHT + STRIP_HEIGHT)?;
     }
     Ok(())
 }
 
-/// Hears every press, however soon the key comes up again.
+/// Records every key press, even one that ends before the next frame.
 struct KeyPresses(Sender<HostKey>);
 
 impl InputCallback for KeyPresses {
@@ -102,15 +103,15 @@ fn d_pad(key: HostKey) -> Option<Key> {
 #[derive(Default)]
 struct Finger {
     place: Option<Point>,
-    /// The end of the path that the glass has been given.
+    /// The end of the path that the touch screen has been given.
     planned_until: Duration,
 }
 
 impl Finger {
-    fn follow(&mut self, window: &Window, simulator: &Simulator) {
+    fn follow(&mut self, window: &Window, chips: &Chips) {
         let mouse = window.get_mouse_pos(MouseMode::Clamp).filter(|_| window.get_mouse_down(MouseButton::Left));
         let place = mouse.map(|(x, y)| Point::new(x as i16, y as i16));
-        let now = self.planned_until.max(simulator.time.now());
+        let now = self.planned_until.max(chips.time.now());
         let path = match (std::mem::replace(&mut self.place, place), place) {
             (None, Some(_)) => [(now + REST_TIME, place), (now + 2 * REST_TIME, place)],
             (last @ Some(_), None) => [(now + REST_TIME, last), (now + REST_TIME, None)],
@@ -118,19 +119,19 @@ impl Finger {
             _ => return,
         };
         for (at, place) in path {
-            simulator.glass.plan(at, place);
+            chips.touch_screen.plan(at, place);
             self.planned_until = at;
         }
     }
 }
 
-fn pixels(simulator: &Simulator) -> Vec<u32> {
+fn pixels(chips: &Chips) -> Vec<u32> {
     let pack = |[red, green, blue]: [u8; 3]| u32::from_be_bytes([0, red, green, blue]);
-    // The duty cycle sets the light, and a monitor's numbers are nearer to its square root.
-    let light = (f32::from(simulator.backlight.percent()) / 100.0).sqrt();
+    // The light is in proportion to the duty cycle, and the square root corrects that for a monitor's gamma.
+    let light = (f32::from(chips.backlight.percent()) / 100.0).sqrt();
     let lit = |pixel: [u8; 3]| pack(pixel.map(|level| (f32::from(level) * light) as u8));
-    let led = pack(simulator.led().map(|is_lit| if is_lit { 255 } else { 60 }));
+    let led = pack(chips.led().map(|is_lit| if is_lit { 255 } else { 60 }));
     let is_led = |index: usize| (2..8).contains(&(index / WIDTH)) && (WIDTH - 14..WIDTH - 6).contains(&(index % WIDTH));
-    let strip = (0..WIDTH * STRIP_HEIGHT).map(|index| if is_led(index) { led } else { BOARD_YELLOW });
-    simulator.panel.picture().0.into_iter().map(lit).chain(strip).collect()
+    let strip = (0..WIDTH * STRIP_HEIGHT).map(|index| if is_led(index) { led } else { STRIP_YELLOW });
+    chips.panel.picture().0.into_iter().map(lit).chain(strip).collect()
 }

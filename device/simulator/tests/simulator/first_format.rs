@@ -2,7 +2,7 @@
 
 use twenty48_core::{Board, Game};
 use twenty48_handheld::save::{Contents, Entry, Refusal, SetAside, Settings};
-use twenty48_simulator::{Options, Simulator, flash::Flash, panel::PanelModel, touch::GlassModel};
+use twenty48_simulator::{Options, Simulator, flash::Flash, panel::PanelModel, touch::TouchModel};
 
 use crate::{
     hands::*,
@@ -70,14 +70,14 @@ fn its_games_are_all_there() {
 }
 
 #[test]
-fn a_board_boots_from_it_with_its_panel_touch_network_and_player() {
-    let glass = GlassModel { swaps_axes: true, ..GlassModel::default() };
-    let options = Options { flash: Flash::holding(IMAGE), panel: PanelModel::ST7789, glass, ..Options::default() };
+fn a_device_boots_from_it_with_its_panel_touch_network_and_player() {
+    let touch = TouchModel { swaps_axes: true, ..TouchModel::default() };
+    let options = Options { flash: Flash::holding(IMAGE), panel: PanelModel::ST7789, touch, ..Options::default() };
     let server = TestServer::start();
     let proxy = Proxy::to(server.address());
     lead_to(&options, proxy.url.trim_start_matches("http://").parse().unwrap());
     let mut handheld = Simulator::new(options);
-    assert_eq!(handheld.panel.picture().pixel(0, 0), fresh().panel.picture().pixel(0, 0));
+    assert_eq!(handheld.chips.panel.picture().pixel(0, 0), fresh().chips.panel.picture().pixel(0, 0));
     assert_eq!((handheld.screen(), handheld.state().player_id.as_deref()), ("game", Some(PLAYER_ID)));
 
     handheld.press_each(&["Menu"]);

@@ -1,9 +1,10 @@
-//! What a person does with the whole handheld, in few words.
+//! Short ways to act on a whole handheld, as a person would. The emulator's tests use them too.
 
 use std::time::Duration;
 
 use twenty48_core::{Board, Direction, Game, Seed};
 use twenty48_handheld::{geometry::Point, hardware::Key};
+pub use twenty48_simulator::Device;
 use twenty48_simulator::{Options, Simulator};
 
 pub const SECOND: Duration = Duration::from_secs(1);
@@ -44,11 +45,11 @@ pub trait Hands {
     fn swipe_until_scored(&mut self);
     fn swipe_until_over(&mut self);
     /// Lets up to two minutes pass.
-    fn wait_until(&mut self, what: &str, is_done: impl Fn(&Simulator) -> bool);
+    fn wait_until(&mut self, what: &str, is_done: impl Fn(&Self) -> bool);
     fn wait_for_text(&mut self, text: &str);
 }
 
-impl Hands for Simulator {
+impl<D: Device> Hands for D {
     fn screen(&self) -> &'static str {
         self.state().screen
     }
@@ -62,12 +63,12 @@ impl Hands for Simulator {
     }
 
     fn arrow(&mut self, direction: Direction) {
-        self.key(Key::Arrow(direction));
+        self.key(Key::Arrow(direction)).unwrap();
     }
 
     fn swipe_toward(&mut self, direction: Direction) {
         let middle = Point::new(120, 160);
-        self.swipe(middle, step(middle, direction, 60));
+        self.swipe(middle, step(middle, direction, 60)).unwrap();
     }
 
     #[track_caller]
@@ -105,12 +106,12 @@ impl Hands for Simulator {
     }
 
     #[track_caller]
-    fn wait_until(&mut self, what: &str, is_done: impl Fn(&Simulator) -> bool) {
+    fn wait_until(&mut self, what: &str, is_done: impl Fn(&Self) -> bool) {
         for _ in 0..1200 {
             if is_done(self) {
                 return;
             }
-            self.wait(SECOND / 10);
+            self.wait(SECOND / 10).unwrap();
         }
         panic!("waited in vain for {what}: {:?}", self.state().texts);
     }

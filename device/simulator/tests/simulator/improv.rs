@@ -43,7 +43,7 @@ fn assert_answer(rig: &mut Rig, sent: &[u8], expected: &[Vec<u8>]) {
 }
 
 #[test]
-fn a_browser_finds_the_board_lists_networks_and_sets_one() {
+fn a_browser_finds_the_device_lists_networks_and_sets_one() {
     let defaults = Defaults { server: "den.invalid", ..Defaults::default() };
     let mut rig = Rig::new(defaults);
     let fine = || packet(ERROR, &[0]);

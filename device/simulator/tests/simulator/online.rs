@@ -24,7 +24,7 @@ pub fn lead_to(options: &Options, server: SocketAddr) {
 
 pub fn wait_for_sync(handheld: &mut Simulator) {
     handheld.wait_until("sync", |handheld| {
-        handheld.state().unsynced == 0 && handheld.state().player_id.is_some() && handheld.led() == [false; 3]
+        handheld.state().unsynced == 0 && handheld.state().player_id.is_some() && handheld.chips.led() == [false; 3]
     });
 }
 
@@ -94,27 +94,27 @@ fn play_is_just_as_quick_while_a_request_hangs() {
     let _connection = loop {
         match silent.accept() {
             Ok(connection) => break connection,
-            Err(_) => handheld.wait(SECOND / 100),
+            Err(_) => handheld.wait(SECOND / 100).unwrap(),
         }
-        assert!(handheld.time.now() < 60 * SECOND, "the handheld never called");
+        assert!(handheld.chips.time.now() < 60 * SECOND, "the handheld never called");
     };
     handheld.options.air.set_paced(false);
 
     let mut offline = fresh();
     for _ in 0..10 {
         let [(time, frames), (usual_time, usual_frames)] = [&mut handheld, &mut offline].map(|handheld| {
-            let (start, frames) = (handheld.time.now(), handheld.state().frames);
+            let (start, frames) = (handheld.chips.time.now(), handheld.state().frames);
             handheld.swipe_toward(handheld.legal_move());
-            (handheld.time.now() - start, handheld.state().frames - frames)
+            (handheld.chips.time.now() - start, handheld.state().frames - frames)
         });
         assert!(time < usual_time + SECOND / 50 && frames + 1 >= usual_frames, "{frames} frames in {time:?}");
     }
     assert_eq!((handheld.state().turn, handheld.state().board), (10, offline.state().board));
-    assert_eq!(handheld.led(), [false, false, true], "the request should still be out");
+    assert_eq!(handheld.chips.led(), [false, false, true], "the request should still be out");
 }
 
 #[test]
-fn a_fresh_board_is_set_up_named_and_paired_on_its_own_screen() {
+fn a_fresh_device_is_set_up_named_and_paired_on_its_own_screen() {
     let server = TestServer::start();
     let mut handheld = fresh();
     lead_to(&handheld.options, server.address());
@@ -217,7 +217,7 @@ fn a_game_that_is_set_aside_puts_a_dot_on_the_menu_until_sync_is_read() {
     let proxy = Proxy::to(server.address());
     let mut handheld = Simulator::new(Options { server: Some(proxy.url.clone()), ..Options::default() });
     let menu_button = |handheld: &Simulator| {
-        let (area, picture) = (handheld.state().button("Menu").unwrap(), handheld.panel.picture());
+        let (area, picture) = (handheld.state().button("Menu").unwrap(), handheld.chips.panel.picture());
         let places = (area.y..area.bottom()).flat_map(|y| (area.x..area.x + area.width).map(move |x| (x, y)));
         places.map(|(x, y)| picture.pixel(x as usize, y as usize)).collect::<Vec<_>>()
     };
@@ -227,10 +227,10 @@ fn a_game_that_is_set_aside_puts_a_dot_on_the_menu_until_sync_is_read() {
         handheld.swipe_until_scored();
         handheld.press_each(&["New game", "Yes"]);
         handheld.wait_until("the refusal", |handheld| handheld.state().unsynced == 0);
-        assert!(menu_button(&handheld) != plain && handheld.led()[0]);
+        assert!(menu_button(&handheld) != plain && handheld.chips.led()[0]);
         handheld.press_each(&["Menu"]);
         assert!(handheld.shows(&format!("Sync {games} set aside")));
         handheld.press_each(&["Sync", "Back", "Back"]);
-        assert!(menu_button(&handheld) == plain && !handheld.led()[0]);
+        assert!(menu_button(&handheld) == plain && !handheld.chips.led()[0]);
     }
 }

@@ -29,7 +29,7 @@ const IN_PLAY: [[u32; 4]; 4] = [[2, 0, 0, 0], [4, 8, 0, 2], [16, 32, 64, 4], [10
 const LARGEST_TILES: [[u32; 4]; 4] =
     [[32, 16, 8, 4], [64, 128, 256, 512], [8192, 4096, 2048, 1024], [16384, 32768, 65536, 131072]];
 
-/// 36 pixels are 6.4 mm of this glass.
+/// 36 pixels are 6.4 mm of this screen.
 const FINGER_PIXELS: i16 = 36;
 
 fn both_panels() -> [Options; 2] {
@@ -52,7 +52,7 @@ fn check(handheld: &Simulator, name: &str) {
         assert!(buttons[..index].iter().all(|(_, other)| other.overlap(*area).is_none()), "{label} overlaps on {name}");
     }
 
-    let (file, picture) = (format!("handheld-{name}.png"), handheld.panel.picture());
+    let (file, picture) = (format!("handheld-{name}.png"), handheld.chips.panel.picture());
     let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/images").join(&file);
     if env::var_os("UPDATE_PICTURES").is_some()
         && (handheld.options.panel == PanelModel::ILI9341 || name.ends_with("st7789"))
@@ -127,7 +127,7 @@ fn all_17_tiles_have_their_own_colour_and_fit_as_does_a_score_of_seven_digits() 
     for tile in (1..=17).filter_map(Tile::from_exponent) {
         let handheld = staged([[tile.value(), 0, 0, 0], [0; 4], [0; 4], [0; 4]], 0);
         assert!(handheld.state().texts.contains(&tile.to_string()), "{tile} is cut short");
-        colours.insert(handheld.panel.picture().pixel(36, 55));
+        colours.insert(handheld.chips.panel.picture().pixel(36, 55));
     }
     assert_eq!(colours.len(), 17);
 }
@@ -235,7 +235,7 @@ fn the_online_screens_match_their_pictures() {
         handheld.press_each(&["Back", "Sync"]);
         handheld.wait_for_text("no longer knows");
         check(&handheld, "signed-out");
-        assert_eq!(handheld.led(), [true, false, false]);
+        assert_eq!(handheld.chips.led(), [true, false, false]);
         handheld.press_each(&["New player"]);
         check(&handheld, "new-player");
         handheld.press_each(&["Yes"]);
@@ -255,7 +255,7 @@ fn the_d_pad_reaches_every_button() {
         handheld.key(Key::Select);
         let mut unreached = handheld.state().buttons.clone();
         for step in 0.. {
-            let picture = handheld.panel.picture();
+            let picture = handheld.chips.panel.picture();
             let has_gold_ring = |x: i16, y: i16| picture.pixel(x as usize, y as usize) == [255, 202, 49];
             unreached.retain(|(_, area)| !has_gold_ring(area.middle().x, area.y - 1));
             if unreached.is_empty() {

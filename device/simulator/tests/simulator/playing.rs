@@ -42,11 +42,11 @@ fn it_boots_into_the_saved_game_and_paints_what_the_animations_left() {
     for _ in 0..40 {
         handheld.swipe_toward(handheld.legal_move());
     }
-    let (before, picture) = (handheld.state().clone(), handheld.panel.picture());
+    let (before, picture) = (handheld.state().clone(), handheld.chips.panel.picture());
     handheld.power_cut();
     let after = handheld.state();
     assert_eq!((after.board, after.score, after.best, after.turn), (before.board, before.score, before.score, 40));
-    assert!(handheld.panel.picture() == picture);
+    assert!(handheld.chips.panel.picture() == picture);
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn moves_in_quick_succession_are_all_played_and_saved_within_a_second() {
     let mut turns = Vec::new();
     for _ in 0..40 {
         handheld.queue_key(Key::Arrow(handheld.legal_move()));
-        handheld.run_until(handheld.time.now() + SECOND / 20);
+        handheld.run_until(handheld.chips.time.now() + SECOND / 20);
         turns.push(handheld.state().turn);
     }
     assert_eq!(turns, Vec::from_iter(1..=40));
@@ -88,12 +88,12 @@ fn the_win_is_offered_until_it_is_answered_and_never_again() {
     let mut handheld = Simulator::new(Options { flash, ..Options::default() });
     handheld.swipe_toward(winning_move);
     assert_eq!((handheld.screen(), labels(&handheld)), ("won", vec!["Keep going".into(), "New game".into()]));
-    assert_eq!(handheld.led(), [false, true, false]);
+    assert_eq!(handheld.chips.led(), [false, true, false]);
     handheld.power_cut();
     handheld.press_each(&["New game", "No", "Keep going"]);
     handheld.power_cut();
     handheld.swipe_toward(handheld.legal_move());
-    assert_eq!((handheld.screen(), handheld.led()), ("game", [false; 3]));
+    assert_eq!((handheld.screen(), handheld.chips.led()), ("game", [false; 3]));
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn any_touch_or_key_stops_auto_play_and_does_nothing_else() {
         assert!(turn > start + 4);
         stop(&mut handheld);
         handheld.wait(SECOND);
-        // A search that is short may finish before the glass is next read.
+        // A search that is short may finish before the touch screen is next read.
         assert!(!handheld.state().is_auto_playing && handheld.state().turn <= turn + 1 && handheld.screen() == "game");
         handheld.press_each(&["Auto"]);
     }
@@ -188,17 +188,17 @@ fn a_swipe_cuts_a_long_search_short() {
         handheld.press_each(&["Hint"]);
         handheld.key(Key::Select);
         handheld.queue_key(Key::Select);
-        (handheld.time.now(), handheld)
+        (handheld.chips.time.now(), handheld)
     };
     let (start, mut undisturbed) = about_to_ask();
     undisturbed.wait(Duration::ZERO);
-    let search_time = undisturbed.time.now() - start;
+    let search_time = undisturbed.chips.time.now() - start;
     assert!(undisturbed.state().hint.is_some() && search_time > Duration::from_millis(70), "{search_time:?}");
 
     let (start, mut handheld) = about_to_ask();
     let middle = Point::new(120, 160);
     for (ms, place) in [(40, Some(middle)), (100, Some(middle)), (110, Some(step(middle, Left, 60))), (150, None)] {
-        handheld.glass.plan(start + Duration::from_millis(ms), place);
+        handheld.chips.touch_screen.plan(start + Duration::from_millis(ms), place);
     }
     handheld.run_until(start + Duration::from_millis(100));
     assert_eq!(handheld.state().hint, None, "the search should have given way to the finger");
@@ -240,7 +240,7 @@ fn each_event_has_its_sound_unless_sound_is_off() {
     let heard = |rows, direction| {
         let mut handheld = staged(rows, 100);
         handheld.arrow(direction);
-        handheld.speaker.take().map(|samples| samples.sounds().collect::<Vec<_>>())
+        handheld.chips.speaker.take().map(|samples| samples.sounds().collect::<Vec<_>>())
     };
     let corner = [[2, 2, 0, 0], [0; 4], [0; 4], [0; 4]];
     assert_eq!(heard(corner, Up), None);
@@ -253,7 +253,7 @@ fn each_event_has_its_sound_unless_sound_is_off() {
     handheld.press_each(&["Menu", "Sound", "Back"]);
     handheld.power_cut();
     handheld.arrow(handheld.legal_move());
-    assert_eq!(handheld.speaker.take(), None);
+    assert_eq!(handheld.chips.speaker.take(), None);
 }
 
 #[test]
@@ -261,11 +261,11 @@ fn the_backlight_dims_when_idle_and_the_touch_that_wakes_it_is_not_a_move() {
     let mut handheld = fresh();
     handheld.press_each(&["Menu", "Brightness", "Back"]);
     handheld.wait(119 * SECOND);
-    assert_eq!(handheld.backlight.percent(), 60);
+    assert_eq!(handheld.chips.backlight.percent(), 60);
     handheld.wait(2 * SECOND);
-    assert_eq!(handheld.backlight.percent(), 4);
+    assert_eq!(handheld.chips.backlight.percent(), 4);
     handheld.swipe_toward(handheld.legal_move());
-    assert_eq!((handheld.backlight.percent(), handheld.state().turn), (60, 0));
+    assert_eq!((handheld.chips.backlight.percent(), handheld.state().turn), (60, 0));
     handheld.swipe_toward(handheld.legal_move());
     assert_eq!(handheld.state().turn, 1);
 }
@@ -278,7 +278,7 @@ fn the_tap_that_wakes_the_screen_presses_nothing() {
     handheld.wait(125 * SECOND);
     let yes = handheld.state().button("Yes").unwrap().middle();
     handheld.tap(yes);
-    assert_eq!((handheld.backlight.percent(), handheld.screen(), handheld.state().unsynced), (100, "confirm", 0));
+    assert_eq!((handheld.chips.backlight.percent(), handheld.screen(), handheld.state().unsynced), (100, "confirm", 0));
     handheld.tap(yes);
     assert_eq!((handheld.screen(), handheld.state().unsynced), ("game", 1));
 }
@@ -291,7 +291,7 @@ fn press_works_once_however_near_the_screen_is_to_dimming() {
         let dims_at = handheld.state().dims_at;
         handheld.run_until(dims_at - early_ms * SECOND / 1000);
         handheld.press_each(&["Brightness"]);
-        assert_eq!(handheld.backlight.percent(), percent);
+        assert_eq!(handheld.chips.backlight.percent(), percent);
     }
 }
 
@@ -301,7 +301,7 @@ fn failing_flash_shows_and_play_goes_on() {
     handheld.options.flash.cut_power_after(0, 0);
     handheld.swipe_until_scored();
     handheld.wait_for_text("CANNOT SAVE");
-    assert_eq!(handheld.led(), [true, false, false]);
+    assert_eq!(handheld.chips.led(), [true, false, false]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use twenty48_handheld::{
     save::Refusal,
     sync::{Failure, SetAside, Status},
 };
-use twenty48_simulator::{Options, Simulator};
+use twenty48_simulator::{Device, Options, Simulator};
 
 use crate::support::{
     games::{LONG_GAME, outbox, play},
@@ -142,13 +142,13 @@ fn a_move_takes_no_longer_while_a_request_hangs() {
             handheld.wait(Duration::from_millis(100));
         }
         handheld.options.air.set_paced(false);
-        let start = handheld.time.now();
+        let start = handheld.chips.time.now();
         for _ in 0..10 {
             let direction = handheld.state().board.legal_moves().next().unwrap();
             handheld.key(Key::Arrow(direction));
         }
         assert_eq!((handheld.state().turn, &handheld.state().player_id), (10, &None));
-        handheld.time.now() - start
+        handheld.chips.time.now() - start
     };
     let (alone, stalled) = (time_of_moves(None), time_of_moves(Some(proxy.url.clone())));
     assert!(stalled < alone + Duration::from_millis(50), "{stalled:?} against {alone:?}");

@@ -11,7 +11,7 @@ use twenty48_handheld::{
     geometry::Point,
     hardware::{Clock, Key},
 };
-use twenty48_simulator::{Options, Simulator, panel::PanelModel, touch::GlassModel};
+use twenty48_simulator::{Options, Simulator, panel::PanelModel, touch::TouchModel};
 
 use crate::hands::*;
 
@@ -23,7 +23,7 @@ const TARGETS: [Point; 4] = [Point::new(30, 30), Point::new(210, 30), Point::new
 fn calibrate(handheld: &mut Simulator) {
     handheld.hold_boot(4 * SECOND);
     assert_eq!(handheld.screen(), "calibrate");
-    TARGETS.into_iter().for_each(|target| handheld.tap(target));
+    TARGETS.into_iter().for_each(|target| handheld.tap(target).unwrap());
     assert_eq!(handheld.screen(), "menu");
 }
 
@@ -61,10 +61,10 @@ fn a_swipe_that_starts_or_ends_on_a_button_does_not_press_it() {
 
 #[test]
 fn a_glitching_irq_pin_is_no_touch() {
-    let glass = GlassModel { glitches: 0.5, ..GlassModel::default() };
-    let mut handheld = Simulator::new(Options { glass, ..Options::default() });
+    let touch = TouchModel { glitches: 0.5, ..TouchModel::default() };
+    let mut handheld = Simulator::new(Options { touch, ..Options::default() });
     handheld.wait(121 * SECOND);
-    assert_eq!((handheld.state().frames, handheld.backlight.percent()), (1, 4));
+    assert_eq!((handheld.state().frames, handheld.chips.backlight.percent()), (1, 4));
 }
 
 /// A swipe of 45 to 110 pixels anywhere, up to 27 degrees off its axis, from a flick to a slow drag. The finger moves
@@ -80,12 +80,12 @@ fn sloppy_swipe(handheld: &mut Simulator, direction: Direction, random: &mut Cha
 }
 
 #[test]
-fn a_thousand_noisy_swipes_are_read_right_on_glass_wired_any_way() {
+fn a_thousand_noisy_swipes_are_read_right_on_a_touch_screen_wired_any_way() {
     let mut random = ChaCha8Rng::seed_from_u64(2048);
     let mut counts = [0; 4];
     for wiring in 0..8 {
         let range = |is_mirrored, low, high| if is_mirrored { [high, low] } else { [low, high] };
-        let glass = GlassModel {
+        let touch = TouchModel {
             x_range: range(wiring & 1 == 0, 210.0, 3650.0),
             y_range: range(wiring & 2 == 0, 480.0, 3900.0),
             swaps_axes: wiring & 4 == 0,
@@ -93,7 +93,7 @@ fn a_thousand_noisy_swipes_are_read_right_on_glass_wired_any_way() {
             glitches: 0.04,
             skips: 0.02,
         };
-        let mut handheld = Simulator::new(Options { glass, seed: [wiring; 32], ..Options::default() });
+        let mut handheld = Simulator::new(Options { touch, seed: [wiring; 32], ..Options::default() });
         calibrate(&mut handheld);
         handheld.power_cut();
         for _ in 0..125 {
@@ -106,7 +106,7 @@ fn a_thousand_noisy_swipes_are_read_right_on_glass_wired_any_way() {
 
             let (after, pushed) = (handheld.state(), before.board.push(direction).unwrap().board);
             let differences = pushed.exponents().into_iter().zip(after.board.exponents()).filter(|(a, b)| a != b);
-            assert_eq!((after.turn, differences.count()), (before.turn + 1, 1), "{direction} on {glass:?}");
+            assert_eq!((after.turn, differences.count()), (before.turn + 1, 1), "{direction} on {touch:?}");
             counts[direction as usize] += 1;
         }
     }
@@ -118,7 +118,7 @@ fn a_calibration_that_does_not_check_out_is_not_kept() {
     let mut handheld = fresh();
     handheld.press_each(&["Menu", "Calibrate"]);
     for taps in [[TARGETS[0]; 4], [TARGETS[1], TARGETS[0], TARGETS[2], TARGETS[3]]] {
-        taps.into_iter().for_each(|place| handheld.tap(place));
+        taps.into_iter().for_each(|place| handheld.tap(place).unwrap());
         assert!(handheld.shows("1 of 4") && handheld.shows("did not line up"));
     }
     handheld.wait(31 * SECOND);
@@ -128,7 +128,7 @@ fn a_calibration_that_does_not_check_out_is_not_kept() {
 
 #[test]
 fn the_boot_button_alone_rescues_any_panel() {
-    let upright = fresh().panel.picture();
+    let upright = fresh().chips.panel.picture();
     let panels = [
         PanelModel::ST7789,
         PanelModel { is_inverted: true, upright_madctl: 0x08, ..PanelModel::ST7789 },
@@ -137,10 +137,10 @@ fn the_boot_button_alone_rescues_any_panel() {
     ];
     for panel in panels {
         let mut handheld = Simulator::new(Options { panel, ..Options::default() });
-        assert!(handheld.panel.picture() != upright);
+        assert!(handheld.chips.panel.picture() != upright);
         handheld.hold_boot(SECOND / 10);
         let looks_right = |handheld: &Simulator| {
-            let picture = handheld.panel.picture();
+            let picture = handheld.chips.panel.picture();
             [12, 90, 168].map(|x| picture.pixel(x, 52)) == [[255, 0, 0], [0, 255, 0], [0, 0, 255]]
         };
         for press in 1.. {
@@ -151,7 +151,7 @@ fn the_boot_button_alone_rescues_any_panel() {
             handheld.hold_boot(if press % 9 == 0 { SECOND * 3 / 2 } else { SECOND / 10 });
         }
         handheld.power_cut();
-        let picture = handheld.panel.picture();
+        let picture = handheld.chips.panel.picture();
         // The tiles may differ, so compare the scores and the buttons.
         assert!((0..46).chain(274..320).all(|y| (0..240).all(|x| picture.pixel(x, y) == upright.pixel(x, y))));
     }
@@ -161,11 +161,11 @@ fn the_boot_button_alone_rescues_any_panel() {
 fn a_panel_chosen_by_touch_is_undone_unless_it_is_kept() {
     let mut handheld = fresh();
     handheld.press_each(&["Menu", "Panel"]);
-    let right = handheld.panel.picture();
+    let right = handheld.chips.panel.picture();
     handheld.press_each(&["Next axes"]);
-    assert_eq!(handheld.panel.picture().pixel(12, 52), [0, 0, 255]);
-    handheld.run_until(handheld.time.now() + 16 * SECOND);
-    assert!(handheld.panel.picture() == right);
+    assert_eq!(handheld.chips.panel.picture().pixel(12, 52), [0, 0, 255]);
+    handheld.run_until(handheld.chips.time.now() + 16 * SECOND);
+    assert!(handheld.chips.panel.picture() == right);
 
     handheld.press_each(&["Next panel", "Keep"]);
     handheld.power_cut();
@@ -187,14 +187,15 @@ fn random_hands_never_crash_it_or_leave_it_stuck() {
             2 => handheld.wait(2 * SECOND),
             3..6 => handheld.key(Key::Back),
             6..9 => handheld.key(Key::Select),
-            9..14 => handheld.arrow(Direction::ALL[below(4)]),
+            9..14 => handheld.key(Key::Arrow(Direction::ALL[below(4)])),
             14..18 => handheld.swipe(from, to),
             22.. if !buttons.is_empty() => handheld.tap(buttons[below(buttons.len())].1.middle()),
             _ => handheld.tap(from),
         }
+        .unwrap();
         screens.insert(handheld.screen());
     }
     assert!(screens.len() >= 10, "{screens:?}");
-    (0..6).for_each(|_| handheld.key(Key::Back));
+    (0..6).for_each(|_| handheld.key(Key::Back).unwrap());
     assert!(["game", "won", "over"].contains(&handheld.screen()));
 }

@@ -7,7 +7,7 @@ use twenty48_core::{Direction, Game, Seed};
 use twenty48_handheld::save::{Identity, Saves, Unsent};
 use twenty48_simulator::flash::Flash;
 
-/// The same at every boot, which is the worst that a board's generator can do.
+/// The same at every boot, which is the worst that a device's random number generator can do.
 pub const IDENTITY: Identity = Identity { mac: [2, 0, 4, 8, 0, 1], entropy: [48; 32] };
 
 pub fn mount(flash: &Flash) -> Saves<Flash> {

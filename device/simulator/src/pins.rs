@@ -1,29 +1,12 @@
-//! The simulated board's small parts, and its types.
+//! The device's small parts: pins, the backlight and the speaker.
 
-use std::{
-    cell::{Cell, RefCell},
-    collections::VecDeque,
-    convert::Infallible,
-    rc::Rc,
-};
+use std::{cell::Cell, convert::Infallible, rc::Rc};
 
 use embedded_hal::{
     digital::{self, InputPin, OutputPin},
     pwm::{self, SetDutyCycle},
-    spi::Mode,
 };
-use twenty48_handheld::{
-    hardware::{self, Hardware, Key},
-    sound::Samples,
-};
-
-use crate::{
-    network::{RealTcp, WifiRadio},
-    panel::Panel,
-    serial::SerialPort,
-    time::Time,
-    touch::Glass,
-};
+use twenty48_handheld::{hardware, sound::Samples};
 
 /// A handle on an output pin.
 #[derive(Clone, Default)]
@@ -32,6 +15,10 @@ pub struct Pin(Rc<Cell<bool>>);
 impl Pin {
     pub fn level(&self) -> bool {
         self.0.get()
+    }
+
+    pub fn set_level(&self, is_high: bool) {
+        self.0.set(is_high);
     }
 }
 
@@ -51,7 +38,7 @@ impl OutputPin for Pin {
     }
 }
 
-/// An input pin, and what pulls it low.
+/// An input pin, which is low while the function returns true.
 pub(crate) struct Sense(pub Box<dyn Fn() -> bool>);
 
 impl digital::ErrorType for Sense {
@@ -76,6 +63,10 @@ impl Backlight {
     pub fn percent(&self) -> u16 {
         self.0.get()
     }
+
+    pub fn set_percent(&self, percent: u16) {
+        self.0.set(percent);
+    }
 }
 
 impl pwm::ErrorType for Backlight {
@@ -98,7 +89,7 @@ impl SetDutyCycle for Backlight {
 pub struct Speaker(Rc<Cell<Option<Samples>>>);
 
 impl Speaker {
-    /// What it was last given, if that was since the last call.
+    /// The latest sound that was started since the last call.
     pub fn take(&self) -> Option<Samples> {
         self.0.take()
     }
@@ -107,31 +98,5 @@ impl Speaker {
 impl hardware::Speaker for Speaker {
     fn play(&mut self, samples: Samples) {
         self.0.set(Some(samples));
-    }
-}
-
-/// The board, as a handle on the keys that it has yet to read.
-#[derive(Clone, Default)]
-pub(crate) struct Board(pub Rc<RefCell<VecDeque<Key>>>);
-
-impl Hardware for Board {
-    type Clock = Time;
-    type Delay = Time;
-    type DisplaySpi = Panel;
-    type TouchSpi = Glass;
-    type Output = Pin;
-    type Input = Sense;
-    type Backlight = Backlight;
-    type Speaker = Speaker;
-    type Radio = WifiRadio;
-    type Tcp = RealTcp;
-    type Serial = SerialPort;
-
-    fn set_display_mode(panel: &mut Panel, mode: Mode) {
-        panel.set_mode(mode);
-    }
-
-    fn next_key(&mut self) -> Option<Key> {
-        self.0.borrow_mut().pop_front()
     }
 }
