@@ -1,4 +1,4 @@
-//! Draws the fonts into anti-aliased bitmaps, which the board reads in place from flash.
+//! Draws the fonts into anti-aliased bitmaps, which the handheld reads in place from flash.
 
 use std::{env, error::Error, fmt::Write, fs, path::PathBuf};
 
@@ -36,7 +36,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(fs::write(out.join("faces.rs"), source)?)
 }
 
-/// The source of a face's glyphs, in the order of their characters, and their pixels at two to a byte.
+/// Returns Rust source for a face's glyphs, sorted by character, and the glyphs' pixels, packed two to a byte.
 fn draw_face(font: &FontRef, em: f32) -> Result<(String, Vec<u8>), Box<dyn Error>> {
     let pixels_per_unit = em / font.units_per_em().ok_or("the font has no em size")?;
     let mut characters: Vec<_> = font.codepoint_ids().collect();

@@ -1,4 +1,4 @@
-//! What the environment said when the firmware was built. Cargo builds again when any of it changes.
+//! The build-time settings, from environment variables. Cargo rebuilds the firmware when one of them changes.
 
 use twenty48_handheld::{display::Panel, sync::Defaults};
 

@@ -1,147 +1,146 @@
-//! esp-radio and embassy-net behind the handheld's traits. The handheld sets the time limits and does the retrying.
+//! DHCP, DNS and TCP, on embassy-net.
 
-use core::net::{Ipv4Addr, SocketAddrV4};
+use core::{
+    cell::RefCell,
+    future::poll_fn,
+    net::{IpAddr, SocketAddr},
+    pin::pin,
+    task::{Context, Poll, Waker},
+};
 
 use embassy_executor::Spawner;
-use embassy_net::{IpAddress, Runner, Stack, StackResources, dns::DnsQueryType, tcp::TcpSocket};
-use esp_hal::{peripherals::WIFI, rng::Rng, time::Duration};
-use esp_radio::wifi::{
-    AuthenticationMethod, AuthenticationMethodConfig, Config, ConnectionError, DisconnectReason, Interface,
-    WifiController, WifiError,
-    scan::{ScanConfig, ScanTypeConfig},
-    sta::{ScanMethod, StationConfig},
+use embassy_net::{
+    Config, DhcpConfig, Runner, Stack, StackResources,
+    dns::{self, DnsSocket},
+    tcp::{self, TcpSocket},
 };
+use embassy_sync::{
+    blocking_mutex::raw::NoopRawMutex,
+    mutex::{Mutex, MutexGuard},
+};
+use embassy_time::{Duration, with_timeout};
+use embedded_io_async::{ErrorType, Read, Write};
+use embedded_nal_async::{AddrType, Dns, TcpConnect};
+use esp_hal::rng::Rng;
+use esp_radio::wifi::Interface;
 use static_cell::{ConstStaticCell, StaticCell};
-use twenty48_handheld::sync::{Credentials, JoinError, Network, Radio, Tcp, TcpError};
+use twenty48_handheld::net::{DHCP_DISCOVER_RETRY, DHCP_REQUEST_RETRY};
 
-/// In quarters of a dBm. esp-radio's default of 20 barely leaves the room, and above 65 some boards fail to join.
-const TRANSMIT_POWER: i8 = 60;
-/// For DHCP, DNS and TCP.
+/// One each for DHCP, DNS and TCP.
 const SOCKETS: usize = 3;
 
-pub struct Station {
-    controller: WifiController<'static>,
-    stack: Stack<'static>,
-}
+/// How long a new connection waits for the reset that ends the last one to be sent.
+const RESET_LIMIT: Duration = Duration::from_secs(1);
 
-pub struct Connection {
-    stack: Stack<'static>,
-    socket: TcpSocket<'static>,
-}
-
-/// Starts the radio, whether or not there is a network to join. It never saves power, which is esp-radio's default and
-/// keeps the touch pins from glitching.
-pub fn start(spawner: Spawner, wifi: WIFI<'static>) -> (Station, Connection) {
+/// Starts the network stack. The radio must be on, since the stack's seed comes from the chip's generator.
+pub fn start(spawner: Spawner) -> (Internet, &'static StackRunner) {
     static RESOURCES: StaticCell<StackResources<SOCKETS>> = StaticCell::new();
+    static RUNNER: StaticCell<StackRunner> = StaticCell::new();
     static RECEIVED: ConstStaticCell<[u8; 2048]> = ConstStaticCell::new([0; _]);
     static TO_SEND: ConstStaticCell<[u8; 4096]> = ConstStaticCell::new([0; _]);
 
-    let controller = WifiController::new(wifi, Default::default()).expect("the heap has room for the radio");
+    // By default a lost DISCOVER is repeated after 10 seconds and a lost REQUEST after 5, when the handheld has nearly
+    // given up on the network.
+    let mut dhcp = DhcpConfig::default();
+    dhcp.retry_config.discover_timeout = DHCP_DISCOVER_RETRY.into();
+    dhcp.retry_config.initial_request_timeout = DHCP_REQUEST_RETRY.into();
     let seed = u64::from(Rng::new().random()) << 32 | u64::from(Rng::new().random());
-    let dhcp = embassy_net::Config::dhcpv4(Default::default());
-    let (stack, runner) = embassy_net::new(Interface::station(), dhcp, RESOURCES.init_with(StackResources::new), seed);
+    let resources = RESOURCES.init_with(StackResources::new);
+    let (stack, runner) = embassy_net::new(Interface::station(), Config::dhcpv4(dhcp), resources, seed);
+    let runner = RUNNER.init(StackRunner { runner: runner.into(), task: None.into() });
     spawner.spawn(run_stack(runner).expect("the task is spawned once"));
+
     let mut socket = TcpSocket::new(stack, RECEIVED.take(), TO_SEND.take());
     // A request's last few bytes would otherwise wait for the server's delayed ACK.
     socket.set_nagle_enabled(false);
-    (Station { controller, stack }, Connection { stack, socket })
+    (Internet { stack, socket: Mutex::new(socket) }, runner)
+}
+
+/// Moves packets between the radio and the sockets. It has a task of its own, but no other task can run during a
+/// search, so the main loop then calls [`Self::poll`] itself.
+pub struct StackRunner {
+    runner: RefCell<Runner<'static, Interface>>,
+    /// Every poll uses the task's waker, so that the next packet or timer wakes the task, whoever polled last.
+    task: RefCell<Option<Waker>>,
+}
+
+impl StackRunner {
+    pub fn poll(&self) {
+        if let Some(waker) = &*self.task.borrow() {
+            // The future that `run` returns has no state of its own, and never ends.
+            let _ = pin!(self.runner.borrow_mut().run()).poll(&mut Context::from_waker(waker));
+        }
+    }
 }
 
 #[embassy_executor::task]
-async fn run_stack(mut runner: Runner<'static, Interface>) -> ! {
-    runner.run().await
+async fn run_stack(runner: &'static StackRunner) -> ! {
+    poll_fn(|context| {
+        runner.task.replace(Some(context.waker().clone()));
+        runner.poll();
+        Poll::Pending
+    })
+    .await
 }
 
-impl Station {
-    fn configure(&mut self, credentials: &Credentials) -> Result<(), WifiError> {
-        // The method is a lower bound, so routers that mix WPA2 with WPA or WPA3 pass too.
-        let authentication = match credentials.password() {
-            "" => AuthenticationMethodConfig::Open,
-            password => AuthenticationMethodConfig::Wpa2Personal(password.try_into()?),
-        };
-        let config = StationConfig::default()
-            .with_ssid(credentials.ssid().as_str().try_into()?)
-            .with_authentication(authentication)
-            // The default takes the first access point with the name, which in a mesh may be the farthest.
-            .with_scan_method(ScanMethod::AllChannels);
-        self.controller.set_config(&Config::Station(config))?;
-        // This holds only while the radio is started, and a `set_config` that fails stops it.
-        self.controller.set_max_tx_power(TRANSMIT_POWER)
-    }
+/// DNS, and one TCP socket. embassy-net's own `TcpClient` can neither disable Nagle's algorithm nor tell the server
+/// that a connection has been dropped.
+pub struct Internet {
+    pub stack: Stack<'static>,
+    socket: Mutex<NoopRawMutex, TcpSocket<'static>>,
 }
 
-impl Radio for Station {
-    async fn scan(&mut self, mut found: impl FnMut(Network)) {
-        // The default of 20 ms a channel misses slow routers. The list is on the heap, so it needs a limit.
-        let patient = ScanTypeConfig::Active { min: Duration::from_millis(50), max: Duration::from_millis(120) };
-        let config = ScanConfig::default().with_scan_type(patient).with_max(32);
-        self.controller.set_max_tx_power(TRANSMIT_POWER).ok();
-        for point in self.controller.scan_async(&config).await.unwrap_or_default() {
-            found(Network {
-                ssid: point.ssid.as_str().try_into().unwrap_or_default(),
-                rssi: point.signal_strength,
-                secured: point.auth_method != Some(AuthenticationMethod::None),
-            });
-        }
+impl Dns for Internet {
+    type Error = dns::Error;
+
+    async fn get_host_by_name(&self, host: &str, kind: AddrType) -> Result<IpAddr, dns::Error> {
+        DnsSocket::new(self.stack).get_host_by_name(host, kind).await
     }
 
-    async fn join(&mut self, credentials: &Credentials) -> Result<(), JoinError> {
-        self.configure(credentials).or(Err(JoinError::WrongPassword))?;
-        match self.controller.connect_async().await {
-            Ok(_) => Ok(()),
-            Err(ConnectionError::Failed(info)) => Err(join_error(info.reason)),
-            Err(_) => Err(JoinError::NoAnswer),
-        }
-    }
-
-    async fn leave(&mut self) {
-        // The only error is that there is nothing to leave.
-        self.controller.disconnect_async().await.ok();
-        // The stack drops its lease when it sees the link down, and must not carry it to the next network.
-        self.stack.wait_config_down().await;
-    }
-
-    fn is_online(&self) -> bool {
-        self.controller.is_connected() && self.stack.is_config_up()
+    /// embassy-net has no reverse lookup.
+    async fn get_host_by_address(&self, _: IpAddr, _: &mut [u8]) -> Result<usize, dns::Error> {
+        Err(dns::Error::Failed)
     }
 }
 
-fn join_error(reason: DisconnectReason) -> JoinError {
-    use DisconnectReason as Reason;
-    match reason {
-        Reason::NoAccessPointFound | Reason::NoAccessPointFoundInRssiThreshold => JoinError::NotFound,
-        Reason::NoAccessPointFoundWithCompatibleSecurity | Reason::NoAccessPointFoundInAuthmodeThreshold => {
-            JoinError::Security
-        }
-        Reason::AuthenticationFailed
-        | Reason::FourWayHandshakeTimeout
-        | Reason::HandshakeTimeout
-        | Reason::MicFailure => JoinError::WrongPassword,
-        _ => JoinError::NoAnswer,
+impl TcpConnect for Internet {
+    type Error = tcp::Error;
+    type Connection<'a> = Connection<'a>;
+
+    async fn connect(&self, remote: SocketAddr) -> Result<Connection<'_>, tcp::Error> {
+        let SocketAddr::V4(remote) = remote else { return Err(tcp::Error::ConnectionReset) };
+        let mut connection = Connection(self.socket.lock().await);
+        with_timeout(RESET_LIMIT, connection.0.flush()).await.ok();
+        connection.0.connect(remote).await.or(Err(tcp::Error::ConnectionReset))?;
+        Ok(connection)
     }
 }
 
-impl Tcp for Connection {
-    async fn resolve(&mut self, host: &str) -> Option<Ipv4Addr> {
-        let IpAddress::Ipv4(ip) = *self.stack.dns_query(host, DnsQueryType::A).await.ok()?.first()?;
-        Some(ip)
+pub struct Connection<'a>(MutexGuard<'a, NoopRawMutex, TcpSocket<'static>>);
+
+impl Drop for Connection<'_> {
+    /// Ends the connection with a reset, since an orderly close would keep the only socket in TIME-WAIT.
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+impl ErrorType for Connection<'_> {
+    type Error = tcp::Error;
+}
+
+impl Read for Connection<'_> {
+    async fn read(&mut self, buffer: &mut [u8]) -> Result<usize, tcp::Error> {
+        self.0.read(buffer).await
+    }
+}
+
+impl Write for Connection<'_> {
+    async fn write(&mut self, bytes: &[u8]) -> Result<usize, tcp::Error> {
+        self.0.write(bytes).await
     }
 
-    async fn connect(&mut self, address: SocketAddrV4) -> Result<(), TcpError> {
-        self.socket.connect(address).await.or(Err(TcpError))
-    }
-
-    async fn read(&mut self, buffer: &mut [u8]) -> Result<usize, TcpError> {
-        self.socket.read(buffer).await.or(Err(TcpError))
-    }
-
-    async fn write(&mut self, bytes: &[u8]) -> Result<usize, TcpError> {
-        self.socket.write(bytes).await.or(Err(TcpError))
-    }
-
-    /// An orderly close would keep the one socket in TIME-WAIT. The flush lets the reset go out.
-    async fn close(&mut self) {
-        self.socket.abort();
-        self.socket.flush().await.ok();
+    async fn flush(&mut self) -> Result<(), tcp::Error> {
+        self.0.flush().await
     }
 }

@@ -1,4 +1,4 @@
-//! Feeds the DAC from a timer's interrupt, which runs only while there is a sound.
+//! Plays sound through the DAC, one sample at each interrupt of a timer. The timer runs only while there is a sound.
 
 use core::cell::RefCell;
 

@@ -33,8 +33,8 @@ impl Engine {
         }
     }
 
-    /// Calls `stop` now and then with the time that an ESP32 is estimated to have worked since the last
-    /// call. Once that returns true, the answer comes from the deepest level that was finished.
+    /// Calls `stop` now and then with the time that an ESP32 would have worked since the last call, for a
+    /// simulated clock. Once that returns true, the answer comes from the deepest level that was finished.
     pub fn best_move(
         self,
         board: Board,

@@ -1,4 +1,4 @@
-//! The five sounds, as samples for an 8-bit DAC. Integers only, so an interrupt handler may draw them.
+//! The five sounds, as samples for an 8-bit DAC. They use only integers, so an interrupt handler may compute them.
 
 pub const SAMPLE_RATE_HZ: u32 = 16_000;
 

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use twenty48_handheld::{display::Panel, sync::ServerAddress};
+use twenty48_handheld::{display::Panel, net::ServerAddress};
 use twenty48_simulator::{Options, SharedArguments, Simulator, panel::PanelModel};
 
 /// Runs the twenty48 handheld on models of its chips.

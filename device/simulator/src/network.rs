@@ -4,7 +4,7 @@ use std::{
     cell::{Cell, RefCell},
     future::poll_fn,
     io::{self, ErrorKind, Read, Write},
-    net::{Ipv4Addr, SocketAddr, SocketAddrV4, TcpStream, ToSocketAddrs},
+    net::{IpAddr, Ipv4Addr, SocketAddr, SocketAddrV4, TcpStream, ToSocketAddrs},
     rc::Rc,
     sync::mpsc,
     task::Poll,
@@ -12,10 +12,9 @@ use std::{
     time::Duration,
 };
 
-use twenty48_handheld::{
-    hardware::Clock,
-    sync::{Credentials, JoinError, Network, Radio, Tcp, TcpError},
-};
+use embedded_io_async::ErrorKind as TcpError;
+use embedded_nal_async::{AddrType, Dns, TcpConnect};
+use twenty48_handheld::hardware::{Clock, Credentials, JoinError, Network, Radio};
 
 use crate::time::Time;
 
@@ -112,7 +111,7 @@ impl Air {
 
     /// Its TCP stack.
     pub fn tcp(&self, time: Time) -> RealTcp {
-        RealTcp { air: self.clone(), time, stream: None }
+        RealTcp { air: self.clone(), time }
     }
 
     fn in_reach(&self) -> Vec<AccessPoint> {
@@ -167,7 +166,6 @@ impl Radio for WifiRadio {
 pub struct RealTcp {
     air: Air,
     time: Time,
-    stream: Option<TcpStream>,
 }
 
 impl RealTcp {
@@ -175,7 +173,7 @@ impl RealTcp {
     async fn wait<T>(&self, mut attempt: impl FnMut() -> io::Result<T>) -> Result<T, TcpError> {
         poll_fn(|_| {
             if !self.air.is_online(&self.time) {
-                return Poll::Ready(Err(TcpError));
+                return Poll::Ready(Err(TcpError::NotConnected));
             }
             match attempt() {
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
@@ -184,7 +182,7 @@ impl RealTcp {
                     }
                     Poll::Pending
                 }
-                done => Poll::Ready(done.or(Err(TcpError))),
+                done => Poll::Ready(done.or(Err(TcpError::ConnectionReset))),
             }
         })
         .await
@@ -201,44 +199,64 @@ impl RealTcp {
     }
 }
 
-impl Tcp for RealTcp {
-    async fn resolve(&mut self, host: &str) -> Option<Ipv4Addr> {
+impl Dns for RealTcp {
+    type Error = TcpError;
+
+    async fn get_host_by_name(&self, host: &str, _: AddrType) -> Result<IpAddr, TcpError> {
         if !self.air.0.allows_any_host.get() {
-            return (host == "localhost").then_some(Ipv4Addr::LOCALHOST);
+            return (host == "localhost").then_some(Ipv4Addr::LOCALHOST.into()).ok_or(TcpError::NotFound);
         }
         let host = host.to_owned();
-        self.in_thread(move || (host, 0).to_socket_addrs()).await.ok()?.find_map(|address| match address {
-            SocketAddr::V4(address) => Some(*address.ip()),
-            SocketAddr::V6(_) => None,
-        })
+        let addresses = self.in_thread(move || (host, 0).to_socket_addrs()).await?;
+        addresses.map(|address| address.ip()).find(IpAddr::is_ipv4).ok_or(TcpError::NotFound)
     }
 
-    async fn connect(&mut self, address: SocketAddrV4) -> Result<(), TcpError> {
-        let address =
-            self.air.0.forward.get().filter(|&(dialled, _)| dialled == address).map_or(address, |(_, real)| real);
+    async fn get_host_by_address(&self, _: IpAddr, _: &mut [u8]) -> Result<usize, TcpError> {
+        Err(TcpError::Unsupported)
+    }
+}
+
+impl TcpConnect for RealTcp {
+    type Error = TcpError;
+    type Connection<'a> = Connection<'a>;
+
+    async fn connect(&self, address: SocketAddr) -> Result<Connection<'_>, TcpError> {
+        let forward = self.air.0.forward.get().filter(|&(dialled, _)| address == dialled.into());
+        let address = forward.map_or(address, |(_, real)| real.into());
         if !self.air.is_online(&self.time) || !(address.ip().is_loopback() || self.air.0.allows_any_host.get()) {
-            return Err(TcpError);
+            return Err(TcpError::ConnectionRefused);
         }
         let connect = move || {
-            let stream = TcpStream::connect_timeout(&address.into(), CONNECT_LIMIT)?;
+            let stream = TcpStream::connect_timeout(&address, CONNECT_LIMIT)?;
             stream.set_nodelay(true)?;
             stream.set_nonblocking(true).map(|()| stream)
         };
-        self.stream = Some(self.in_thread(connect).await?);
-        Ok(())
+        Ok(Connection { stream: self.in_thread(connect).await?, tcp: self })
     }
+}
 
+/// An open connection, which fails once the radio has left its network.
+pub struct Connection<'a> {
+    tcp: &'a RealTcp,
+    stream: TcpStream,
+}
+
+impl embedded_io_async::ErrorType for Connection<'_> {
+    type Error = TcpError;
+}
+
+impl embedded_io_async::Read for Connection<'_> {
     async fn read(&mut self, buffer: &mut [u8]) -> Result<usize, TcpError> {
-        let mut stream = self.stream.as_ref().ok_or(TcpError)?;
-        self.wait(|| stream.read(buffer)).await
+        self.tcp.wait(|| self.stream.read(buffer)).await
     }
+}
 
+impl embedded_io_async::Write for Connection<'_> {
     async fn write(&mut self, bytes: &[u8]) -> Result<usize, TcpError> {
-        let mut stream = self.stream.as_ref().ok_or(TcpError)?;
-        self.wait(|| stream.write(bytes)).await
+        self.tcp.wait(|| self.stream.write(bytes)).await
     }
 
-    async fn close(&mut self) {
-        self.stream = None;
+    async fn flush(&mut self) -> Result<(), TcpError> {
+        self.tcp.wait(|| self.stream.flush()).await
     }
 }

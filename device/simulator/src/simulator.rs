@@ -67,7 +67,6 @@ struct Models(Rc<RefCell<VecDeque<Key>>>);
 
 impl Hardware for Models {
     type Clock = Time;
-    type Delay = Time;
     type DisplaySpi = Panel;
     type TouchSpi = TouchScreen;
     type Output = Pin;
@@ -116,9 +115,8 @@ impl Simulator {
         let Chips { time, panel, touch_screen, backlight, speaker, serial, led_pins, boot_is_down } =
             self.chips.clone();
         Devices {
-            board: self.keys.clone(),
+            keypad: self.keys.clone(),
             clock: time.clone(),
-            delay: time.clone(),
             display_dc: panel.dc.clone(),
             display_spi: panel,
             backlight,

@@ -14,7 +14,6 @@ use std::{
     time::Duration,
 };
 
-use embedded_hal::delay::DelayNs;
 use twenty48_handheld::hardware::Clock;
 
 /// How often a real socket is looked at while something waits for it.
@@ -107,11 +106,5 @@ impl Clock for Time {
 
     fn spend(&self, estimate: Duration) {
         self.advance(estimate);
-    }
-}
-
-impl DelayNs for Time {
-    fn delay_ns(&mut self, ns: u32) {
-        self.advance(Duration::from_nanos(ns.into()));
     }
 }

@@ -1,4 +1,4 @@
-//! Colours as the panel takes them.
+//! Colours in the panel's format, RGB565, and their blending.
 
 /// RGB565.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

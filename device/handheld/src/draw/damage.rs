@@ -1,8 +1,8 @@
-//! Which parts of the panel no longer match the scene.
+//! Tracks the damage: the parts of the panel that no longer match the scene, and must be painted again.
 
 use heapless::Vec;
 
-use super::{Scene, scene::MAX_ITEMS};
+use super::scene::{MAX_ITEMS, Scene};
 use crate::geometry::{HEIGHT, Rect, SCREEN};
 
 /// Damage is tracked in squares of this many pixels a side, and painted a row of squares at a time.
@@ -39,6 +39,10 @@ impl Damage {
         for row in area.y / SQUARE..=(area.bottom() - 1) / SQUARE {
             self.rows[row as usize] |= columns;
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.iter().all(|&squares| squares == 0)
     }
 
     /// Removes the topmost run of damaged squares.

@@ -9,7 +9,7 @@ use core::{
 use hash32::Hasher;
 use heapless::{String, Vec};
 
-use super::{Color, Font};
+use super::{color::Color, font::Font};
 use crate::geometry::{Point, Rect};
 
 /// The keyboard and the leaderboard are the fullest screens.
@@ -83,7 +83,7 @@ impl Scene {
         self.push(Shape::Line { from, to, thickness }, color, bounds, 0..0);
     }
 
-    /// One line, halfway down `area`. What is too long for it ends in an ellipsis.
+    /// Adds one line of text, centred vertically in `area`. A line that is too long is cut, and ends in an ellipsis.
     pub fn text(&mut self, area: Rect, Style(font, color, align): Style, text: impl Display) {
         let start = self.text.len();
         // Text past the capacity would have been cut to fit its line anyway.
@@ -120,7 +120,7 @@ impl Scene {
         &self.text[item.text.start.into()..item.text.end.into()]
     }
 
-    /// Equal for items that look the same in the same place.
+    /// A hash that is equal for items that look the same and are in the same place.
     pub(super) fn fingerprint(&self, item: &Item) -> u32 {
         let mut hasher = hash32::FnvHasher::default();
         (&item.shape, item.color, item.bounds, self.text_of(item)).hash(&mut hasher);

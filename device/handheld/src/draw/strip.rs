@@ -1,10 +1,9 @@
 //! Paints a scene into a few rows of pixels, with smooth edges and no floating point.
 
 use super::{
-    Color, Scene,
-    color::OPAQUE,
+    color::{Color, OPAQUE},
     damage::SQUARE,
-    scene::{Item, Shape},
+    scene::{Item, Scene, Shape},
 };
 use crate::geometry::{Point, Rect, WIDTH};
 
@@ -25,7 +24,7 @@ impl Strip {
         Self([0; _])
     }
 
-    /// The bytes that the panel needs for `area`, which comes from [`Damage::take`](super::Damage::take).
+    /// The bytes that the panel needs for `area`, which comes from [`Damage::take`](super::damage::Damage::take).
     pub fn paint(&mut self, scene: &Scene, area: Rect) -> &[u8] {
         let pixels = &mut self.0[..(area.width * area.height) as usize];
         let mut canvas = Canvas { area, pixels };

@@ -1,8 +1,8 @@
-//! Improv's packets: `IMPROV`, a version, a type, a length, the data, and the sum of all that.
+//! Parses and builds Improv packets: `IMPROV`, a version, a type, a length, the data, and a checksum.
 
 use heapless::Vec;
 
-use crate::sync::Credentials;
+use crate::hardware::Credentials;
 
 const START: &[u8] = b"IMPROV\x01";
 const HEAD_BYTES: usize = START.len() + 2;
@@ -56,7 +56,7 @@ pub(super) enum State {
     Provisioned = 4,
 }
 
-/// The commands in a run of bytes, which may have anything between them.
+/// Finds the commands in `bytes`, and skips whatever lies between them.
 pub fn parse(bytes: &[u8]) -> impl Iterator<Item = Result<Command, Error>> {
     let mut parser = Parser::default();
     bytes.iter().filter_map(move |&byte| parser.push(byte))
@@ -84,7 +84,7 @@ impl Parser {
         let command =
             if checksum(&self.0[..self.0.len() - 1]) == byte { read_command(data) } else { Err(Error::InvalidPacket) };
         self.0.clear();
-        // The other kinds are the handheld's own, if a terminal echoes them.
+        // A packet of another kind can only be the handheld's own, echoed by a terminal.
         (kind == COMMAND).then_some(command)
     }
 }
@@ -115,7 +115,7 @@ fn split_counted(bytes: &[u8]) -> Result<(&[u8], &[u8]), Error> {
     bytes.split_first().and_then(|(&length, rest)| rest.split_at_checked(length.into())).ok_or(Error::InvalidPacket)
 }
 
-/// A packet on a line of its own: the browser skips the rest of any line that the log has begun.
+/// An outgoing packet. It starts a new line, since the browser ignores any line that starts with log text.
 pub(super) struct Packet(Vec<u8, MAX_BYTES>);
 
 impl Packet {

@@ -1,4 +1,5 @@
-//! The BOOT button, which must be able to rescue a board whose screen and touch are both wrong.
+//! Tells short, long and very long presses of the BOOT button apart. The button can fix the panel and touch settings
+//! when they are too wrong for the touch screen to be used.
 
 use core::time::Duration;
 

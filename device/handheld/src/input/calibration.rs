@@ -1,15 +1,15 @@
 //! The map from the touch chip's readings to the screen's pixels.
 
-use super::Reading;
+use super::touch::Reading;
 use crate::geometry::{HEIGHT, Point, WIDTH};
 
 const FRACTION_BITS: u32 = 16;
 
-/// Twice the area of the smallest triangle of readings that is believed: a quarter of what the targets usually span.
+/// Twice the smallest area that the triangle of three readings may have: a quarter of what the targets usually span.
 const MIN_SPAN: i64 = 1_800_000;
 
-/// `[a, b, c, d, e, f]` for `x = aX + bY + c` and `y = dX + eY + f`, in 65536ths. Mirrored, swapped and tilted glass
-/// are all maps of this kind. The numbers are stored in flash, so they must keep their meaning.
+/// `[a, b, c, d, e, f]` for `x = aX + bY + c` and `y = dX + eY + f`, in 65536ths. Such a map also covers mirrored, swapped
+/// and tilted axes. The numbers are stored in flash, so they must keep their meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Calibration(pub [i32; 6]);
 
@@ -40,7 +40,7 @@ impl Calibration {
         Some(Self([a, b, c, d, e, f]))
     }
 
-    /// The pixel under a reading. The glass is larger than the picture, so it may lie off the screen.
+    /// The pixel under a reading. It may lie off the screen, since the touch-sensitive area is larger than the picture.
     pub fn locate(self, reading: Reading) -> Point {
         let [a, b, c, d, e, f] = self.0.map(i64::from);
         let (x, y) = (i64::from(reading.x), i64::from(reading.y));

@@ -2,7 +2,7 @@
 
 use twenty48_core::Direction;
 
-use super::{Calibration, Event, Reading};
+use super::{calibration::Calibration, event::Event, touch::Reading};
 use crate::geometry::Point;
 
 const SWIPE_PIXELS: i16 = 30;
@@ -16,12 +16,12 @@ pub enum Gesture {
     Idle,
     Tapping(Reading),
     Dragging(Reading),
-    /// The touch has made its one move.
+    /// The touch has been reported as a swipe, and does nothing more until the finger lifts.
     Spent,
 }
 
 impl Gesture {
-    /// Follows the finger to where it is now, or off the glass.
+    /// Takes the finger's latest position, or `None` once it has lifted.
     pub fn update(&mut self, finger: Option<Reading>, calibration: Calibration) -> Option<Event> {
         let (next, event) = match (*self, finger) {
             (Self::Idle, Some(start)) => (Self::Tapping(start), Some(Event::Landed(calibration.locate(start)))),

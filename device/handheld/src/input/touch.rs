@@ -8,8 +8,8 @@ const READ_Y: u8 = 0x90;
 const READ_Z1: u8 = 0xB0;
 const READ_Z2: u8 = 0xC0;
 
-/// Pressure comes before and after the position, so a finger that lands or lifts in between is not believed. The
-/// first sample of each axis is taken while the glass still settles.
+/// Pressure is read before and after the position, to reject a reading during which the finger landed or lifted. The
+/// first sample of each axis is discarded, since the voltage is still settling.
 const COMMANDS: [u8; 12] =
     [READ_Z1, READ_Z2, READ_X, READ_X, READ_X, READ_X, READ_Y, READ_Y, READ_Y, READ_Y, READ_Z1, READ_Z2];
 
@@ -18,7 +18,7 @@ const MIN_PRESSURE: i32 = 400;
 /// The median of this many readings ignores three wild ones as a finger lands or lifts.
 const WINDOW: usize = 7;
 
-/// A fast finger skips on the glass. It has lifted only after this many readings in a row without it.
+/// A fast finger briefly loses contact, so it counts as lifted only after this many readings in a row without it.
 const READINGS_TO_LIFT: u8 = 6;
 
 /// A position in the chip's own units, from 0 to 4095.
@@ -60,7 +60,7 @@ impl<Spi: SpiDevice, Irq: InputPin> Touch<Spi, Irq> {
         Some(Reading { x: median(recent.map(|reading| reading.x)), y: median(recent.map(|reading| reading.y)) })
     }
 
-    /// Whether a finger has been felt, though perhaps not for long enough to tell where.
+    /// Whether a finger has been detected, though perhaps not for long enough to tell where.
     pub fn is_felt(&self) -> bool {
         !self.recent.is_empty()
     }

@@ -1,4 +1,4 @@
-//! The game in play, and its way into flash and the outbox.
+//! Holds the current game, writes its moves to flash, and moves it to the outbox when it ends.
 
 use heapless::Vec;
 use rand_chacha::{
@@ -17,17 +17,17 @@ use super::{
 /// A full outbox leaves this many sectors free, so that years of offline play do not wear out the last few.
 const SPARE_SECTORS: usize = 32;
 
-/// What makes this board's seeds its own.
+/// The inputs from which this handheld derives its games' seeds.
 #[derive(Clone, Copy)]
 pub struct Identity {
-    /// The radio's address.
+    /// The radio's MAC address.
     pub mac: [u8; 6],
     /// Random bytes, fresh at each boot.
     pub entropy: [u8; 32],
 }
 
 impl Identity {
-    /// The MAC address picks a ChaCha20 stream and the game's number a place in it, so seeds differ between boards and
+    /// The MAC address picks a ChaCha20 stream and the game's number a place in it, so seeds differ between devices and
     /// between boots even if the entropy does not.
     fn seed(&self, number: u32) -> Seed {
         let mut stream = ChaCha20Rng::from_seed(self.entropy);
@@ -102,7 +102,7 @@ impl Games {
         Some(played)
     }
 
-    /// A game that has ended stays as assisted as it was, or a second upload could differ from the first.
+    /// A game that has ended cannot become assisted, or a second upload of it could differ from the first.
     pub(super) fn mark_current(&mut self, mark: Mark) {
         if !(self.current.game.is_over() && matches!(mark, Mark::Assisted)) {
             self.current.marks = self.current.marks.with(mark);
@@ -165,7 +165,7 @@ impl Games {
         }
     }
 
-    /// The sector for a part of the game in play, which is taken now if need be.
+    /// The sector for a part of the game in play, which is allocated if the part has none.
     fn sector_of_part(&mut self, flash: &mut dyn Medium, part: u32, resend: Option<u32>) -> Option<Sector> {
         let Current { number, game, .. } = self.current;
         if let Some(sector) = self.pool.find(number, part) {
@@ -187,8 +187,8 @@ impl Games {
     }
 }
 
-/// The game that a run of saved moves makes, and the slot for its next move. If the flash has rotted, the game stops
-/// before the first move that shifts nothing, and has no such slot.
+/// Replays a game's saved moves, and returns it with the slot for its next move. If the flash is damaged, the game stops
+/// before the first push that shifts nothing, and there is no next slot.
 fn replay(pool: &Pool, flash: &mut dyn Medium, number: u32, seed: Seed) -> (Game, Option<u32>) {
     let mut moves = pool.moves(flash, number, 0);
     match Game::replay(seed, &mut moves) {

@@ -1,13 +1,10 @@
-//! One value, kept as a run of records in two sectors. The whole record with the highest sequence number counts.
+//! Keeps one value as a log of records in two sectors. The intact record with the highest sequence number is the value.
 //!
 //! A record is a tag, a sequence number, the payload's length, the payload padded to a word, and a CRC-32.
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{
-    FORMAT_VERSION,
-    partition::{BLANK, Medium, SECTOR_BYTES, is_blank, seal, unseal, word_at},
-};
+use super::partition::{BLANK, FORMAT_VERSION, Medium, SECTOR_BYTES, is_blank, seal, unseal, word_at};
 
 const TAG: [u8; 4] = [b'4', b'8', b'R', FORMAT_VERSION];
 const HEAD_BYTES: usize = 12;
@@ -15,7 +12,7 @@ const HEAD_BYTES: usize = 12;
 const MAX_RECORD_BYTES: usize = 1280;
 
 pub(super) struct Journal {
-    /// Even, so that `sector ^ 1` is its twin.
+    /// The sector in use. The pair starts at an even number, so the other is `sector ^ 1`.
     sector: u32,
     /// Where the next record goes, if the sector is blank from there on.
     end: u32,
@@ -52,7 +49,7 @@ impl Journal {
         record[8..HEAD_BYTES].copy_from_slice(&(payload_bytes as u32).to_le_bytes());
         seal(record);
 
-        // The twin holds only older records, so a cut in its erase loses nothing.
+        // The other sector holds only older records, so a power cut during its erase loses nothing.
         if !self.has_room(flash, record.len() as u32) {
             (self.sector, self.end) = (self.sector ^ 1, 0);
             flash.erase(self.sector);
@@ -61,7 +58,7 @@ impl Journal {
         self.end += record.len() as u32;
     }
 
-    /// A record that a power cut tore leaves no room behind it.
+    /// Whether the next `bytes` are blank. They are not if a power cut left half a record there.
     fn has_room(&self, flash: &mut dyn Medium, bytes: u32) -> bool {
         self.end + bytes <= SECTOR_BYTES
             && (self.end..self.end + bytes).step_by(64).all(|offset| {
@@ -76,7 +73,7 @@ const fn record_bytes(payload_bytes: usize) -> usize {
     HEAD_BYTES + payload_bytes.next_multiple_of(4) + 4
 }
 
-/// The sequence number and payload of the record at `offset`, if a whole one is there.
+/// The sequence number and payload of the record at `offset`, if an intact one is there.
 fn read_record<'b>(flash: &mut dyn Medium, sector: u32, offset: u32, buffer: &'b mut [u8]) -> Option<(u32, &'b [u8])> {
     let room = buffer.len().min((SECTOR_BYTES - offset) as usize);
     let start = sector * SECTOR_BYTES + offset;

@@ -1,4 +1,4 @@
-//! The finished games in flash: which go to the server next, and which make room. It does no I/O.
+//! Lists the finished games in flash, and decides which to send next and which to drop for room. It does no I/O.
 
 use heapless::Vec;
 
@@ -55,7 +55,7 @@ impl Finished {
     }
 }
 
-/// `resend`, in its methods, is the number of a game that waits although it was sent once.
+/// In these methods, `resend` is the number of a game that must be sent again, for a new player.
 #[derive(Default)]
 pub(super) struct Outbox {
     pub(super) games: Vec<Finished, POOL_SECTORS>,
@@ -90,14 +90,14 @@ impl Outbox {
         }
     }
 
-    /// Forgets the games that are of no more use. The `newest` stays, since its number keeps the count of games.
+    /// Forgets the games that are of no more use. The `newest` stays, since the next game's number comes from it.
     pub(super) fn drop_settled(&mut self, resend: Option<u32>, newest: u32) {
         let kept = [Some(newest), self.best().map(|game| game.number)];
         self.games
             .retain(|game| game.is_waiting(resend) || game.refusal().is_some() || kept.contains(&Some(game.number)));
     }
 
-    /// Forgets the game that matters least, one that was set aside before any that waits, and gives its number.
+    /// Forgets the least valuable game, and returns its number. Refused games go first, and then the lowest score.
     pub(super) fn drop_lowest(&mut self, resend: Option<u32>, newest: u32) -> Option<u32> {
         let best_waiting = |assisted| best_of(self.waiting(resend).filter(|game| game.is_assisted() == assisted));
         let kept = [self.best(), best_waiting(false), best_waiting(true)].map(|game| game.map(|game| game.number));

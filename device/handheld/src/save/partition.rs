@@ -1,11 +1,19 @@
-//! The flash under the saves, with alignment and failure dealt with once.
+//! The saves' flash partition: its layout, its checksums, and reads and writes that handle alignment and errors.
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 
 /// The size of the partition that the saves need.
 pub const PARTITION_BYTES: u32 = 512 * 1024;
-/// What one erase clears.
+/// The unit in which flash is erased.
 pub const SECTOR_BYTES: u32 = 4096;
+/// The last byte of every tag in flash. Data with another version is ignored.
+pub(super) const FORMAT_VERSION: u8 = 1;
+
+// Each of the two journals takes two sectors, and games take the rest.
+pub(super) const PROFILE_SECTOR: u32 = 0;
+pub(super) const LEADERBOARD_SECTOR: u32 = 2;
+pub(super) const FIRST_GAME_SECTOR: u32 = 4;
+
 /// What a byte of erased flash reads as.
 pub(super) const BLANK: u8 = 0xFF;
 
@@ -13,14 +21,14 @@ pub(super) const BLANK: u8 = 0xFF;
 #[repr(align(4))]
 struct Aligned([u8; 64]);
 
-/// Flash as the formats see it. Offsets and lengths are multiples of 4.
+/// Flash as the journals and the games use it, without errors. Offsets and lengths are multiples of 4.
 pub(super) trait Medium {
     fn read(&mut self, offset: u32, bytes: &mut [u8]);
     fn write(&mut self, offset: u32, bytes: &[u8]);
     fn erase(&mut self, sector: u32);
 }
 
-/// After the chip's first error nothing more is written. To the formats that is a power cut, which they survive.
+/// After the chip's first error nothing more is written. That looks like a power cut, which the saves survive.
 pub(super) struct Partition<F> {
     flash: F,
     pub(super) failed: bool,
@@ -79,7 +87,7 @@ pub(super) fn seal(bytes: &mut [u8]) {
     check.copy_from_slice(&CRC.checksum(body).to_le_bytes());
 }
 
-/// What [`seal`] covered, if it is whole.
+/// The bytes before the last word, if that word is their CRC-32.
 pub(super) fn unseal(bytes: &[u8]) -> Option<&[u8]> {
     let (body, check) = bytes.split_last_chunk()?;
     (CRC.checksum(body) == u32::from_le_bytes(*check)).then_some(body)

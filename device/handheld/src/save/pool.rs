@@ -1,10 +1,9 @@
-//! The sectors that games share: who has which, and which comes next.
+//! Allocates flash sectors to games, and reads a game's moves back across its sectors.
 
 use twenty48_core::Direction;
 
 use super::{
-    FIRST_GAME_SECTOR,
-    partition::{Medium, PARTITION_BYTES, SECTOR_BYTES},
+    partition::{FIRST_GAME_SECTOR, Medium, PARTITION_BYTES, SECTOR_BYTES},
     sector::{Block, Header, SLOTS, SLOTS_A_BLOCK, Sector, Slot},
 };
 
@@ -51,7 +50,7 @@ impl Pool {
         self.owners.iter().map(|owner| owner.number).max().unwrap_or(0)
     }
 
-    /// Takes the first free sector after the newest one, so that the wear goes round, across boots too.
+    /// Takes the first free sector after the newest one, which spreads the wear evenly, also across boots.
     pub(super) fn allocate(&mut self, flash: &mut dyn Medium, header: Header) -> Option<Sector> {
         let newest = (0..POOL_SECTORS).max_by_key(|&index| (self.owners[index].number, self.owners[index].part))?;
         let mut round = (1..=POOL_SECTORS).map(|step| (newest + step) % POOL_SECTORS);
@@ -63,7 +62,7 @@ impl Pool {
 
     /// Frees the sectors of the games that `is_dropped` picks by number.
     pub(super) fn release(&mut self, flash: &mut dyn Medium, is_dropped: impl Fn(u32) -> bool) {
-        // First parts go first: a power cut then leaves spare parts, and never a game with a hole in it.
+        // Part 0 is freed first, so a power cut can leave unused later parts, but never a game with a part missing.
         for firsts_only in [true, false] {
             for (index, owner) in self.owners.iter_mut().enumerate() {
                 if owner.number != 0 && (owner.part == 0 || !firsts_only) && is_dropped(owner.number) {

@@ -1,13 +1,10 @@
-//! A sector of one game: a header, a summary, a word of marks, and then moves.
+//! Reads and writes one sector of a saved game: a header, a summary, a word of marks, and then moves.
 //!
-//! A game's moves run on through as many sectors as it needs, its parts. Only part 0 uses its summary and marks.
+//! A long game takes several sectors, which are called its parts. Only part 0 uses the summary and the marks.
 
 use twenty48_core::{Direction, Seed};
 
-use super::{
-    FORMAT_VERSION,
-    partition::{BLANK, Medium, SECTOR_BYTES, is_blank, seal, unseal, word_at},
-};
+use super::partition::{BLANK, FORMAT_VERSION, Medium, SECTOR_BYTES, is_blank, seal, unseal, word_at};
 
 const TAG: [u8; 4] = [b'4', b'8', b'G', FORMAT_VERSION];
 const SUMMARY_OFFSET: usize = 48;
@@ -27,7 +24,7 @@ pub(super) struct Sector(pub(super) u8);
 
 #[derive(Clone, Copy)]
 pub(super) struct Header {
-    /// Counts this flash's games, from 1.
+    /// Games are numbered from 1, in the order in which they were started.
     pub(super) number: u32,
     pub(super) part: u8,
     pub(super) seed: Seed,
@@ -47,7 +44,7 @@ pub(super) enum Ending {
     Whole(Summary),
 }
 
-/// A fact about a game. It is one cleared bit, so a power cut leaves it either made or not.
+/// A flag on a game. Setting it clears one bit of flash, so a power cut cannot leave it half set.
 #[derive(Clone, Copy)]
 pub(super) enum Mark {
     Assisted,
@@ -119,9 +116,9 @@ impl Sector {
         Some((header, ending, Marks(!bytes[MARKS_OFFSET])))
     }
 
-    /// Erases even a sector that reads as blank, since an erase that was cut short can leave one so.
+    /// Erases the sector and writes its header. Even a blank sector is erased, since an interrupted erase can look blank.
     pub(super) fn begin(self, flash: &mut dyn Medium, header: Header) {
-        // Half an erase could leave an old header whole above damaged moves.
+        // Spoil the old header first, or an interrupted erase could leave it intact above damaged moves.
         self.release(flash);
         flash.erase(self.0.into());
         let mut bytes = [0; SUMMARY_OFFSET];

@@ -4,7 +4,7 @@
 use heapless::{String, Vec};
 use serde::{Deserialize, Serialize};
 
-use crate::sync::{Credentials, ServerAddress};
+use crate::{hardware::Credentials, net::ServerAddress};
 
 /// A player's name: 24 code points of up to 4 bytes.
 pub type Name = String<96>;
@@ -18,7 +18,7 @@ pub struct Settings {
     pub brightness: u8,
     /// The engine for hints and auto-play; 0 is the default one.
     pub engine: u8,
-    /// The panel's kind, or `None` for the board's default.
+    /// The panel's kind, or `None` for the build's default.
     pub panel: Option<u8>,
     /// The map from touch readings to pixels, or `None` for the default one.
     pub calibration: Option<[i32; 6]>,
@@ -30,15 +30,15 @@ impl Default for Settings {
     }
 }
 
-/// One record, so that a token and the address that it belongs to change together.
+/// The settings and the account. They share one record, so that a token and its server's address change together.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Profile {
     pub(crate) settings: Settings,
-    /// `None` leaves the build's default in force, here and in `server`.
+    /// `None` means the build's default, here and in `server`.
     pub(crate) wifi: Option<Credentials>,
     pub(crate) server: Option<ServerAddress>,
     pub(crate) account: Option<Account>,
-    /// A chosen name that the server has not heard yet.
+    /// A chosen name that has not been sent to the server yet.
     pub(crate) new_name: Option<Name>,
     /// The number of a game that was sent for an earlier player, and is due again.
     pub(crate) resend: Option<u32>,

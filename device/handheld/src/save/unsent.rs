@@ -1,13 +1,13 @@
-//! The outbox as the sync sees it.
+//! Lets the sync read the finished games that wait for the server, and record what the server made of them.
 
 use core::fmt;
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 use twenty48_core::Seed;
 
-use super::{Refusal, Saves, sector::Mark};
+use super::{outbox::Refusal, saves::Saves, sector::Mark};
 
-/// A finished game that waits for the server, and a place in its moves.
+/// A finished game that waits for the server, and how far its moves have been read.
 #[derive(Clone, Copy, Debug)]
 pub struct Unsent {
     /// The seed that it started from.
@@ -66,22 +66,22 @@ impl<F: MultiwriteNorFlash> Saves<F> {
         })
     }
 
-    /// Reads the game's next moves into `buffer`, as a replay's letters, and none at the end. `None` if the game has
-    /// made room for a better one meanwhile.
+    /// Reads the game's next moves into `buffer`, as a replay's letters. The result is empty after the last move, and
+    /// `None` if the game has meanwhile been dropped to make room.
     pub fn read_moves<'b>(&self, game: &mut Unsent, buffer: &'b mut [u8]) -> Option<&'b [u8]> {
         let wanted = buffer.len().min((game.turn - game.moves_read) as usize);
         let (games, flash) = (self.games.borrow(), &mut *self.flash.borrow_mut());
         games.pool.find(game.number, 0)?;
         let mut moves = games.pool.moves(flash, game.number, game.next_slot);
         for letter in &mut buffer[..wanted] {
-            // Moves that have rotted away go as spaces, which a replay may hold, so they cannot block the outbox.
+            // Moves lost to flash damage are sent as spaces, which a replay allows, so they cannot block the outbox.
             *letter = moves.next().map_or(b' ', |direction| direction.letter() as u8);
         }
         (game.next_slot, game.moves_read) = (moves.slot, game.moves_read + wanted as u32);
         (!flash.failed).then_some(&buffer[..wanted])
     }
 
-    /// Takes a game out of the outbox, with the server's last word on it.
+    /// Takes a game out of the outbox, because the server has accepted it or refused it for good.
     pub fn settle(&self, game: &Unsent, outcome: Result<(), Refusal>) {
         self.games.borrow_mut().outbox.mark(game.number, outcome.map_or_else(Refusal::mark, |()| Mark::Sent));
         self.change_profile(|profile| profile.resend = profile.resend.filter(|&number| number != game.number));

@@ -1,32 +1,34 @@
-//! The requests that the handheld makes, one connection each.
+//! Makes requests to the server's API, one connection each, and turns error replies into failures.
 
-use core::{fmt::Write, net::SocketAddrV4, time::Duration};
+use core::{fmt::Write as _, time::Duration};
 
 use embassy_futures::yield_now;
+use embedded_io_async::{Read, Write};
+use embedded_nal_async::{Dns, TcpConnect};
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 use heapless::{String, string::StringView};
 use serde::Deserialize;
 use twenty48_core::REPLAY_VERSION;
 
-use super::{
-    Failure, ServerAddress, Tcp,
-    http::{self, Reply},
-    json,
-    timing::within,
-};
+use super::{json, status::Failure};
 use crate::{
     hardware::Clock,
+    net::{
+        ServerAddress,
+        http::{self, Reply},
+        tcp::{self, send},
+        timing::within,
+    },
     save::{Refusal, Saves, Token, Unsent},
 };
 
-/// A page of ten players with the longest names is about 3.5 KiB.
+/// Room for the largest reply: a page of ten players with the longest names, which is about 3.5 KiB.
 pub(super) const BUFFER_BYTES: usize = 4608;
-/// Reading this many moves from flash takes well under a millisecond, and then the game gets its turn.
+/// An upload yields to the main loop after this many moves.
 const MOVES_A_WRITE: usize = 512;
 
-const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const REPLY_LIMIT: Duration = Duration::from_secs(15);
-/// The server gives a body 10 seconds, so more patience would not help.
+/// The server allows 10 seconds for a request's body, so a longer limit would not help.
 const SEND_LIMIT: Duration = Duration::from_secs(15);
 
 /// A request that did not succeed.
@@ -55,7 +57,7 @@ impl From<Failure> for Setback {
 
 pub(super) struct Call<'a> {
     pub(super) method: &'static str,
-    /// Joined, and under `/api/v1`.
+    /// The pieces of the path that follows `/api/v1`.
     pub(super) path: [&'a str; 3],
     pub(super) token: Option<&'a Token>,
     pub(super) body: &'a str,
@@ -69,61 +71,50 @@ impl<'a> Call<'a> {
 
 pub(super) struct Api<'a, C, T> {
     pub(super) clock: &'a C,
-    pub(super) tcp: &'a mut T,
+    pub(super) stack: &'a T,
     pub(super) buffer: &'a mut [u8; BUFFER_BYTES],
     pub(super) server: &'a ServerAddress,
 }
 
-impl<C: Clock, T: Tcp> Api<'_, C, T> {
-    /// Makes a request. `read` takes what it needs from a success's body, or says that it is not the API's.
+impl<C: Clock, T: TcpConnect + Dns> Api<'_, C, T> {
+    /// Makes a request. `read` extracts the result from a successful reply, or returns `None` if it makes no sense.
     pub(super) async fn call<'s, B: Deserialize<'s>, R>(
         &'s mut self,
         call: Call<'_>,
         read: impl FnOnce(B) -> Option<R>,
     ) -> Result<R, Setback> {
-        self.connect().await?;
-        within(self.clock, SEND_LIMIT, self.send_head(&call, 0)).await.ok_or(Failure::TimedOut)?;
-        self.receive(read).await
+        let mut connection = tcp::connect(self.clock, self.stack, self.server).await.map_err(Failure::from)?;
+        within(self.clock, SEND_LIMIT, self.send_head(&mut connection, &call, 0)).await.ok_or(Failure::TimedOut)?;
+        self.receive(&mut connection, read).await
     }
 
-    /// Sends a game straight from flash, and gives the player's rank. Only a reply that names the seed is a success.
+    /// Sends a game straight from flash, and returns the player's rank. Only a reply that names the seed is a success.
     pub(super) async fn upload(
         &mut self,
         token: &Token,
         saves: &Saves<impl MultiwriteNorFlash>,
         game: Unsent,
     ) -> Result<Option<u32>, Setback> {
-        self.connect().await?;
-        within(self.clock, SEND_LIMIT, self.send_replay(token, saves, game)).await.ok_or(Failure::TimedOut)??;
-        self.receive(|reply: json::Uploaded<'_>| (reply.game.seed.parse() == Ok(game.seed)).then_some(reply.rank)).await
+        let mut connection = tcp::connect(self.clock, self.stack, self.server).await.map_err(Failure::from)?;
+        within(self.clock, SEND_LIMIT, self.send_replay(&mut connection, token, saves, game))
+            .await
+            .ok_or(Failure::TimedOut)??;
+        self.receive(&mut connection, |reply: json::Uploaded<'_>| {
+            (reply.game.seed.parse() == Ok(game.seed)).then_some(reply.rank)
+        })
+        .await
     }
 
-    async fn connect(&mut self) -> Result<(), Failure> {
-        self.close().await;
-        let host = self.server.host();
-        let ip = match host.parse() {
-            Ok(ip) => ip,
-            Err(_) => {
-                within(self.clock, CONNECT_LIMIT, self.tcp.resolve(host)).await.flatten().ok_or(Failure::UnknownHost)?
-            }
-        };
-        let connected = within(self.clock, CONNECT_LIMIT, self.tcp.connect(SocketAddrV4::new(ip, self.server.port())));
-        connected.await.and_then(Result::ok).ok_or(Failure::Unreachable)
-    }
-
-    pub(super) async fn close(&mut self) {
-        within(self.clock, Duration::from_secs(1), self.tcp.close()).await;
-    }
-
-    /// Sends the head and `call.body`, which `more_bytes` will follow.
-    async fn send_head(&mut self, call: &Call<'_>, more_bytes: usize) -> bool {
+    /// Sends the headers and `call.body`. The caller sends `more_bytes` of body after that.
+    async fn send_head(&self, connection: &mut impl Write, call: &Call<'_>, more_bytes: usize) -> bool {
         let mut text = String::<576>::new();
         write_request(&mut text, self.server, call, more_bytes).expect("the longest request fits");
-        send(self.tcp, text.as_bytes()).await
+        send(connection, text.as_bytes()).await
     }
 
     async fn send_replay(
         &mut self,
+        connection: &mut impl Write,
         token: &Token,
         saves: &Saves<impl MultiwriteNorFlash>,
         mut game: Unsent,
@@ -133,32 +124,27 @@ impl<C: Clock, T: Tcp> Api<'_, C, T> {
         write!(start, r#"{{"version":{REPLAY_VERSION},"seed":"{}","assisted":{},"moves":""#, game.seed, game.assisted)
             .expect("a replay's start fits");
         let call = Call { token: Some(token), body: &start, ..Call::new("POST", "/replays") };
-        let mut is_open = self.send_head(&call, game.turn as usize + END.len()).await;
+        let mut is_open = self.send_head(connection, &call, game.turn as usize + END.len()).await;
         while is_open {
             let moves = saves.read_moves(&mut game, &mut self.buffer[..MOVES_A_WRITE]).ok_or(Failure::Broken)?;
-            is_open = send(self.tcp, if moves.is_empty() { END } else { moves }).await && !moves.is_empty();
+            is_open = send(connection, if moves.is_empty() { END } else { moves }).await && !moves.is_empty();
             yield_now().await;
         }
         Ok(())
     }
 
-    async fn receive<'s, B: Deserialize<'s>, R>(&'s mut self, read: impl FnOnce(B) -> Option<R>) -> Result<R, Setback> {
-        let reply = within(self.clock, REPLY_LIMIT, http::read_reply(self.tcp, self.buffer));
-        let reply = reply.await.ok_or(Failure::TimedOut)??;
+    async fn receive<'s, B: Deserialize<'s>, R>(
+        &'s mut self,
+        connection: &mut impl Read,
+        read: impl FnOnce(B) -> Option<R>,
+    ) -> Result<R, Setback> {
+        let reply = within(self.clock, REPLY_LIMIT, http::read_reply(connection, self.buffer));
+        let reply = reply.await.ok_or(Failure::TimedOut)?.map_err(Failure::from)?;
         match reply.status {
             200 | 201 => Ok(json::parse(reply.body).and_then(read).ok_or(Failure::NotTheApi(reply.status))?),
             _ => Err(setback(&reply)),
         }
     }
-}
-
-/// Whether all of it went. If not, the reply is read anyway: a server may refuse a request before it has all of it.
-async fn send(tcp: &mut impl Tcp, mut bytes: &[u8]) -> bool {
-    while !bytes.is_empty() {
-        let Ok(sent @ 1..) = tcp.write(bytes).await else { return false };
-        bytes = &bytes[sent..];
-    }
-    true
 }
 
 fn write_request(

@@ -4,7 +4,7 @@ use heapless::{String, Vec};
 use serde::{Deserialize, Serialize};
 use serde_json_core::str::{EscapedStr, EscapedStringFragment};
 
-/// The parser recurses, on a small stack. The API's deepest reply has four levels.
+/// Deeper JSON is refused, since the parser recurses and the stack is small. The API's deepest reply has four levels.
 const MAX_DEPTH: usize = 8;
 
 #[derive(Serialize)]
@@ -90,7 +90,7 @@ pub(super) fn text<const N: usize>(escaped: EscapedStr<'_>) -> String<N> {
     text
 }
 
-/// An id or a token. These go back into requests, so nothing passes that could end a header or change a query.
+/// Checks an id or a token. These are sent back in requests, so they must not be able to end a header or alter a query.
 pub(super) fn word<const N: usize>(text: &str) -> Option<String<N>> {
     let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~+/=".contains(&byte));
     String::try_from(text).ok().filter(|_| is_plain && !text.is_empty())

@@ -1,12 +1,15 @@
-//! What the sync tells the player.
+//! The states and failures of Wi-Fi and sync, with the messages that the screens show for them.
 
 use core::fmt;
 
 use heapless::String;
 
-use super::{AddressError, CredentialsError, JoinError};
+use crate::{
+    hardware::{CredentialsError, JoinError},
+    net::{AddressError, http::ReplyError, tcp::ConnectError},
+};
 
-/// How the sync stands. Its `Display` is a sentence or two for the screen.
+/// The state of the sync. Its `Display` is a sentence or two for the screen.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Status {
     /// No address is set.
@@ -17,7 +20,7 @@ pub enum Status {
     Working,
     /// The server has every game.
     Synced,
-    /// The server does not take the token. The player can pair again, or start as a new player.
+    /// The server rejects the token. The player can pair again, or start as a new player.
     Unauthorized,
     /// The build's default address is not the one that gave the token. The player must say if it is the same server.
     ServerChanged,
@@ -39,7 +42,7 @@ impl fmt::Display for Status {
     }
 }
 
-/// Why a request came to nothing.
+/// Why a request failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum Failure {
@@ -89,10 +92,28 @@ pub enum Failure {
     Refused(Detail),
 }
 
+impl From<ConnectError> for Failure {
+    fn from(error: ConnectError) -> Self {
+        match error {
+            ConnectError::UnknownHost => Self::UnknownHost,
+            ConnectError::Unreachable => Self::Unreachable,
+        }
+    }
+}
+
+impl From<ReplyError> for Failure {
+    fn from(error: ReplyError) -> Self {
+        match error {
+            ReplyError::Broken => Self::Broken,
+            ReplyError::NotHttp => Self::NotHttp,
+        }
+    }
+}
+
 /// As much of a server's explanation as fits on the screen.
 pub type Detail = String<100>;
 
-/// How the player's last rename or pairing stands.
+/// The progress of the player's last rename or pairing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Request {
     /// There has been none.
@@ -108,7 +129,7 @@ pub enum Request {
     Failed(Failure),
 }
 
-/// How the radio stands.
+/// The state of the Wi-Fi connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WifiStatus {
     /// No network has been chosen.

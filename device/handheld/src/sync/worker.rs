@@ -1,41 +1,39 @@
-//! Which request comes next, and when.
+//! Decides which request goes to the server next, and when.
 
 use core::{future::poll_fn, task::Poll, time::Duration};
 
 use embassy_futures::select::{Either, select};
+use embedded_nal_async::{Dns, TcpConnect};
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 
 use super::{
-    Failure, Link, Request, Tcp,
     api::{Api, BUFFER_BYTES, Code, Setback},
-    jobs::Job,
-    timing::POLL,
+    link::Link,
+    status::Request,
+    tasks::Task,
 };
-use crate::hardware::Clock;
-
-pub(super) const LONGEST_RETRY: Duration = Duration::from_secs(5 * 60);
+use crate::{hardware::Clock, net::timing::POLL};
 
 impl<F: MultiwriteNorFlash> Link<'_, F> {
-    pub(super) async fn keep_synced(&self, clock: &impl Clock, tcp: &mut impl Tcp) -> ! {
+    pub(crate) async fn keep_synced(&self, clock: &impl Clock, stack: &(impl TcpConnect + Dns)) -> ! {
         let mut buffer = [0; BUFFER_BYTES];
         loop {
-            let (Some(job), Some(server)) = (self.next_job(clock.now()), self.server()) else {
+            let (Some(task), Some(server)) = (self.next_task(clock.now()), self.server()) else {
                 clock.sleep(POLL).await;
                 continue;
             };
-            let mut api = Api { clock, tcp, buffer: &mut buffer, server: &server };
-            // This is polled first, so a reply is never taken for another server's or another player's.
+            let mut api = Api { clock, stack, buffer: &mut buffer, server: &server };
+            // `until_obsolete` is polled first, so a reply is never applied after the server or the player has changed.
             let epoch = self.state(|state| state.epoch);
-            let is_moot = || self.state(|state| state.epoch) != epoch || !self.is_online();
-            let until_moot = poll_fn(|_| if is_moot() { Poll::Ready(()) } else { Poll::Pending });
-            if let Either::Second(outcome) = select(until_moot, self.perform(&mut api, &job)).await {
+            let is_obsolete = || self.state(|state| state.epoch) != epoch || !self.is_online();
+            let until_obsolete = poll_fn(|_| if is_obsolete() { Poll::Ready(()) } else { Poll::Pending });
+            if let Either::Second(outcome) = select(until_obsolete, self.perform(&mut api, &task)).await {
                 self.note(outcome, clock.now());
             }
-            api.close().await;
         }
     }
 
-    fn next_job(&self, now: Duration) -> Option<Job> {
+    fn next_task(&self, now: Duration) -> Option<Task> {
         self.state.borrow_mut().paused_until.take_if(|end| now >= *end);
         if let Some(failure) = self.obstacle() {
             if self.state(|state| state.request == Request::Working) {
@@ -43,52 +41,37 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             }
             return None;
         }
-        // A token is in flash before it is used, or a power cut could strand games with a player that nobody has.
+        // A token is saved before it is used. Otherwise a power cut could leave games with a player whose token is lost.
         if !self.saves.is_profile_flushed() {
             return None;
         }
         if let Some(code) = self.state(|state| state.pairing_code.clone()) {
-            return Some(Job::Pair(code));
+            return Some(Task::Pair(code));
         }
         let is_due = self.state(|state| state.paused_until.is_none() && state.backoff.is_due(now));
-        let job = if is_due { self.background_job() } else { None };
-        if job.is_none() && self.request() == Request::Working {
+        let task = if is_due { self.background_task() } else { None };
+        if task.is_none() && self.request() == Request::Working {
             self.change(|state| state.request = Request::Queued);
         }
-        job
+        task
     }
 
-    /// What keeps any request from being made.
-    pub(super) fn obstacle(&self) -> Option<Failure> {
-        if self.saves.is_failing() {
-            Some(Failure::Flash)
-        } else if self.server().is_none() {
-            Some(self.default_server.clone().and_then(Result::err).map_or(Failure::NoServer, Failure::DefaultServer))
-        } else if self.is_online() {
-            None
-        } else if let (None, Some(Err(error))) = (self.ssid(), &self.default_network) {
-            Some(Failure::DefaultWifi(*error))
-        } else {
-            Some(Failure::Offline)
-        }
-    }
-
-    fn background_job(&self) -> Option<Job> {
+    fn background_task(&self) -> Option<Task> {
         if self.player().is_none() {
-            return Some(Job::Register);
+            return Some(Task::Register);
         }
         if let Some(token) = self.token() {
             let is_player_due = self.state(|state| state.is_player_due);
             if let Some(name) = self.saves.profile(|profile| profile.new_name.clone()) {
-                // After a merge that went unheard, the name would be given to the browser's player.
-                return Some(if is_player_due { Job::FetchPlayer(token) } else { Job::Rename(token, name) });
+                // Check the player first. If a merge's reply was lost, the name would go to the browser's player.
+                return Some(if is_player_due { Task::FetchPlayer(token) } else { Task::Rename(token, name) });
             } else if let Some(game) = self.saves.next_unsent() {
-                return Some(Job::Upload(token, game));
+                return Some(Task::Upload(token, game));
             } else if is_player_due {
-                return Some(Job::FetchPlayer(token));
+                return Some(Task::FetchPlayer(token));
             }
         }
-        self.state(|state| state.is_leaderboard_due).then_some(Job::FetchLeaderboard)
+        self.state(|state| state.is_leaderboard_due).then_some(Task::FetchLeaderboard)
     }
 
     fn note(&self, outcome: Result<(), Setback>, now: Duration) {

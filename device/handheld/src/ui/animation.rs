@@ -1,11 +1,10 @@
-//! Where the tiles are drawn while they catch up with a move that has already been made.
+//! Works out each tile's place and size during an animation. The move itself has already been made when that starts.
 
 use core::time::Duration;
 
-use twenty48_core::{Board, Cell, Direction, Tile};
+use twenty48_core::{Board, Cell, Direction};
 
-use super::board::{TILE_SIZE, middle_of};
-use crate::geometry::Point;
+use super::board::{Sprite, TILE_SIZE, middle_of};
 
 /// Progress runs from 0 to this.
 const WHOLE: i32 = 256;
@@ -15,12 +14,6 @@ const HEAD_START: Duration = Duration::from_millis(12);
 
 /// How much larger a merged tile gets for a moment.
 const BUMP_PIXELS: i32 = 8;
-
-pub struct Sprite {
-    pub tile: Tile,
-    pub middle: Point,
-    pub size: i16,
-}
 
 /// The tiles slide, and then merged ones swell while the new one grows. Each half takes the same time.
 #[derive(Clone, Copy)]
@@ -46,12 +39,18 @@ impl Animation {
 
     /// Calls `draw` with each tile, back to front. `after` is the board that the animation leads to.
     pub fn sprites(&self, after: Board, now: Duration, draw: impl FnMut(Sprite)) {
-        let progress =
-            ((now - self.start).min(2 * self.half).as_micros() * WHOLE as u128 / self.half.as_micros()) as i32;
+        let progress = self.progress(now);
         match self.slide {
             Some((before, direction)) if progress < WHOLE => sliding(before, direction, progress, draw),
             _ => self.popping(after, (progress - WHOLE).max(0), draw),
         }
+    }
+
+    /// From 0 to [`WHOLE`] in the first half, and on to twice that in the second.
+    fn progress(&self, now: Duration) -> i32 {
+        // `as_micros` would divide in 128 bits, which the Debian toolchain compiles wrongly for the ESP32.
+        let micros = |time: Duration| time.as_secs() * 1_000_000 + u64::from(time.subsec_micros());
+        (micros((now - self.start).min(2 * self.half)) * WHOLE as u64 / micros(self.half)) as i32
     }
 
     fn popping(&self, after: Board, progress: i32, mut draw: impl FnMut(Sprite)) {

@@ -3,7 +3,7 @@
 use heapless::String;
 use twenty48_core::{Cell, Direction, Tile};
 
-use super::{animation::Sprite, theme};
+use super::{text::clipped, theme};
 use crate::{
     draw::{Align, Font, Scene, Style},
     geometry::{Point, Rect},
@@ -13,6 +13,13 @@ pub const TILE_SIZE: i16 = 52;
 const GAP: i16 = 4;
 const AREA: Rect = Rect::new(6, 46, 4 * TILE_SIZE + 5 * GAP, 4 * TILE_SIZE + 5 * GAP);
 const TILE_RADIUS: u8 = 8;
+
+/// A tile at any place and size.
+pub struct Sprite {
+    pub tile: Tile,
+    pub middle: Point,
+    pub size: i16,
+}
 
 pub fn middle_of(cell: Cell) -> Point {
     let offset = |index: usize| GAP + index as i16 * (TILE_SIZE + GAP) + TILE_SIZE / 2;
@@ -35,7 +42,7 @@ pub fn draw_tile(scene: &mut Scene, Sprite { tile, middle, size }: Sprite) {
     } else {
         scene.fill(area, TILE_RADIUS, face);
     }
-    let number: String<6> = super::clipped(tile);
+    let number: String<6> = clipped(tile);
     let room = size.min(TILE_SIZE) - 4;
     let mut fonts = [Font::Heavy30, Font::Heavy24, Font::Heavy19, Font::Heavy15, Font::Heavy13].into_iter();
     if let Some(font) = fonts.find(|font| font.width(&number) <= room && 2 * font.cap_height() <= room) {

@@ -4,7 +4,12 @@ use core::time::Duration;
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 
-use super::{Screen, Ui, theme, view::View};
+use super::{
+    screen::{Calibrating, Screen},
+    state::Ui,
+    theme,
+    view::View,
+};
 use crate::{
     draw::{Align, Font, Style},
     geometry::{Point, Rect},
@@ -14,18 +19,11 @@ use crate::{
 
 const TARGETS: [Point; 4] = [Point::new(30, 30), Point::new(210, 30), Point::new(120, 290), Point::new(40, 230)];
 
-/// How far from the fourth target its tap may come out.
+/// The new calibration is kept only if it puts the fourth tap within this distance of its target.
 const TOLERANCE_PIXELS: i16 = 16;
 
-/// The screen can have no button, so leaving it alone is the way out.
+/// Buttons may not work before calibration, so the screen has none. It closes after this long without a tap.
 const PATIENCE: Duration = Duration::from_secs(30);
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Calibrating {
-    readings: [Reading; 3],
-    taps: u8,
-    has_failed: bool,
-}
 
 impl Calibrating {
     pub(super) fn draw(self, view: &mut View) {

@@ -1,4 +1,4 @@
-//! The cards that stand in front of a screen: questions, notices, the win and the end of a game.
+//! Draws the dialogs: questions, notices, the win and the end of a game.
 
 use core::fmt::Display;
 
@@ -6,11 +6,9 @@ use embedded_storage::nor_flash::MultiwriteNorFlash;
 use twenty48_core::Tile;
 
 use super::{
-    Action, Screen, Ui,
-    animation::Sprite,
-    board::{self, TILE_SIZE},
-    forms::Field,
-    play::Help,
+    board::{self, Sprite, TILE_SIZE},
+    screen::{Action, Help, Question, Screen},
+    state::Ui,
     theme,
     view::{Emphasis, View},
 };
@@ -20,15 +18,6 @@ use crate::{
 };
 
 const BUTTON_HEIGHT: i16 = 44;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Question {
-    NewGame,
-    Help(Help),
-    Merge,
-    SameServer,
-    NewPlayer,
-}
 
 impl Question {
     pub(super) fn draw(self, view: &mut View) {
@@ -48,19 +37,6 @@ impl Question {
 }
 
 impl<F: MultiwriteNorFlash> Ui<'_, F> {
-    pub(super) fn agree(&mut self, question: Question) {
-        match question {
-            Question::NewGame => self.new_game(),
-            Question::Help(help) => self.start_help(help),
-            Question::Merge => self.edit(Field::Code),
-            Question::SameServer => self.set_server(Some(true)),
-            Question::NewPlayer => {
-                self.link.start_as_new_player();
-                self.open(Screen::Sync);
-            }
-        }
-    }
-
     pub(super) fn draw_game_over(&self, view: &mut View) {
         let game = self.saves.game();
         let (title, color) = if game.won() { ("You won!", theme::GOLD) } else { ("Game over", theme::TEXT) };
@@ -110,7 +86,7 @@ pub(super) fn draw_notice(view: &mut View, title: &str, color: Color, text: impl
     view.paragraph(body, Style(Font::Body, theme::MUTED, Align::Center), text);
 }
 
-/// Veils the screen, draws a card with a row of buttons, and returns the room between those and the title.
+/// Dims the screen, draws a card with a row of buttons, and returns the room between those and the title.
 fn draw_card(view: &mut View, title: &str, color: Color, body_height: i16, buttons: &[(&str, Action)]) -> Rect {
     view.scene.veil(SCREEN, theme::PAGE);
     let card = Rect::around(SCREEN.middle(), 220, 52 + body_height + BUTTON_HEIGHT + 14);

@@ -1,23 +1,17 @@
-//! The keyboard. It has six keys a row, in the alphabet's order, since ten would be too narrow for a finger.
+//! The on-screen keyboard. It has six keys a row, in the alphabet's order, since ten would be too narrow for a finger.
 
 use heapless::String;
 
 use super::{
-    Action, theme,
+    screen::{Action, Page, Stroke},
+    text::clipped,
+    theme,
     view::{Emphasis, View},
 };
 use crate::{
     draw::{Align, Font, Style},
     geometry::Rect,
 };
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Page {
-    Lower,
-    Upper,
-    Digits,
-    Symbols,
-}
 
 impl Page {
     /// Between them the pages hold all of printable ASCII, which is what a Wi-Fi password may have.
@@ -31,14 +25,6 @@ impl Page {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stroke {
-    Character(char),
-    Delete,
-    Clear,
-    Turn(Page),
-}
-
 pub struct Keyboard {
     pub text: String<96>,
     page: Page,
@@ -47,12 +33,12 @@ pub struct Keyboard {
 
 impl Keyboard {
     pub fn new(text: &str, page: Page, max_characters: usize) -> Self {
-        Self { text: super::clipped(text), page, max_characters }
+        Self { text: clipped(text), page, max_characters }
     }
 
     pub fn press(&mut self, stroke: Stroke) {
         match stroke {
-            // A full line takes no more, which shows.
+            // A full line ignores further characters.
             Stroke::Character(character) if self.text.chars().count() < self.max_characters => {
                 drop(self.text.push(character))
             }
@@ -87,7 +73,7 @@ impl Keyboard {
         view.button(at(194, 45), "OK", Action::Submit, Emphasis::Primary);
     }
 
-    /// The text shows even when it is a password, as resistive glass makes for typing mistakes.
+    /// Even a password is shown, since typing mistakes are common on a resistive touch screen.
     fn draw_line(&self, view: &mut View, placeholder: &str) {
         let field = Rect::new(2, 46, 197, 36);
         view.scene.fill(field, 8, theme::WHITE);

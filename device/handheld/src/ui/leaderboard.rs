@@ -1,13 +1,14 @@
-//! The top ten, and the player's own place.
+//! The leaderboard screen: the top ten, and the player's own place.
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 use heapless::String;
 
-use super::{Ui, clipped, theme, view::View};
+use super::{state::Ui, text::clipped, theme, view::View};
 use crate::{
     draw::{Align, Font, Scene, Style},
     geometry::Rect,
-    sync::{Entry, Status},
+    save::Entry,
+    sync::Status,
 };
 
 const TOP: i16 = 47;

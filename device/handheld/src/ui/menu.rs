@@ -1,12 +1,13 @@
-//! The menu, and the settings that change right on it.
+//! The menu, and the settings that a tap on it changes directly.
 
 use core::fmt::Display;
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 
 use super::{
-    Action, Screen, Ui,
-    forms::Field,
+    screen::{Action, Field, Screen},
+    state::{BRIGHTNESS_PERCENTS, Ui},
+    text::clipped,
     theme,
     view::{Emphasis, View},
 };
@@ -17,8 +18,6 @@ use crate::{
     sound::{Samples, Sound},
 };
 
-const BRIGHTNESS_PERCENTS: [u8; 4] = [100, 60, 35, 15];
-
 impl<F: MultiwriteNorFlash> Ui<'_, F> {
     pub(super) fn draw_menu(&self, view: &mut View) {
         view.header("Menu");
@@ -28,7 +27,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             (self.saves.settings(), self.link.player(), self.link.ssid(), self.link.server());
         let is_paired = self.link.is_paired();
         let rename = if is_paired { Action::Open(Screen::NameIsPaired) } else { Action::Edit(Field::Name) };
-        let server: heapless::String<128> = server.map(super::clipped).unwrap_or_default();
+        let server: heapless::String<128> = server.map(clipped).unwrap_or_default();
         let server = server.strip_prefix("http://").unwrap_or("Not set");
         let items: [(&str, &dyn Display, Action); 10] = [
             ("Sync", &self.sync_summary(), Action::Open(Screen::Sync)),
@@ -50,11 +49,6 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             let color = if index == 0 && self.needs_attention() { theme::DANGER } else { theme::MUTED };
             view.scene.text(line(23, 14), Style(Font::Small, color, Align::Left), value);
         }
-    }
-
-    /// Never so low that the menu could not be read to raise it.
-    pub(super) fn brightness(&self) -> u8 {
-        self.saves.settings().brightness.clamp(BRIGHTNESS_PERCENTS[3], BRIGHTNESS_PERCENTS[0])
     }
 
     pub(super) fn next_brightness(&mut self) {

@@ -1,11 +1,13 @@
-//! Choosing the panel, by touch or by the BOOT button alone.
+//! The screen on which the variant of display is chosen, by touch or with the BOOT button alone.
 
 use core::time::Duration;
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 
 use super::{
-    Action, Screen, Ui, theme,
+    screen::{Action, Screen},
+    state::{Trial, Ui},
+    theme,
     view::{Emphasis, View},
 };
 use crate::{
@@ -18,12 +20,6 @@ use crate::{
 
 /// A choice made by touch may leave the screen unreadable, so it is undone unless it is kept within this time.
 const TRIAL_TIME: Duration = Duration::from_secs(15);
-
-#[derive(Clone, Copy)]
-pub struct Trial {
-    panel: Panel,
-    ends_at: Duration,
-}
 
 impl<F: MultiwriteNorFlash> Ui<'_, F> {
     pub fn panel(&self) -> Panel {

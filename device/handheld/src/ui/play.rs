@@ -6,10 +6,10 @@ use embedded_storage::nor_flash::MultiwriteNorFlash;
 use twenty48_core::Direction;
 
 use super::{
-    Action, Screen, Ui,
     animation::{self, Animation},
     board,
-    dialog::Question,
+    screen::{Action, Help, Question, Screen},
+    state::{Play, Ui},
     theme,
     view::{Emphasis, View},
 };
@@ -25,30 +25,7 @@ const MOVE_TIME: Duration = Duration::from_millis(200);
 /// This also bounds how fast auto-play wears the flash.
 const AUTO_MOVE_TIME: Duration = Duration::from_millis(140);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Help {
-    Hint,
-    Auto,
-}
-
-#[derive(Default)]
-pub struct Play {
-    animation: Option<Animation>,
-    /// What the engine is at work on.
-    help: Option<Help>,
-    hint: Option<Direction>,
-}
-
 impl<F: MultiwriteNorFlash> Ui<'_, F> {
-    /// The screen that the game itself calls for.
-    pub(super) fn home(&self) -> Screen {
-        match self.saves.game() {
-            game if game.is_over() => Screen::Over,
-            game if game.won() && !self.saves.win_seen() => Screen::Won,
-            _ => Screen::Game,
-        }
-    }
-
     /// Plays at once. An animation that is still running is dropped, so input never waits for one.
     pub(super) fn push(&mut self, direction: Direction) {
         if self.screen != Screen::Game || self.home() != Screen::Game {
@@ -114,7 +91,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
         self.open(Screen::Game);
     }
 
-    /// Nobody is there to ask, so a score that a person made ends as it stands and stays unassisted.
+    /// Nobody can be asked at boot, so a game that a person has scored in is ended, and stays unassisted.
     pub(super) fn boot_into_auto_play(&mut self) {
         let game = self.saves.game();
         if game.is_over() || (game.score() > 0 && !self.saves.assisted()) {

@@ -4,9 +4,9 @@ use embedded_storage::nor_flash::MultiwriteNorFlash;
 use heapless::String;
 
 use super::{
-    Action, Screen, Ui, clipped,
-    dialog::Question,
-    forms::Field,
+    screen::{Action, Field, Question, Screen},
+    state::Ui,
+    text::clipped,
     theme,
     view::{Emphasis, View},
 };

@@ -5,7 +5,7 @@ use core::{fmt::Display, ops::Range};
 use heapless::{String, Vec};
 use twenty48_core::Direction;
 
-use super::{Action, theme};
+use super::{screen::Action, text::clipped, theme};
 use crate::{
     draw::{Align, Color, Font, Scene, Style},
     geometry::{Point, Rect, SCREEN},
@@ -28,12 +28,12 @@ pub enum Emphasis {
     Primary,
 }
 
-/// The buttons that stand out for the moment.
+/// Which buttons are highlighted.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Cursor {
     /// The one under the finger.
     pub pressed: Option<Action>,
-    /// The place, in the order of drawing, of the one that the D-pad is on.
+    /// The index, in the order of drawing, of the one that the D-pad has selected.
     pub focus: Option<usize>,
 }
 
@@ -41,7 +41,7 @@ pub struct View {
     pub scene: Scene,
     buttons: Vec<Button, 40>,
     labels: String<192>,
-    /// What highlights the buttons that are added from here on.
+    /// `None` while the buttons that are added are only pictures, such as those behind a dialog.
     cursor: Option<Cursor>,
 }
 
@@ -89,7 +89,7 @@ impl View {
         self.scene.text(area, Style(Font::Body, ink, Align::Center), label);
     }
 
-    /// A title, and the way back.
+    /// Draws a title and the `Back` button.
     pub(super) fn header(&mut self, title: &str) {
         let back = Rect::new(6, 4, 48, 38);
         let ink = self.blank_button(back, "Back", Action::Back, Emphasis::Plain);
@@ -99,9 +99,9 @@ impl View {
         self.scene.text(Rect::new(64, 4, 170, 38), Style(Font::Heavy19, theme::TEXT, Align::Left), title);
     }
 
-    /// As many lines as `area` has room for, halfway down it. The last ends in an ellipsis if there are more.
+    /// Draws wrapped text, centred vertically in `area`. If it does not all fit, the last line ends in an ellipsis.
     pub(super) fn paragraph(&mut self, area: Rect, style: Style, text: impl Display) {
-        let text: String<256> = super::clipped(text);
+        let text: String<256> = clipped(text);
         let (font, mut rest) = (style.0, text.as_str());
         let line_height = font.cap_height() + LINE_SPACING;
         let count = (font.wrap(&text, area.width).count() as i16).min(area.height / line_height);

@@ -1,17 +1,18 @@
-//! The list of Wi-Fi networks.
+//! The screen that lists the Wi-Fi networks in reach.
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 
 use super::{
-    Action, Screen, Ui,
-    forms::Field,
+    screen::{Action, Field, Screen},
+    state::Ui,
     theme,
     view::{Emphasis, View},
 };
 use crate::{
     draw::{Align, Color, Font, Scene, Style},
     geometry::{Point, Rect},
-    sync::{Network, WifiStatus},
+    hardware::Network,
+    sync::WifiStatus,
 };
 
 const ROWS_A_PAGE: u8 = 4;

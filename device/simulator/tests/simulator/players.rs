@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 use twenty48_core::{Game, Seed};
-use twenty48_handheld::sync::{Failure, Leaderboard, Request, Status};
+use twenty48_handheld::{
+    save::Leaderboard,
+    sync::{Failure, Request, Status},
+};
 
 use crate::support::{
     games::engine_move,

@@ -6,8 +6,8 @@ use serde_json::json;
 use twenty48_core::{Board, Game};
 use twenty48_handheld::{
     hardware::{Clock, Key},
-    save::Refusal,
-    sync::{Failure, SetAside, Status},
+    save::{Refusal, SetAside},
+    sync::{Failure, Status},
 };
 use twenty48_simulator::{Device, Options, Simulator};
 

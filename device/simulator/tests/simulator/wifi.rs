@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use twenty48_handheld::sync::{
-    AddressError, Credentials, CredentialsError, Defaults, Failure, JoinError, ServerAddress, Status, WifiStatus,
+use twenty48_handheld::{
+    hardware::{Credentials, CredentialsError, JoinError},
+    net::{AddressError, ServerAddress},
+    sync::{Defaults, Failure, Status, WifiStatus},
 };
 use twenty48_simulator::network::{AccessPoint, PASSWORD, SSID};
 

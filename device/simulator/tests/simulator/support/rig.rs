@@ -3,6 +3,7 @@
 use std::{pin::Pin, time::Duration};
 
 use twenty48_handheld::{
+    background,
     hardware::Clock,
     save::Saves,
     sync::{Defaults, Link, Request, Status},
@@ -45,7 +46,7 @@ impl Rig {
         let saves = &*Box::leak(Box::new(mount(&flash)));
         let link = &*Box::leak(Box::new(Link::new(saves, defaults)));
         let (clock, radio, tcp, port) = (time.clone(), air.radio(time.clone()), air.tcp(time.clone()), serial.clone());
-        let background = Box::pin(async move { link.run(&clock, radio, tcp, port).await });
+        let background = Box::pin(async move { background::run(link, &clock, radio, tcp, port).await });
         Self { flash, air, serial, time, saves, link, background, flushes: true }
     }
 

@@ -1,4 +1,4 @@
-//! The board's buses, backlight, flash and clock.
+//! Sets up the Cheap Yellow Display's SPI buses, backlight, flash and clock.
 
 use core::{cell::RefCell, time::Duration};
 
@@ -32,7 +32,7 @@ use twenty48_handheld::{
     save::PARTITION_BYTES,
 };
 
-use crate::{network, speaker};
+use crate::{network, radio, speaker};
 
 /// Where `partitions.csv` puts the saves; `cargo xtask firmware` checks that.
 const SAVES_OFFSET: u32 = 4 * 1024 * 1024 - PARTITION_BYTES;
@@ -42,19 +42,18 @@ type DisplaySpi = Device<SpiDma<'static, Blocking>>;
 type TouchSpi = Device<Spi<'static, Blocking>>;
 type SavesPartition = BlockingPartition<'static, NoopRawMutex, FlashStorage<'static>>;
 
-pub struct Board;
+pub struct Cyd;
 
-impl Hardware for Board {
+impl Hardware for Cyd {
     type Clock = Uptime;
-    type Delay = Delay;
     type DisplaySpi = DisplaySpi;
     type TouchSpi = TouchSpi;
     type Output = Output<'static>;
     type Input = Input<'static>;
     type Backlight = Channel<'static, LowSpeed>;
     type Speaker = speaker::Speaker;
-    type Radio = network::Station;
-    type Tcp = network::Connection;
+    type Radio = radio::Station;
+    type Tcp = network::Internet;
     type Serial = Uart<'static, Async>;
 
     fn set_display_mode(spi: &mut DisplaySpi, mode: Mode) {
@@ -71,8 +70,9 @@ impl Clock for Uptime {
     }
 
     async fn sleep_until(&self, deadline: Duration) {
-        let deadline = deadline.as_micros().try_into().ok().and_then(Instant::try_from_micros);
-        Timer::at(deadline.unwrap_or(Instant::MAX)).await;
+        // `as_micros` would multiply in 128 bits, which `cargo xtask firmware` forbids.
+        let micros = deadline.as_secs().saturating_mul(1_000_000).saturating_add(deadline.subsec_micros().into());
+        Timer::at(Instant::try_from_micros(micros).unwrap_or(Instant::MAX)).await;
     }
 }
 
@@ -116,7 +116,7 @@ pub fn touch_spi(
     device(bus.with_sck(clock).with_mosi(to_chip).with_miso(from_chip), select)
 }
 
-/// Dark until the first picture is on the panel. 24 kHz is too high to be heard through the speaker's amplifier.
+/// The backlight starts off. Its PWM runs at 24 kHz, which is too high to be heard through the speaker's amplifier.
 pub fn backlight(ledc: LEDC<'static>, pin: GPIO21<'static>) -> Channel<'static, LowSpeed> {
     // The channel keeps a reference to its timer.
     static TIMER: StaticCell<timer::Timer<'static, LowSpeed>> = StaticCell::new();

@@ -1,4 +1,4 @@
-//! A server's address, read as people type it.
+//! Parses a server's address in the forms that people type.
 
 use core::{
     fmt::{self, Write},
@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 const DEFAULT_PORT: u16 = 2048;
 const HTTP_PORT: u16 = 80;
 
-/// Where the server is.
+/// The server's host and port. It is stored in flash as it is, so a change to its fields changes the flash format.
 ///
 /// ```
-/// # use twenty48_handheld::sync::ServerAddress;
+/// # use twenty48_handheld::net::ServerAddress;
 /// let address: ServerAddress = "192.168.1.5".parse().unwrap();
 /// assert_eq!(address.to_string(), "http://192.168.1.5:2048");
 /// ```
@@ -53,7 +53,7 @@ impl ServerAddress {
         &self.host
     }
 
-    /// 2048 unless it was given; with `http://` in front it is 80, as in a browser.
+    /// The port that was typed. The default is 2048 for a bare host, and 80 after `http://`, as in a browser.
     pub fn port(&self) -> u16 {
         self.port
     }
@@ -79,7 +79,7 @@ impl FromStr for ServerAddress {
         if authority.starts_with('[') || authority.matches(':').count() > 1 {
             return Err(AddressError::Ipv6);
         }
-        // These are what a browser's address bar or a bot's settings would show.
+        // These paths are allowed because people copy the address from a browser or from a bot's settings.
         if !["", "leaderboard", "api/v1"].iter().any(|known| path.trim_end_matches('/').eq_ignore_ascii_case(known)) {
             return Err(AddressError::Path);
         }

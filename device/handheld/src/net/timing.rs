@@ -1,4 +1,4 @@
-//! Waiting: for a condition, with a limit, and between retries.
+//! Helpers for waiting: until a condition holds, with a time limit, and between retries.
 
 use core::time::Duration;
 
@@ -6,7 +6,7 @@ use embassy_futures::select::{Either, select};
 
 use crate::hardware::Clock;
 
-/// The background work looks at shared state this often, which spares every screen from having to wake it.
+/// The background work polls shared state this often, so the screens never have to wake it.
 pub(crate) const POLL: Duration = Duration::from_millis(50);
 
 pub(crate) async fn until(clock: &impl Clock, mut condition: impl FnMut() -> bool) {
@@ -15,7 +15,7 @@ pub(crate) async fn until(clock: &impl Clock, mut condition: impl FnMut() -> boo
     }
 }
 
-/// `None`, with `work` dropped, if it takes longer than `limit`.
+/// Runs `work`, or drops it and returns `None` if it takes longer than `limit`.
 pub(crate) async fn within<T>(clock: &impl Clock, limit: Duration, work: impl Future<Output = T>) -> Option<T> {
     match select(work, clock.sleep(limit)).await {
         Either::First(result) => Some(result),
@@ -24,8 +24,8 @@ pub(crate) async fn within<T>(clock: &impl Clock, limit: Duration, work: impl Fu
 }
 
 /// Delays that double up to a limit. Each is cut by up to a third at random, so that a classroom of handhelds does not
-/// come back all at once.
-pub(super) struct Backoff {
+/// retry all at once.
+pub(crate) struct Backoff {
     longest: Duration,
     failures: u32,
     random: u32,
@@ -35,19 +35,19 @@ pub(super) struct Backoff {
 impl Backoff {
     const FIRST: Duration = Duration::from_secs(2);
 
-    pub(super) fn new(longest: Duration, random: u32) -> Self {
+    pub(crate) fn new(longest: Duration, random: u32) -> Self {
         Self { longest, failures: 0, random, retry_at: Duration::ZERO }
     }
 
-    pub(super) fn is_due(&self, now: Duration) -> bool {
+    pub(crate) fn is_due(&self, now: Duration) -> bool {
         now >= self.retry_at
     }
 
-    pub(super) fn reset(&mut self) {
+    pub(crate) fn reset(&mut self) {
         (self.failures, self.retry_at) = (0, Duration::ZERO);
     }
 
-    pub(super) fn fail(&mut self, now: Duration) {
+    pub(crate) fn fail(&mut self, now: Duration) {
         let full = (Self::FIRST * (1 << self.failures)).min(self.longest);
         self.failures = (self.failures + 1).min(16);
         self.random = self.random.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);

@@ -1,35 +1,16 @@
-//! What the game needs of a board, apart from its flash.
-
-use core::time::Duration;
+//! The set of parts that the game runs on, apart from the flash.
 
 use embedded_hal::{
-    delay::DelayNs,
     digital::{InputPin, OutputPin},
     pwm::SetDutyCycle,
     spi::{Mode, SpiDevice},
 };
 use embedded_io_async::{Read, Write};
+use embedded_nal_async::{Dns, TcpConnect};
 use twenty48_core::Direction;
 
-use crate::{
-    sound::Samples,
-    sync::{Radio, Tcp},
-};
-
-/// A time that never goes back.
-pub trait Clock {
-    fn now(&self) -> Duration;
-
-    /// Returns at once if `deadline` has passed.
-    async fn sleep_until(&self, deadline: Duration);
-
-    async fn sleep(&self, length: Duration) {
-        self.sleep_until(self.now() + length).await;
-    }
-
-    /// Reports work that an ESP32 is estimated to need this long for. A real clock has moved on by itself.
-    fn spend(&self, _estimate: Duration) {}
-}
+use super::{clock::Clock, radio::Radio};
+use crate::sound::Samples;
 
 /// Plays sound in the background.
 pub trait Speaker {
@@ -45,13 +26,12 @@ pub enum Key {
     Back,
 }
 
-/// The types of a board's parts.
+/// The types of a device's parts.
 pub trait Hardware {
     type Clock: Clock;
-    type Delay: DelayNs;
-    /// At 40 MHz.
+    /// Runs at 40 MHz.
     type DisplaySpi: SpiDevice;
-    /// In mode 0, at 2.5 MHz or less.
+    /// Runs in SPI mode 0, at 2.5 MHz or less.
     type TouchSpi: SpiDevice;
     type Output: OutputPin;
     type Input: InputPin;
@@ -59,29 +39,30 @@ pub trait Hardware {
     type Backlight: SetDutyCycle;
     type Speaker: Speaker;
     type Radio: Radio;
-    type Tcp: Tcp;
+    /// The game opens one connection at a time, and abandons any call that takes too long by dropping its future.
+    type Tcp: TcpConnect + Dns;
     type Serial: Read + Write;
 
     /// Changes the display bus's clock polarity and phase, which depend on the panel.
     fn set_display_mode(spi: &mut Self::DisplaySpi, mode: Mode);
 
-    /// The next key pressed, on a board that has a D-pad.
+    /// The next key pressed, on a device that has a D-pad.
     fn next_key(&mut self) -> Option<Key> {
         None
     }
 }
 
-/// A board's parts.
+/// A device's parts.
 pub struct Devices<H: Hardware> {
-    pub board: H,
+    /// The source of [`Hardware::next_key`].
+    pub keypad: H,
     pub clock: H::Clock,
-    pub delay: H::Delay,
     pub display_spi: H::DisplaySpi,
     /// Low for a command, high for data.
     pub display_dc: H::Output,
     pub backlight: H::Backlight,
     pub touch_spi: H::TouchSpi,
-    /// Low while the glass is pressed, and now and then for no reason.
+    /// Low while the touch screen is pressed. Electrical noise can also pull it low.
     pub touch_irq: H::Input,
     /// Low is pressed.
     pub boot_button: H::Input,

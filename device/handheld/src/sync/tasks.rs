@@ -1,25 +1,28 @@
-//! What each request to the server means for the saves.
+//! Carries out each of the sync's tasks: makes its requests, and records the replies in the saves.
 
 use core::time::Duration;
 
+use embedded_nal_async::{Dns, TcpConnect};
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 use heapless::String;
 
 use super::{
-    Failure, Link, PairingCode, Request, ServerAddress, Tcp,
     api::{Api, Call, Code, Setback},
     json,
+    link::{Link, PairingCode},
+    status::{Failure, Request},
 };
 use crate::{
     hardware::Clock,
+    net::ServerAddress,
     save::{Account, Entry, Name, Player, Refusal, Token, Unsent},
 };
 
-/// A claim that merges can be repeated, so it is, while the player watches.
+/// A claim that merges is safe to repeat, so it is tried this often before the player is told that it failed.
 const MERGE_ATTEMPTS: u32 = 3;
 const MERGE_PAUSE: Duration = Duration::from_secs(1);
 
-pub(super) enum Job {
+pub(super) enum Task {
     Pair(PairingCode),
     Register,
     Rename(Token, Name),
@@ -30,34 +33,42 @@ pub(super) enum Job {
 
 impl<F: MultiwriteNorFlash> Link<'_, F> {
     /// An error means that the next request has to wait.
-    pub(super) async fn perform(&self, api: &mut Api<'_, impl Clock, impl Tcp>, job: &Job) -> Result<(), Setback> {
-        match job {
-            Job::Pair(code) => {
+    pub(super) async fn perform(
+        &self,
+        api: &mut Api<'_, impl Clock, impl TcpConnect + Dns>,
+        task: &Task,
+    ) -> Result<(), Setback> {
+        match task {
+            Task::Pair(code) => {
                 let claimed = self.claim(api, code).await;
                 let request = claimed
                     .as_ref()
                     .map_or_else(|setback| Request::Failed(setback.failure.clone()), |()| Request::Done);
                 self.change(|state| (state.pairing_code, state.request) = (None, request));
-                // The claim is over either way, but a pause holds for every request.
+                // A failed claim is not retried, but a `Retry-After` applies to every later request.
                 if let Err(setback @ Setback { retry_after: Some(_), .. }) = claimed {
                     return Err(setback);
                 }
             }
-            Job::Register => {
+            Task::Register => {
                 let server = api.server;
                 let call = Call { body: "{}", ..Call::new("POST", "/players") };
                 self.adopt(api.call(call, |player| account(server, &player, false)).await?, false);
                 self.change(|state| state.is_player_due = false);
             }
-            Job::Rename(token, name) => self.send_name(api, token, name).await?,
-            Job::Upload(token, game) => self.send_game(api, token, *game).await?,
-            Job::FetchPlayer(token) => self.fetch_player(api, token).await?,
-            Job::FetchLeaderboard => self.fetch_leaderboard(api).await?,
+            Task::Rename(token, name) => self.send_name(api, token, name).await?,
+            Task::Upload(token, game) => self.send_game(api, token, *game).await?,
+            Task::FetchPlayer(token) => self.fetch_player(api, token).await?,
+            Task::FetchLeaderboard => self.fetch_leaderboard(api).await?,
         }
         Ok(())
     }
 
-    async fn fetch_player(&self, api: &mut Api<'_, impl Clock, impl Tcp>, token: &Token) -> Result<(), Setback> {
+    async fn fetch_player(
+        &self,
+        api: &mut Api<'_, impl Clock, impl TcpConnect + Dns>,
+        token: &Token,
+    ) -> Result<(), Setback> {
         let call = Call { token: Some(token), ..Call::new("GET", "/players/me") };
         self.update_player(api.call(call, |reply| player(&reply, false)).await?);
         self.change(|state| state.is_player_due = false);
@@ -67,14 +78,14 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
     /// The token to claim `code` with, if the claim is to merge.
     async fn token_to_merge(
         &self,
-        api: &mut Api<'_, impl Clock, impl Tcp>,
+        api: &mut Api<'_, impl Clock, impl TcpConnect + Dns>,
         code: &PairingCode,
     ) -> Result<Option<Token>, Setback> {
         let Some(token) = self.token() else { return Ok(None) };
         if self.state(|state| state.unheard_merge.as_ref() == Some(code)) {
             return Ok(Some(token));
         }
-        // After a merge that went unheard, another would do away with the first browser's player.
+        // If an earlier merge succeeded but its reply was lost, a second would delete the first browser's player.
         if !self.is_paired() && self.state(|state| state.is_player_due) {
             match self.fetch_player(api, &token).await {
                 Err(Setback { code: Some(Code::Unauthorized), .. }) => return Ok(None),
@@ -84,16 +95,20 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
         Ok((!self.is_paired()).then_some(token))
     }
 
-    async fn claim(&self, api: &mut Api<'_, impl Clock, impl Tcp>, code: &PairingCode) -> Result<(), Setback> {
+    async fn claim(
+        &self,
+        api: &mut Api<'_, impl Clock, impl TcpConnect + Dns>,
+        code: &PairingCode,
+    ) -> Result<(), Setback> {
         if self.has_server_changed() {
-            // The new token would replace the only one of a player who may well be on this server.
+            // The new token would overwrite the only token of a player who may still exist on this server.
             return Err(Failure::ServerChanged.into());
         } else if self.state(|state| state.paused_until.is_some()) {
             return Err(Failure::RateLimited.into());
         }
         let server = api.server;
         let mut token = self.token_to_merge(api, code).await?;
-        // This comes first, since the job is dropped if the Wi-Fi goes. The player that comes back shows any merge.
+        // Note this before sending, as the task is dropped if the Wi-Fi is lost. Fetching the player reveals a merge.
         self.change(|state| (state.is_player_due, state.unheard_merge) = (true, token.is_some().then(|| code.clone())));
         let mut attempts = 0;
         loop {
@@ -109,7 +124,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             attempts += 1;
             match setback.code {
                 Some(Code::NotFound) => return Err(Failure::UnknownCode.into()),
-                // This token has nothing to merge: it is revoked, or an earlier merge went through unheard.
+                // This token has nothing to merge: it is revoked, or a merge whose reply was lost succeeded.
                 Some(Code::Unauthorized | Code::Forbidden) if token.is_some() => token = None,
                 None if token.is_some() && attempts < MERGE_ATTEMPTS && setback.retry_after.is_none() => {
                     api.clock.sleep(MERGE_PAUSE).await;
@@ -145,7 +160,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
 
     async fn send_name(
         &self,
-        api: &mut Api<'_, impl Clock, impl Tcp>,
+        api: &mut Api<'_, impl Clock, impl TcpConnect + Dns>,
         token: &Token,
         name: &Name,
     ) -> Result<(), Setback> {
@@ -187,7 +202,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
 
     async fn send_game(
         &self,
-        api: &mut Api<'_, impl Clock, impl Tcp>,
+        api: &mut Api<'_, impl Clock, impl TcpConnect + Dns>,
         token: &Token,
         game: Unsent,
     ) -> Result<(), Setback> {
@@ -195,7 +210,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             Ok(rank) => {
                 self.saves.settle(&game, Ok(()));
                 self.change(|state| {
-                    // Assisted games are on another board, so years of auto-play never rewrite the copy of this one.
+                    // Assisted games have their own leaderboard, so auto-play does not wear the flash with copies.
                     state.is_leaderboard_due |= !game.assisted;
                     if game.seed == self.saves.game().seed() {
                         state.rank = rank.map(|rank| (game.seed, rank));
@@ -211,7 +226,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
         Ok(())
     }
 
-    async fn fetch_leaderboard(&self, api: &mut Api<'_, impl Clock, impl Tcp>) -> Result<(), Setback> {
+    async fn fetch_leaderboard(&self, api: &mut Api<'_, impl Clock, impl TcpConnect + Dns>) -> Result<(), Setback> {
         let id = self.player().map(|player| player.id);
         let to_entry = |entry: &json::Entry<'_>| Entry {
             rank: entry.rank,

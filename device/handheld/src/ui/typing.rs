@@ -1,4 +1,4 @@
-//! What is typed on the keyboard, and what becomes of it.
+//! Opens the keyboard for a name, a pairing code, an address or a password, and acts on what was typed.
 
 use core::fmt::Display;
 
@@ -6,72 +6,15 @@ use embedded_storage::nor_flash::MultiwriteNorFlash;
 use heapless::String;
 
 use super::{
-    Action, Screen, Ui, clipped,
-    dialog::{Question, draw_notice},
-    keyboard::{Keyboard, Page},
+    dialog::draw_notice,
+    form::Form,
+    screen::{Action, Field, Question, Screen},
+    state::Ui,
+    text::clipped,
     theme,
     view::View,
 };
-use crate::sync::{Credentials, Request, ServerAddress};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Field {
-    Name,
-    Code,
-    Server,
-    Ssid,
-    Password,
-}
-
-pub struct Form {
-    pub keyboard: Keyboard,
-    /// Whether `Pair` brought up this address, and goes on once it is settled.
-    pub leads_to_pairing: bool,
-    field: Field,
-    /// The network that a password is for.
-    ssid: String<96>,
-    refusal: String<128>,
-}
-
-impl Form {
-    pub fn new(field: Field, text: &str) -> Self {
-        let (page, max_characters) = match field {
-            Field::Name => (Page::Upper, 24),
-            Field::Code => (Page::Upper, 12),
-            Field::Server => (Page::Digits, 96),
-            Field::Ssid => (Page::Lower, 32),
-            Field::Password => (Page::Lower, 64),
-        };
-        Self {
-            keyboard: Keyboard::new(text, page, max_characters),
-            leads_to_pairing: false,
-            field,
-            ssid: String::new(),
-            refusal: String::new(),
-        }
-    }
-
-    pub fn is_for_wifi(&self) -> bool {
-        matches!(self.field, Field::Ssid | Field::Password)
-    }
-
-    pub(super) fn draw(&self, view: &mut View) {
-        let for_network: String<100> = clipped(format_args!("For {}", self.ssid));
-        let (title, placeholder) = match self.field {
-            Field::Name => ("Your name", "As the leaderboard shows it"),
-            Field::Code => ("Pairing code", "Get one in the web game"),
-            Field::Server => ("Server", "Such as 192.168.1.5"),
-            Field::Ssid => ("Network", "The network’s name"),
-            Field::Password => ("Password", for_network.as_str()),
-        };
-        view.header(title);
-        self.keyboard.draw(view, placeholder);
-    }
-
-    pub(super) fn draw_refusal(&self, view: &mut View) {
-        draw_notice(view, "Not quite", theme::DANGER, &self.refusal, &[("OK", Action::Back)]);
-    }
-}
+use crate::{hardware::Credentials, net::ServerAddress, sync::Request};
 
 pub(super) fn draw_name_is_paired(view: &mut View) {
     let text = "This handheld is paired, so its name is changed in the browser.";
@@ -97,7 +40,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
         } else if self.link.is_paired() {
             self.edit(Field::Code);
         } else {
-            // Also with no player yet, since there may be one by the time the code is typed.
+            // Warn even if there is no player yet, since there may be one by the time the code is typed.
             self.open(Screen::Confirm(Question::Merge));
         }
     }
@@ -149,6 +92,10 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
     fn refuse(&mut self, cause: impl Display) {
         self.form.refusal = clipped(cause);
         self.open(Screen::Refused);
+    }
+
+    pub(super) fn draw_refusal(&self, view: &mut View) {
+        draw_notice(view, "Not quite", theme::DANGER, &self.form.refusal, &[("OK", Action::Back)]);
     }
 
     pub(super) fn draw_request(&self, view: &mut View) {

@@ -1,6 +1,4 @@
-//! What the sync needs of a board's radio and TCP stack. It puts its own time limit on every call, by dropping it.
-
-use core::net::{Ipv4Addr, SocketAddrV4};
+//! The Wi-Fi radio: scanning for networks, and joining one.
 
 use heapless::String;
 use serde::{Deserialize, Serialize};
@@ -8,12 +6,12 @@ use serde::{Deserialize, Serialize};
 /// A Wi-Fi network's name.
 pub type Ssid = String<32>;
 
-/// A Wi-Fi station.
+/// A Wi-Fi station. It needs no time limits, since the caller drops the future of any call that takes too long.
 pub trait Radio {
     /// Reports each access point in reach.
     async fn scan(&mut self, found: impl FnMut(Network));
 
-    /// Makes one attempt, on a radio that has left any other network.
+    /// Makes one attempt to join. The caller has called [`Self::leave`] first.
     async fn join(&mut self, credentials: &Credentials) -> Result<(), JoinError>;
 
     /// Leaves the network, or gives up an attempt to join one.
@@ -22,28 +20,6 @@ pub trait Radio {
     /// Whether the radio is on a network, and DHCP has given it an address.
     fn is_online(&self) -> bool;
 }
-
-/// One TCP connection at a time.
-pub trait Tcp {
-    /// Looks up a host's name.
-    async fn resolve(&mut self, host: &str) -> Option<Ipv4Addr>;
-
-    /// Opens a connection. The one before it has been closed.
-    async fn connect(&mut self, address: SocketAddrV4) -> Result<(), TcpError>;
-
-    /// Waits for some bytes. 0 means that the peer has closed its side.
-    async fn read(&mut self, buffer: &mut [u8]) -> Result<usize, TcpError>;
-
-    /// Waits for room, and says how many of the bytes were taken.
-    async fn write(&mut self, bytes: &[u8]) -> Result<usize, TcpError>;
-
-    /// Drops the connection, in whatever state it is.
-    async fn close(&mut self);
-}
-
-/// The connection was refused or reset, or there is no route.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TcpError;
 
 /// A network that a scan found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,6 +51,8 @@ pub enum JoinError {
 }
 
 /// A network's name and password. It has no `Debug`, so it cannot end up in a log.
+///
+/// It is stored in flash as it is, so a change to its fields changes the flash format.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Credentials {
     ssid: Ssid,
@@ -92,7 +70,7 @@ pub enum CredentialsError {
 }
 
 impl Credentials {
-    /// An empty password is for an open network. Spaces count, in both.
+    /// An empty password is for an open network. Neither the name nor the password is trimmed.
     pub fn new(ssid: &str, password: &str) -> Result<Self, CredentialsError> {
         let ssid = Ssid::try_from(ssid).ok().filter(|ssid| !ssid.is_empty()).ok_or(CredentialsError::Ssid)?;
         let password = String::try_from(password).ok().filter(|password| !(1..8).contains(&password.len()));

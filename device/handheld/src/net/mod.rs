@@ -1,0 +1,10 @@
+//! Joining Wi-Fi networks and making HTTP requests, with time limits. It knows nothing of the game or the server's API.
+
+mod address;
+pub(crate) mod http;
+pub(crate) mod tcp;
+pub(crate) mod timing;
+pub(crate) mod wifi;
+
+pub use address::{AddressError, ServerAddress};
+pub use wifi::{DHCP_DISCOVER_RETRY, DHCP_REQUEST_RETRY, Networks};
