@@ -3,7 +3,7 @@ name: Firmware
 on:
   push:
     branches: [main]
-    paths: &sources [device/firmware/**, device/handheld/**, ai/**, core/**, .github/workflows/firmware.yml]
+    paths: &sources [device/firmware/**, device/handheld/**, ai/**, core/**, xtask/**, .github/workflows/firmware.yml]
   pull_request:
     paths: *sources
   release:
@@ -27,25 +27,15 @@ jobs:
           ldproxy: false
         env:
           GITHUB_TOKEN: ${{ github.token }}
-      - uses: taiki-e/install-action@v2
-        with:
-          tool: espflash@4
-      - name: Lint, and check the RAM and the partitions
+      # The step above installs espup's toolchain, so the image is built with that, and not with Debian's.
+      - name: Lint, link and check the image
         run: cargo xtask firmware
         working-directory: .
-      - name: Build
-        run: cargo build --release --locked
-      # Padded to the size of the flash, the image would overwrite the saves.
-      - name: Make the image
-        run: |
-          mkdir site
-          espflash save-image --chip esp32 --flash-size 4mb --partition-table partitions.csv --merge --skip-padding \
-            target/xtensa-esp32-none-elf/release/twenty48-firmware site/twenty48-cyd.bin
-          saves=$(awk -F, '$1 == "saves" { print $4 }' partitions.csv)
-          test "$(stat --format %s site/twenty48-cyd.bin)" -le $((saves))
       - name: Make the installer page
         run: |
-          # The version that the board reports over Improv.
+          mkdir site
+          cp ../../target/firmware/twenty48-cyd.bin site/
+          # The version that the device reports over Improv.
           package=$(cargo pkgid twenty48-handheld)
           jq --arg version "${package##*@}" '.version = $version' installer/manifest.json > site/manifest.json
           cp installer/index.html site/

@@ -1,159 +1,93 @@
-//! Lints the firmware for the ESP32, and holds its RAM and flash to their budgets without a linker.
+//! `cargo xtask firmware`: lints and links the firmware, checks the result, and makes its flash image.
 
-mod ir;
+mod linked;
 mod partitions;
-mod radio;
 
-use std::{
-    env, fs,
-    path::{self, Path},
-    process::Command,
-};
+use std::{fs, path::Path, process::Command};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+
+use self::linked::Linked;
+use crate::process::{cargo, run};
 
 const KIB: u64 = 1024;
-/// `dram_seg` and `dram2_seg` in esp-hal's `ld/esp32/memory.x`.
-const RAM_BYTES: u64 = 192 * KIB;
-const RECLAIMED_BYTES: u64 = 98_768;
-/// What esp-radio's documentation gives for a station.
-const RADIO_HEAP_BYTES: u64 = 57 * KIB;
-const MIN_STACK_BYTES: u64 = 40 * KIB;
-const MAX_VALUE_BYTES: u64 = 4 * KIB;
-const MAX_FRAME_BYTES: u64 = MIN_STACK_BYTES / 2;
+// Each budget is below the hard limit, so that growth is noticed while there is still room.
+/// The whole image, bootloader included, must be this much smaller than the program's partition.
+const FLASH_RESERVE: u64 = 256 * KIB;
+/// Of the 192 KiB of data RAM. The rest is the stack.
+const STATICS_BUDGET: u64 = 128 * KIB;
+/// Of the 128 KiB of instruction RAM.
+const RAM_CODE_BUDGET: u64 = 96 * KIB;
 
-/// Allowances for what only a linker can count: the statics of esp-hal, esp-rtos and esp-radio with the jump tables
-/// that esp-hal puts in RAM, and all Rust code with its fonts.
-const OTHER_STATICS_BYTES: u64 = 24 * KIB;
-const RUST_CODE_BYTES: u64 = 1024 * KIB;
+const FLASH_IMAGE_TOOL: &str = "xtask/flash-image/Cargo.toml";
 
-pub fn check(root: &Path) -> Result<()> {
-    let folder = root.join("device/firmware");
-    run(Command::new("rustfmt").args(["--check", "--edition=2024", "device/firmware/src/main.rs"]).current_dir(root))?;
-    let program = ir::Program::parse(&lint(&folder)?)?;
-    let radio = radio::Libraries::measure(root)?;
-    check_ram(&program, radio.ram_bytes)?;
-    check_frames(&program)?;
+/// Writes `twenty48-cyd.bin` and `twenty48-firmware.elf` in `target/firmware`. If a check fails, neither is left there.
+pub fn build(root: &Path) -> Result<()> {
+    let (folder, output) = (root.join("device/firmware"), root.join("target/firmware"));
+    let (image, elf) = (output.join("twenty48-cyd.bin"), output.join("twenty48-firmware.elf"));
+    for stale in [&image, &elf].into_iter().filter(|file| file.exists()) {
+        fs::remove_file(stale)?;
+    }
+    let table = folder.join("partitions.csv");
+    let partition_bytes = partitions::app_bytes(&fs::read_to_string(&table)?)?;
 
-    let network_bytes =
-        fs::metadata(root.join("ai/src/network/handheld.weights")).context("no handheld network")?.len();
-    let app_bytes = partitions::app_bytes(&fs::read_to_string(folder.join("partitions.csv"))?)?;
-    println!("Flash");
-    let parts =
-        [("network", network_bytes), ("radio libraries", radio.flash_bytes), ("allowance for Rust", RUST_CODE_BYTES)];
-    let image_bytes = print_sum(parts);
-    print_row("app partition", app_bytes);
-    ensure!(image_bytes <= app_bytes, "the image may take {image_bytes} bytes, more than its partition");
+    let sources = ["device/firmware/src/main.rs", "xtask/flash-image/src/main.rs"];
+    run(Command::new("rustfmt").args(["--check", "--edition=2024"]).args(sources).current_dir(root))?;
+    run(xtensa_cargo(&folder, "clippy")?.args(["--", "-Dwarnings"]))?;
+    run(&mut xtensa_cargo(&folder, "build")?)?;
+    let program = folder.join("target/xtensa-esp32-none-elf/release/twenty48-firmware");
+    let linked = Linked::parse(&fs::read(&program)?).with_context(|| format!("cannot read {}", program.display()))?;
+    linked.refuse_128_bit_helpers()?;
+
+    fs::create_dir_all(&output)?;
+    let unchecked = tempfile::tempdir_in(&output)?;
+    let new_image = unchecked.path().join("image");
+    let tool = ["run", "--locked", "--manifest-path", FLASH_IMAGE_TOOL, "--target-dir", "target/flash-image", "--"];
+    run(cargo(root).args(tool).args([&program, &table, &new_image]))?;
+    check_budget("flash image", fs::metadata(&new_image)?.len(), partition_bytes - FLASH_RESERVE)?;
+    check_budget("statics in RAM", linked.static_bytes, STATICS_BUDGET)?;
+    check_budget("code in RAM", linked.ram_code_bytes, RAM_CODE_BUDGET)?;
+
+    fs::copy(&program, &elf)?;
+    fs::rename(&new_image, &image)?;
+    println!("Wrote {} and {}", image.display(), elf.display());
     Ok(())
 }
 
-fn xtensa_cargo() -> Result<Command> {
+/// A cargo command for the ESP32: Espressif's if espup has installed it, and otherwise one made of Debian's packages.
+/// It inherits the environment, which holds the firmware's build-time settings.
+fn xtensa_cargo(folder: &Path, subcommand: &str) -> Result<Command> {
     let has_esp = Command::new("rustup").args(["which", "--toolchain=esp", "rustc"]).output();
     let mut cargo = if has_esp.is_ok_and(|output| output.status.success()) {
         let mut rustup = Command::new("rustup");
         rustup.args(["run", "esp", "cargo"]);
         rustup
-    } else if let Some(wrapper) = env::var_os("XTENSA_CARGO").filter(|wrapper| !wrapper.is_empty()) {
-        // It runs in another folder, where a relative path would mean something else.
-        Command::new(if Path::new(&wrapper).exists() { path::absolute(wrapper)? } else { wrapper.into() })
     } else {
-        bail!("no compiler for the ESP32: run `espup install`, or set XTENSA_CARGO to a cargo that has one");
+        ensure!(cfg!(target_os = "linux"), "there is no compiler for the ESP32: run `espup install --targets esp32`");
+        Command::new(folder.join("toolchain/xtensa-cargo"))
     };
-    // The first two would lead back to this toolchain, and the others would replace the firmware's own flags.
+    // The first two would lead back to the host's toolchain, and the others would replace the firmware's own flags.
     for variable in ["CARGO", "RUSTUP_TOOLCHAIN", "RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS"] {
         cargo.env_remove(variable);
     }
+    cargo.current_dir(folder).args([subcommand, "--release", "--locked", "--target-dir=target"]);
     Ok(cargo)
 }
 
-/// Runs clippy, and gives the optimised LLVM IR of the firmware with all that is generic over its hardware.
-fn lint(folder: &Path) -> Result<String> {
-    // A folder of its own, since these flags would make `cargo run` build everything again.
-    let target = folder.join("target/lint");
-    let ir = target.join("firmware.ll");
-    let mut cargo = xtensa_cargo()?;
-    cargo.current_dir(folder).args(["clippy", "--release", "--locked", "--target-dir"]).arg(&target);
-    // The dependencies are only checked, so they must be told to keep the bodies of their generic functions.
-    cargo.args(["--config", r#"target.xtensa-esp32-none-elf.rustflags=["-Zalways-encode-mir"]"#]);
-    cargo.args(["--", "-Dwarnings", "-Clto=off", "-Cdebuginfo=0"]).arg(format!("--emit=llvm-ir={}", ir.display()));
-    run(&mut cargo)?;
-    fs::read_to_string(&ir).with_context(|| format!("cannot read {}; delete its folder, and try again", ir.display()))
-}
-
-fn run(command: &mut Command) -> Result<()> {
-    let program = command.get_program().to_owned();
-    let status = command.status().with_context(|| format!("cannot run {}", program.display()))?;
-    ensure!(status.success(), "{} failed: {status}", program.display());
+fn check_budget(name: &str, bytes: u64, budget: u64) -> Result<()> {
+    println!("{name:<18}{bytes:>9} of {budget:>7} bytes");
+    ensure!(bytes <= budget, "the firmware is {} bytes over its budget for the {name}", bytes - budget);
     Ok(())
-}
-
-fn check_ram(program: &ir::Program, radio_bytes: u64) -> Result<()> {
-    let sum = |kind| program.statics.iter().filter(|&&(found, _)| found == kind).map(|(_, bytes)| bytes).sum::<u64>();
-    let (tasks, heap) = (sum(ir::Kind::Task), sum(ir::Kind::Reclaimed));
-    ensure!(tasks > 0, "the IR shows no task, so its form must have changed");
-    println!("RAM");
-    let used = print_sum([
-        ("tasks", tasks),
-        ("other statics", sum(ir::Kind::Other)),
-        ("radio libraries", radio_bytes),
-        ("allowance for the esp crates", OTHER_STATICS_BYTES),
-    ]);
-    let stack = RAM_BYTES.saturating_sub(used);
-    print_row("left for the stack", stack);
-    print_row("heap, in reclaimed RAM", heap);
-    ensure!(stack >= MIN_STACK_BYTES, "{stack} bytes are left for the stack, which needs {MIN_STACK_BYTES}");
-    let fits = (RADIO_HEAP_BYTES..=RECLAIMED_BYTES).contains(&heap);
-    ensure!(fits, "the reclaimed heap has {heap} bytes, and must have {RADIO_HEAP_BYTES} to {RECLAIMED_BYTES}");
-    Ok(())
-}
-
-fn check_frames(program: &ir::Program) -> Result<()> {
-    let value = program.frames.iter().max_by_key(|frame| frame.largest_bytes).context("the IR shows no function")?;
-    let frame = program.frames.iter().max_by_key(|frame| frame.total_bytes).context("the IR shows no function")?;
-    println!("Stack");
-    print_row("largest value", value.largest_bytes);
-    print_row("most values in one frame", frame.total_bytes);
-    ensure!(value.largest_bytes > 0, "the IR shows no value on any stack, so its form must have changed");
-    ensure!(value.largest_bytes <= MAX_VALUE_BYTES, "{} has a value over {MAX_VALUE_BYTES} bytes", value.function);
-    ensure!(frame.total_bytes <= MAX_FRAME_BYTES, "{} has a frame over {MAX_FRAME_BYTES} bytes", frame.function);
-    Ok(())
-}
-
-fn print_sum<const N: usize>(parts: [(&str, u64); N]) -> u64 {
-    parts.iter().for_each(|&(name, bytes)| print_row(name, bytes));
-    parts.iter().map(|(_, bytes)| bytes).sum()
-}
-
-fn print_row(name: &str, bytes: u64) {
-    println!("  {name:<30}{bytes:>9}");
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn program(static_bytes: u64, local_bytes: u64) -> ir::Program {
-        let ir = format!(
-            "@main4POOL = internal global <{{ [40 x i8], ptr }}> <{{ [40 x i8] zeroinitializer, ptr @a }}>, align 8\n\
-             @HEAP = internal global [98304 x i8] undef, section \".dram2_uninit\", align 1\n\
-             @MEMORY = internal unnamed_addr global [{static_bytes} x i8] c\"[9 x i8] ptr\", align 4\n\
-             @FONT = private constant [900000 x i8] c\" global \"\n\
-             @THEIRS = external global %\"Thing\"\n\
-             define internal void @main(ptr %0) {{\n  %a = alloca [{local_bytes} x i8], align 4\n  %b = alloca i32\n}}\n"
-        );
-        ir::Program::parse(&ir).unwrap()
-    }
-
     #[test]
-    fn one_byte_too_many_statics_fails() {
-        let room = RAM_BYTES - MIN_STACK_BYTES - OTHER_STATICS_BYTES - 44 - 1000;
-        assert!(check_ram(&program(room, 8), 1000).is_ok());
-        assert!(check_ram(&program(room + 1, 8), 1000).unwrap_err().to_string().starts_with("40959 bytes are left"));
-    }
-
-    #[test]
-    fn a_large_value_on_the_stack_fails_with_its_function() {
-        assert!(check_frames(&program(8, 4096)).is_ok());
-        assert!(check_frames(&program(8, 4097)).unwrap_err().to_string().starts_with("main has a value"));
+    fn one_byte_over_a_budget_fails() {
+        assert!(check_budget("code in RAM", 100, 100).is_ok());
+        let error = check_budget("code in RAM", 101, 100).unwrap_err();
+        assert_eq!(error.to_string(), "the firmware is 1 bytes over its budget for the code in RAM");
     }
 }

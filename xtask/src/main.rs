@@ -26,10 +26,9 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         cargo: Vec<String>,
     },
-    /// Lint the firmware for the ESP32, and check that it fits the RAM and the flash
+    /// Lint and link the firmware, check its size, and write its flash image in target/firmware
     ///
-    /// It uses espup's toolchain if that is installed, and otherwise the program that XTENSA_CARGO names, which is
-    /// called in place of cargo.
+    /// It uses espup's toolchain if that is installed, and otherwise unpacks one from Debian's packages.
     Firmware,
     /// Build a tarball with the program, a systemd unit and the manual, in target/dist
     Dist,
@@ -41,7 +40,7 @@ fn main() -> anyhow::Result<()> {
         Task::Lint => lint::check(root()),
         #[cfg(unix)]
         Task::Postgres { cargo } => postgres::with_server(root(), &cargo),
-        Task::Firmware => firmware::check(root()),
+        Task::Firmware => firmware::build(root()),
         Task::Dist => dist::build(root()),
     }
 }
