@@ -1,6 +1,14 @@
 //! The handheld's code, built for this computer and wired to the models of its chips.
 
-use std::{cell::RefCell, collections::VecDeque, convert::Infallible, ops::Deref, pin, rc::Rc, time::Duration};
+use std::{
+    cell::{Cell, RefCell},
+    collections::VecDeque,
+    convert::Infallible,
+    ops::Deref,
+    pin,
+    rc::Rc,
+    time::Duration,
+};
 
 use embedded_hal::spi::Mode;
 use rand_chacha::{
@@ -10,7 +18,7 @@ use rand_chacha::{
 use twenty48_core::Game;
 use twenty48_handheld::{
     Config, Memory, display,
-    hardware::{Devices, Hardware, Key},
+    hardware::{Clock, Devices, Hardware, Key},
     save::{Identity, Saves},
     sync::Defaults,
 };
@@ -92,6 +100,7 @@ pub struct Simulator {
     pub chips: Chips,
     keys: Models,
     state: Rc<RefCell<State>>,
+    longest_turn: Rc<Cell<Duration>>,
     random: ChaCha20Rng,
     task: pin::Pin<Box<dyn Future<Output = ()>>>,
 }
@@ -103,6 +112,7 @@ impl Simulator {
             chips: Chips::new(options.panel, options.touch, random.next_u64()),
             keys: Models::default(),
             state: Rc::default(),
+            longest_turn: Rc::default(),
             task: Box::pin(async {}),
             options,
             random,
@@ -140,11 +150,17 @@ impl Simulator {
         }
         let Options { server, default_panel: panel, auto_play, .. } = self.options.clone();
         let (devices, state, mut memory) = (self.devices(), Rc::clone(&self.state), Box::new(Memory::new()));
+        let (time, longest_turn) = (self.chips.time.clone(), Rc::clone(&self.longest_turn));
+        let mut turn_start = time.now();
         self.task = Box::pin(async move {
             let defaults = server.as_deref().map(|server| Defaults { ssid: SSID, password: PASSWORD, server });
             let config = Config { defaults: defaults.unwrap_or_default(), panel, auto_play };
-            twenty48_handheld::run(devices, &saves, config, &mut memory, |report| state.borrow_mut().update(report))
-                .await
+            twenty48_handheld::run(devices, &saves, config, &mut memory, |report| {
+                longest_turn.set(longest_turn.get().max(time.now() - turn_start));
+                turn_start = time.now();
+                state.borrow_mut().update(report);
+            })
+            .await
         });
         self.settle();
     }
@@ -152,6 +168,11 @@ impl Simulator {
     /// The RAM that the running handheld takes on this computer, apart from the stack.
     pub fn ram_bytes(&self) -> usize {
         size_of::<Memory>() + size_of_val(&*self.task)
+    }
+
+    /// The longest turn of the main loop since the last call, erases included.
+    pub fn take_longest_turn(&self) -> Duration {
+        self.longest_turn.take()
     }
 
     /// Lets the handheld work until it next waits, and then lets time pass, though not past `limit`.

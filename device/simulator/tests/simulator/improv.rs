@@ -8,7 +8,11 @@ use twenty48_handheld::{
     improv::{self, Command},
     sync::{Defaults, WifiStatus},
 };
-use twenty48_simulator::network::{PASSWORD, SSID};
+use twenty48_simulator::{
+    network::{PASSWORD, SSID},
+    serial::SerialPort,
+    time::Time,
+};
 
 use crate::support::rig::Rig;
 
@@ -65,6 +69,13 @@ fn a_browser_finds_the_device_lists_networks_and_sets_one() {
     rig.cut_power(defaults);
     rig.run_until(|rig| rig.link.wifi() == WifiStatus::Online);
     assert_answer(&mut rig, &command(2, &[]), &[fine(), packet(STATE, &[4]), page(2)]);
+}
+
+#[test]
+fn the_announcement_at_boot_is_the_ready_state_on_a_line_of_its_own() {
+    let mut serial = SerialPort::new();
+    Time::default().block_on(improv::announce(&mut serial));
+    assert_eq!(serial.take_received(), [b"\n", &packet(STATE, &[2])[..]].concat());
 }
 
 #[test]

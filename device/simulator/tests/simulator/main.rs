@@ -11,7 +11,9 @@ mod support {
 mod first_format;
 mod hands;
 mod improv;
+mod main_loop;
 mod online;
+mod panel;
 mod pictures;
 mod players;
 mod playing;
