@@ -1,7 +1,7 @@
 //! `cargo xtask dist`: the program, its systemd unit, its shell completions and its manual, in one tarball.
 
 use std::{
-    env::consts::{ARCH, OS},
+    env::consts::{ARCH, EXE_EXTENSION, OS},
     fs,
     path::Path,
     process::Command,
@@ -11,8 +11,8 @@ use anyhow::Context;
 
 use crate::process::{build_program, output, run};
 
-/// Whatever these link to goes with them. `deploy/` and `examples/` are not taken whole, since running what is in them
-/// leaves passwords and tokens there.
+/// The files that these link to are packed too. `deploy/` and `examples/` are not packed whole, because running what
+/// is in them leaves passwords and tokens there.
 const MANUAL: [&str; 5] = ["README.md", "LICENSE", "docs", "deploy/balancer.conf", "deploy/twenty48.service"];
 
 pub fn build(root: &Path) -> anyhow::Result<()> {
@@ -24,7 +24,7 @@ pub fn build(root: &Path) -> anyhow::Result<()> {
     for (shell, file) in [("bash", "twenty48"), ("zsh", "_twenty48"), ("fish", "twenty48.fish")] {
         fs::write(folder.join("completions").join(file), output(Command::new(&program).args(["completions", shell]))?)?;
     }
-    fs::copy(&program, folder.join("twenty48"))?;
+    fs::copy(&program, folder.join("twenty48").with_extension(EXE_EXTENSION))?;
     copy_manual(root, &folder)?;
 
     let tarball = root.join("target/dist").join(format!("{name}.tar.gz"));
@@ -37,7 +37,7 @@ pub fn build(root: &Path) -> anyhow::Result<()> {
 fn copy_manual(root: &Path, folder: &Path) -> anyhow::Result<()> {
     let root = root.canonicalize()?;
     MANUAL.iter().try_for_each(|path| copy_with_links(&root, &root.join(path), folder))?;
-    // Where docs/server.md installs it from.
+    // docs/server.md installs the unit from the top of the tarball.
     fs::copy(root.join("deploy/twenty48.service"), folder.join("twenty48.service"))?;
     Ok(())
 }

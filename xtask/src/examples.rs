@@ -1,4 +1,4 @@
-//! `cargo xtask examples`: the example bots, run against the real server.
+//! `cargo xtask examples`: runs the example bots against the real server, and lints the Python one.
 
 use std::{
     ffi::OsString,
@@ -12,6 +12,8 @@ use serde_json::Value;
 
 use crate::process::{build_program, output, run};
 
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
 pub fn check(root: &Path) -> Result<()> {
     // Naming the whole workspace reuses what `cargo test --workspace` built.
     let program = build_program(root, &["--workspace", "--bin", "twenty48", "--example", "bot"])?;
@@ -20,7 +22,7 @@ pub fn check(root: &Path) -> Result<()> {
     let server = Server::start(&program, folder.path())?;
     let bots: [(&str, Vec<OsString>); 3] = [
         ("Rust", vec![rust_bot.into()]),
-        ("Python", vec!["python3".into(), root.join("examples/bot.py").into()]),
+        ("Python", vec![PYTHON.into(), root.join("examples/bot.py").into()]),
         ("JavaScript", vec!["node".into(), root.join("examples/bot.mjs").into()]),
     ];
     for (count, (language, command)) in (1..).zip(bots) {
@@ -51,7 +53,7 @@ fn lint_python(root: &Path) -> Result<()> {
     let venv = root.join("target/example-tools");
     let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
     if !python.exists() {
-        run(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
+        run(Command::new(PYTHON).args(["-m", "venv"]).arg(&venv))?;
     }
     for tool in [
         "pip install --quiet --disable-pip-version-check --requirement examples/lint-requirements.txt",
@@ -64,7 +66,7 @@ fn lint_python(root: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Stops when dropped.
+/// A running server, which is killed when this is dropped.
 struct Server {
     process: Child,
     url: String,

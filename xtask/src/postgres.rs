@@ -1,4 +1,4 @@
-//! `cargo xtask postgres`: a scratch PostgreSQL server, for as long as one cargo command runs.
+//! `cargo xtask postgres`: runs cargo commands, each with a scratch PostgreSQL server.
 
 use std::{
     env, fs,
@@ -29,7 +29,7 @@ pub fn with_server(root: &Path, arguments: &[String]) -> anyhow::Result<()> {
     let given: Vec<_> = arguments.iter().map(String::as_str).collect();
     let commands = if given.is_empty() { TESTS.to_vec() } else { vec![&given[..]] };
     commands.into_iter().try_for_each(|arguments| {
-        // A server each, or recovery from a crash would have to make every earlier test's database again.
+        // Each command gets a new server, or recovery from a crash would have to replay every earlier test's writes.
         let server = Scratch::start()?;
         run((cargo(root).args(arguments))
             .env("TWENTY48_TEST_POSTGRES", format!("postgres://postgres@127.0.0.1:{}", server.port))
@@ -74,7 +74,7 @@ impl Scratch {
         );
         fs::write(data.join("postgresql.auto.conf"), settings)?;
 
-        // Tests call this too. A crash is an immediate stop, after which the server must recover from its log.
+        // Tests call this script too. Its `crash` is an immediate stop, after which the server must recover from its log.
         let user =
             if is_root { format!("setpriv --reuid={NOBODY} --regid={NOBODY} --clear-groups") } else { String::new() };
         let control = format!(

@@ -161,6 +161,8 @@ async fn reading_a_backup_leaves_it_as_it_was() {
     assert!(std::fs::read(backup.argument()).unwrap() == bytes);
 }
 
+// Only Unix can ask another process to stop cleanly.
+#[cfg(unix)]
 #[tokio::test]
 async fn a_killed_servers_files_and_a_read_only_file_in_wal_mode_are_read_as_they_are() {
     let (scratch, folder) = (ScratchDatabase::sqlite(), tempfile::tempdir().unwrap());
