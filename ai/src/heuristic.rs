@@ -74,7 +74,7 @@ static PAIRS: PairTables = {
 pub struct Heuristic;
 
 impl Heuristic {
-    /// The handheld's move: a [`search`] with [`Settings::HANDHELD`]. `None` if the game is over.
+    /// The handheld's move: a [`search()`] with [`Settings::HANDHELD`]. `None` if the game is over.
     pub fn handheld_move(board: Board, table: &mut [Entry], stop: &mut dyn FnMut(u32) -> bool) -> Option<Direction> {
         search(board, &Self, Settings::HANDHELD, table, stop).best()
     }

@@ -1,5 +1,6 @@
 //! `cargo xtask …`: what CI does beyond `cargo test`. This crate is internal to twenty48.
 
+mod dependencies;
 mod dist;
 mod examples;
 mod firmware;
@@ -7,6 +8,8 @@ mod lint;
 #[cfg(unix)]
 mod postgres;
 mod process;
+mod public;
+mod tools;
 
 use std::path::Path;
 
@@ -17,8 +20,12 @@ use clap::Parser;
 enum Task {
     /// Run the example bots against a real server, and lint the Python one. Needs python3 and node
     Examples,
-    /// Run rustfmt and clippy on all the Rust but the firmware, and check that the no_std crates need no std
+    /// Run rustfmt, clippy and rustdoc on all the Rust but the firmware, and check that the no_std crates need no std
     Lint,
+    /// Lint core, protocol and client as their users build them, and compare their public items with each release's
+    Public,
+    /// Check the dependencies' licences and duplicate versions, and find unused ones
+    Dependencies,
     /// Start a scratch PostgreSQL, and run the tests on it
     #[cfg(unix)]
     Postgres {
@@ -38,6 +45,8 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Examples => examples::check(root()),
         Task::Lint => lint::check(root()),
+        Task::Public => public::check(root()),
+        Task::Dependencies => dependencies::check(root()),
         #[cfg(unix)]
         Task::Postgres { cargo } => postgres::with_server(root(), &cargo),
         Task::Firmware => firmware::build(root()),

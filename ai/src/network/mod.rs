@@ -26,7 +26,7 @@ impl Network<'static> {
         Self(WeightsFile::open(HANDHELD_WEIGHTS).expect("a test checks the built-in weights"))
     }
 
-    /// The handheld's move: a [`search`] with [`Settings::HANDHELD_NETWORK`]. `None` if the game is over.
+    /// The handheld's move: a [`search()`] with [`Settings::HANDHELD_NETWORK`]. `None` if the game is over.
     pub fn handheld_move(board: Board, table: &mut [Entry], stop: &mut dyn FnMut(u32) -> bool) -> Option<Direction> {
         search(board, &Self::built_in(), Settings::HANDHELD_NETWORK, table, stop).best()
     }
