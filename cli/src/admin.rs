@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use twenty48_protocol::{Game, Player, Scope};
-use twenty48_server::{Admin, Database, Verdict};
+use twenty48_server::{Admin, Database, ReadOnlyAdmin, Verdict};
 
 use crate::{
     database::DatabaseOption,
@@ -23,7 +23,9 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Command {
     #[command(flatten)]
-    OnSite(SiteCommand),
+    Read(ReadCommand),
+    #[command(flatten)]
+    Change(ChangeCommand),
     /// Move a stopped site to an empty database, SQLite or PostgreSQL, and verify the copy
     Copy {
         /// The site's database
@@ -36,7 +38,7 @@ enum Command {
 }
 
 #[derive(clap::Subcommand)]
-enum SiteCommand {
+enum ReadCommand {
     /// Write the whole site to a new SQLite file
     Backup { file: PathBuf },
     /// Play every stored game again, and check scores and ranks
@@ -52,6 +54,10 @@ enum SiteCommand {
         #[arg(long)]
         json: bool,
     },
+}
+
+#[derive(clap::Subcommand)]
+enum ChangeCommand {
     /// Make a pairing code, for someone who has lost their token
     Pair {
         /// A name or an id
@@ -83,14 +89,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     tokio::runtime::Runtime::new()?.block_on(async {
         match arguments.command {
             Command::Copy { from, to } => copy(&from.parse().context("--from")?, &to.parse().context("--to")?).await,
-            Command::OnSite(command) => {
-                let database = arguments.database.parse()?;
-                let admin = match command {
-                    SiteCommand::Backup { .. } | SiteCommand::Verify | SiteCommand::Players { .. } => {
-                        Admin::open_to_read(&database).await?
-                    }
-                    _ => Admin::open(&database).await?,
-                };
+            Command::Read(command) => command.run(ReadOnlyAdmin(&arguments.database.parse()?)).await,
+            Command::Change(command) => {
+                let admin = Admin::open(&arguments.database.parse()?).await?;
                 let outcome = command.run(&admin).await;
                 admin.close().await;
                 outcome
@@ -99,8 +100,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     })
 }
 
-impl SiteCommand {
-    async fn run(self, admin: &Admin) -> anyhow::Result<()> {
+impl ReadCommand {
+    async fn run(self, admin: ReadOnlyAdmin<'_>) -> anyhow::Result<()> {
         match self {
             Self::Backup { file } if file.as_os_str() == "-" => {
                 bail!("a backup cannot go to standard output; name a file")
@@ -121,6 +122,13 @@ impl SiteCommand {
                 }
                 if json { players.iter().try_for_each(print_json) } else { print_players(&players) }
             }
+        }
+    }
+}
+
+impl ChangeCommand {
+    async fn run(self, admin: &Admin) -> anyhow::Result<()> {
+        match self {
             Self::Pair { player, scope } => {
                 let player = admin.player(&player).await?;
                 let code = admin.pair(&player, scope).await?.code;
@@ -149,7 +157,7 @@ impl SiteCommand {
 
 async fn copy(from: &Database, to: &Database) -> anyhow::Result<()> {
     eprintln!("Copying {from} to {to}");
-    let verdict = Admin::copy(from, to, &mut progress("rows copied"), &mut progress("games played")).await?;
+    let verdict = ReadOnlyAdmin(from).copy(to, &mut progress("rows copied"), &mut progress("games played")).await?;
     report("Copied and verified", &verdict)
 }
 

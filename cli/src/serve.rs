@@ -22,7 +22,7 @@ pub struct Arguments {
     listen: SocketAddr,
     #[command(flatten)]
     database: DatabaseOption,
-    /// Lift every 429, for bots and benchmarks on your own server
+    /// Turn off the rate limits, for bots and benchmarks on your own server
     #[arg(long, env = "TWENTY48_NO_RATE_LIMITS", value_parser = BoolishValueParser::new())]
     no_rate_limits: bool,
     /// A proxy whose X-Forwarded-For counts, as an address or a network such as 10.0.0.0/8. May be repeated
@@ -74,7 +74,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     if let Some(weights) = &arguments.weights {
         config.engines = Engines::with_weights(weights)?;
     }
-    // Each socket is a descriptor, and the usual soft limit is 1,024.
+    // Each socket takes a file descriptor, and the usual soft limit is 1,024.
     let descriptors = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(u64::MAX);
 
     let runtime = tokio::runtime::Runtime::new()?;
@@ -91,10 +91,13 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
             tracing::warn!("this process may open {descriptors} files, too few for {max_sockets} sockets");
         }
         output::print(&format!("twenty48 is listening on http://{}", reachable(server.address())))?;
-        stopped.await;
+        let outcome = tokio::select! {
+            () = stopped => Ok(()),
+            newer_database = server.outdated() => Err(newer_database.into()),
+        };
         tracing::info!("stopping");
         server.shutdown().await;
-        Ok(())
+        outcome
     });
     runtime.shutdown_background();
     outcome

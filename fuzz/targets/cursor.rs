@@ -2,7 +2,7 @@
 #![no_main]
 
 // The whole server would take many minutes to build.
-#[path = "../../server/src/cursor/codec.rs"]
+#[path = "../../server/src/domain/cursor/codec.rs"]
 mod codec;
 
 use codec::{decode, encode};

@@ -1,4 +1,4 @@
-//! The time of day, which a test can take charge of.
+//! The time of day, which a test can control.
 
 use std::{sync::Arc, time::Duration};
 
@@ -20,7 +20,7 @@ impl Clock {
         *self.0.as_ref().expect("only a manual clock can be advanced").lock() += by;
     }
 
-    /// To the microsecond, as the database keeps it.
+    /// It is rounded to the microsecond, as the database stores it.
     pub fn now(&self) -> Timestamp {
         let now = self.0.as_ref().map_or_else(Timestamp::now, |now| *now.lock());
         Timestamp::from_microsecond(now.as_microsecond()).expect("a time rounded toward 1970 is in range")

@@ -1,30 +1,28 @@
-//! The twenty48 server: routes, sockets, live games and the store.
+//! The twenty48 server. `ARCHITECTURE.md` describes its layers, each of which uses only those below it.
 //!
 //! This crate is internal. Programs should use the HTTP API, or `twenty48-client`.
 
-mod admin;
-mod app;
 mod clock;
-mod cursor;
-mod error;
-mod feeds;
-mod games;
-mod hints;
+mod config;
+mod domain;
 mod http;
-mod hub;
-mod limits;
+mod live;
 mod metrics;
-mod name;
-mod pool;
-mod secrets;
+mod openapi;
+mod router;
 mod server;
+mod services;
 mod socket;
 mod store;
-mod view;
+mod web;
 
-pub use admin::{Admin, AdminError};
 pub use clock::Clock;
-pub use server::{Config, Server, StartError};
+pub use config::Config;
+pub use server::{Server, StartError};
+pub use services::{
+    admin::{Admin, AdminError},
+    read_only_admin::ReadOnlyAdmin,
+};
 pub use store::{Database, OpenError, Verdict};
 
 /// Support for tests and benchmarks that run a real server.

@@ -46,7 +46,7 @@ impl CommitMetrics {
     }
 }
 
-/// From 0.1 ms to 6.5 s.
+/// A histogram whose buckets run from 0.1 ms to 6.5 s.
 fn seconds() -> Histogram {
     Histogram::new(exponential_buckets(0.0001, 4.0, 9))
 }
@@ -66,7 +66,7 @@ impl Metrics {
         registry.register_with_unit("http_request", "Time to answer", Unit::Seconds, metrics.request_time.clone());
         registry.register("moves", "Moves saved, over REST and sockets", metrics.moves.clone());
         registry.register("sockets", "Open sockets", metrics.sockets.clone());
-        registry.register("pool_jobs", "Jobs queued or running on a pool", metrics.pools.clone());
+        registry.register("pool_jobs", "Tasks queued or running on a pool", metrics.pools.clone());
         registry.register_with_unit("commit", "Time to write and sync a batch", Unit::Seconds, commits.time.clone());
         registry.register("commit_writes", "Writes in all batches", commits.writes.clone());
         registry.register("commit_failures", "Batches that could not be saved", commits.failures.clone());

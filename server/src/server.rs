@@ -2,68 +2,24 @@
 
 use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
-use ipnet::IpNet;
+use futures_util::future::BoxFuture;
 use tokio::{
     net::{TcpListener, TcpSocket},
     task::JoinHandle,
     time,
 };
-use twenty48_engines::Engines;
 
 use crate::{
-    app::App,
-    clock::Clock,
-    http,
-    store::{Database, OpenError},
+    config::Config,
+    router,
+    services::Services,
+    store::OpenError,
+    web::{app::App, connection},
 };
 
 /// How long a shutdown waits for requests and sockets, and then for the database. Together they stay under 10 s.
 const DRAIN_TIME: Duration = Duration::from_secs(5);
 const CLOSE_TIME: Duration = Duration::from_secs(3);
-const HOUSEKEEPING: Duration = Duration::from_secs(60);
-
-#[derive(Clone, Debug)]
-pub struct Config {
-    pub listen: SocketAddr,
-    pub metrics_listen: Option<SocketAddr>,
-    pub database: Database,
-    /// False lifts every 429, the cap on an address's sockets included.
-    pub rate_limits: bool,
-    /// The peers whose `X-Forwarded-For` counts.
-    pub trusted_proxies: Vec<IpNet>,
-    pub max_sockets: usize,
-    pub max_sockets_per_address: usize,
-    /// How many games are kept ready for their next write.
-    pub cached_games: usize,
-    /// For a request's head, and then again for its body.
-    pub request_timeout: Duration,
-    /// A socket that is silent for this long is pinged, and dropped if it stays so for as long again.
-    pub ping_interval: Duration,
-    pub engines: Engines,
-    pub clock: Clock,
-}
-
-impl Config {
-    pub const MAX_SOCKETS: usize = 16_000;
-    pub const MAX_SOCKETS_PER_ADDRESS: usize = 1_000;
-
-    pub fn new(listen: SocketAddr, database: Database) -> Self {
-        Self {
-            listen,
-            metrics_listen: None,
-            database,
-            rate_limits: true,
-            trusted_proxies: Vec::new(),
-            max_sockets: Self::MAX_SOCKETS,
-            max_sockets_per_address: Self::MAX_SOCKETS_PER_ADDRESS,
-            cached_games: 20_000,
-            request_timeout: Duration::from_secs(10),
-            ping_interval: Duration::from_secs(20),
-            engines: Engines::built_in(),
-            clock: Clock::default(),
-        }
-    }
-}
 
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
@@ -84,20 +40,33 @@ pub struct Server {
 }
 
 impl Server {
-    pub async fn start(config: Config) -> Result<Self, StartError> {
-        // The ports come first, so that a failure there leaves no new database behind.
-        let (listener, address) = listen(config.listen)?;
-        let (metrics_listener, metrics_address) = config.metrics_listen.map(listen).transpose()?.unzip();
-        let app = App::open(config).await?;
-        app.tasks.spawn(http::accept(listener, http::router(&app), app.clone()));
-        if let Some(listener) = metrics_listener {
-            app.tasks.spawn(http::accept(listener, http::metrics_router(&app), app.clone()));
-        }
-        let background = tokio::spawn(run_background(app.clone()));
-        Ok(Self { app, address, metrics_address, background })
+    /// The future is boxed so that the server is compiled in this crate. An `async fn` is compiled in its caller's.
+    pub fn start(config: Config) -> BoxFuture<'static, Result<Self, StartError>> {
+        Box::pin(async move {
+            // The ports come first, so that a failure there leaves no new database behind.
+            let (listener, address) = listen(config.listen)?;
+            let (metrics_listener, metrics_address) = config.metrics_listen.map(listen).transpose()?.unzip();
+            let services = Services::open(&config).await?;
+            let app = Arc::new(App::new(config, services));
+            app.tasks.spawn(connection::accept(listener, router::site(&app), app.clone()));
+            if let Some(listener) = metrics_listener {
+                app.tasks.spawn(connection::accept(listener, router::metrics(&app), app.clone()));
+            }
+            let background = tokio::spawn({
+                let app = app.clone();
+                async move { app.services.run_in_background().await }
+            });
+            Ok(Self { app, address, metrics_address, background })
+        })
     }
 
-    /// With the real port, if port 0 was asked for.
+    /// Resolves if a newer release migrates the database, which it can do only while this server is cut off from it.
+    /// The server cannot use the database after that, and should be shut down.
+    pub async fn outdated(&self) -> OpenError {
+        self.app.services.outdated().await
+    }
+
+    /// It has the real port, if port 0 was asked for.
     pub fn address(&self) -> SocketAddr {
         self.address
     }
@@ -114,8 +83,8 @@ impl Server {
             tracing::warn!(connections = self.app.tasks.len(), "stopping without the clients that are still busy");
         }
         self.background.abort();
-        if time::timeout(CLOSE_TIME, self.app.store.close()).await.is_err() {
-            tracing::warn!("stopping without the database's goodbye; every acknowledged change is saved");
+        if time::timeout(CLOSE_TIME, self.app.services.close()).await.is_err() {
+            tracing::warn!("stopping without waiting for the database to close; every acknowledged change is saved");
         }
     }
 }
@@ -140,17 +109,4 @@ fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr), StartError> 
         io::ErrorKind::AddrInUse => StartError::PortInUse(address),
         _ => StartError::Listen(address, error),
     })
-}
-
-async fn run_background(app: Arc<App>) {
-    let housekeeping = async {
-        loop {
-            time::sleep(HOUSEKEEPING).await;
-            app.limits.forget_idle();
-            if let Err(error) = app.store.prune().await {
-                tracing::warn!(%error, "cannot delete what has expired");
-            }
-        }
-    };
-    tokio::join!(app.store.follow(), app.hub.refresh(&app.store), app.feeds.run(), housekeeping);
 }

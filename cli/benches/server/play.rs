@@ -108,7 +108,7 @@ pub async fn watchers() {
     let plain = Load { think: Duration::from_millis(5), ..Load::new(1, ROUND) };
     println!("one player who thinks for 5 ms, and 1,000 watchers:");
     let with = burdened(plain.clone(), Load { watchers: 1000, ..plain }).await;
-    println!("pushes a second: {:.0}", with[0].updates as f64 / ROUND.as_secs_f64());
+    println!("updates a second: {:.0}", with[0].updates as f64 / ROUND.as_secs_f64());
 }
 
 fn check_delays(what: &str, delays: &Latencies, promised_ms: f64) {
@@ -129,7 +129,7 @@ pub async fn admin() {
         watcher.read_game().await.unwrap();
         delays.record(start.elapsed());
     }
-    check_delays("from starting `admin rename` to a watcher's push", &delays, 1000.0);
+    check_delays("from starting `admin rename` to a watcher's update", &delays, 1000.0);
 }
 
 pub async fn relay() {
@@ -150,7 +150,7 @@ pub async fn relay() {
                 delays.record(start.elapsed());
             }
         }
-        check_delays(&format!("from sending a move to one server to its push from another, {what}"), &delays, 100.0);
+        check_delays(&format!("from sending a move to one server to its update from another, {what}"), &delays, 100.0);
     };
     measure("alone").await;
     let load = Load::new(64, Duration::from_secs(5));

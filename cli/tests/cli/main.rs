@@ -13,6 +13,7 @@ mod leaderboard;
 #[cfg(unix)]
 mod load;
 mod newer_server;
+mod older_database;
 mod play;
 mod players;
 #[path = "../support/program.rs"]

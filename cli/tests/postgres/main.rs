@@ -4,6 +4,7 @@
 mod crowd;
 #[path = "../support/program.rs"]
 mod program;
+mod upgrades;
 
 use std::{env, process::Command, thread};
 
@@ -96,12 +97,12 @@ async fn collisions_across_servers_have_one_winner() {
 }
 
 #[tokio::test]
-async fn news_reaches_the_sockets_of_the_other_server() {
+async fn a_change_reaches_the_sockets_of_the_other_server() {
     let ([_one, two], [left, _]) = pair().await;
     let mut game = left.new_game().await.unwrap();
     let mut watcher = two.client.game_socket(game.id).await.unwrap();
     let mut leaderboard = two.client.leaderboard_socket(BoardName::Online, Period::All, 5).await.unwrap();
-    // With no nudges, each of these would wait for the sweep, and the test would run out of time.
+    // With no notifications, each of these would wait for the sweep, and the test would run out of time.
     let follow = async {
         while game.turn < 30 && !game.legal_moves.is_empty() {
             game = left.play(&game, game.legal_moves[0]).await.unwrap().game;

@@ -104,6 +104,11 @@ impl Program {
     pub async fn stop(&mut self, signal: &str) -> ExitStatus {
         let kill = format!("kill -{signal} {}", self.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        self.exit_status().await
+    }
+
+    /// Waits for the program to end.
+    pub async fn exit_status(&mut self) -> ExitStatus {
         eventually(async || self.child.try_wait().unwrap()).await
     }
 

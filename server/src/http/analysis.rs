@@ -4,12 +4,17 @@ use axum::{Json, extract::State};
 use twenty48_protocol::{Analysis, AnalysisRequest, Hint, HintRequest, Review};
 use utoipa_axum::routes;
 
-use super::{
-    AppState, Routes,
-    extract::{Body, Id},
-    query::NoQuery,
+use crate::{
+    domain::{
+        caller::{Address, Caller},
+        error::Result,
+    },
+    web::{
+        app::{AppState, Routes},
+        extract::{Body, Id},
+        query::NoQuery,
+    },
 };
-use crate::{error::Result, limits::Address, store::Caller};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(hint)).routes(routes!(analyse)).routes(routes!(review))
@@ -27,8 +32,7 @@ async fn hint(
     Id(id): Id,
     Body(request): Body<HintRequest>,
 ) -> Result<Json<Hint>> {
-    app.limits.searches.take(address)?;
-    Ok(Json(app.hints.hint(&app.games, &caller, id, request).await?.0))
+    Ok(Json(app.services.hints.hint(address, &caller, id, request).await?.0))
 }
 
 /// Analyse a board
@@ -41,8 +45,7 @@ async fn analyse(
     address: Address,
     Body(request): Body<AnalysisRequest>,
 ) -> Result<Json<Analysis>> {
-    app.limits.searches.take(address)?;
-    app.hints.analyse(request.board, HintRequest::new(request.engine, request.depth)).await.map(Json)
+    app.services.hints.analyse(address, request.board, HintRequest::new(request.engine, request.depth)).await.map(Json)
 }
 
 /// Review a game
@@ -51,7 +54,5 @@ async fn analyse(
 #[utoipa::path(get, path = "/games/{id}/review", tag = "engines", params(("id" = Uuid, Path)),
     responses((status = 200, description = "The review", body = Review)))]
 async fn review(State(app): AppState, address: Address, Id(id): Id, _: NoQuery) -> Result<Json<Review>> {
-    app.limits.searches.take(address)?;
-    let (replay, _) = app.games.replay(id).await?;
-    app.hints.review(replay).await.map(Json)
+    app.services.hints.review(address, id).await.map(Json)
 }

@@ -1,26 +1,21 @@
 //! Routes for games and replays.
 
-use axum::{Json, extract::State, http::StatusCode, response::Response};
+use axum::{Json, extract::State, http::StatusCode};
 use serde::Deserialize;
 use twenty48_protocol::{
     FramePage, Game, GamePage, LiveGames, MoveRequest, Moved, NewGame, Replay, ScoredReplay, StatusFilter, UndoRequest,
     Uploaded,
 };
-
 use utoipa_axum::routes;
 
-use super::{
-    AppState, Routes,
-    extract::{AnyScope, Body, Id, MaybeCaller, NoKeys, Upgrade},
-    query::{self, Limit, NoQuery, Query},
-};
 use crate::{
-    cursor,
-    error::{Error, Result},
-    limits::Address,
-    socket,
-    store::{Caller, GameKey},
-    view,
+    domain::{caller::Caller, error::Result, view},
+    services::games::OverLimit,
+    web::{
+        app::{AppState, Routes},
+        extract::{AnyScope, Body, Id},
+        query::{self, Limit, NoKeys, NoQuery, Query},
+    },
 };
 
 const REPLAY_LIMIT_BYTES: usize = 256 << 10;
@@ -31,7 +26,6 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(play))
         .routes(routes!(undo))
         .routes(routes!(resign))
-        .routes(routes!(open_game_socket))
         .routes(routes!(list_player_games))
         .routes(routes!(get_replay))
         .routes(routes!(list_frames))
@@ -48,8 +42,7 @@ async fn create_game(
     caller: Caller,
     Body(new): Body<NewGame>,
 ) -> Result<(StatusCode, Json<Game>)> {
-    app.limits.new_games.take(caller.key)?;
-    Ok((StatusCode::CREATED, Json(view::game(&app.games.create(&caller, new.seed).await?))))
+    Ok((StatusCode::CREATED, Json(app.services.games.create(&caller, new.seed).await?)))
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]
@@ -67,14 +60,14 @@ struct LiveQuery {
 #[utoipa::path(get, path = "/games", tag = "games", params(LiveQuery),
     responses((status = 200, description = "The games", body = LiveGames)))]
 async fn list_live_games(State(app): AppState, Query(query): Query<LiveQuery>) -> Result<Json<LiveGames>> {
-    Ok(Json(LiveGames { games: app.store.live_games(query.limit.0).await?.iter().map(view::game).collect() }))
+    Ok(Json(LiveGames { games: app.services.games.live(query.limit.0).await? }))
 }
 
 /// Read a game
 #[utoipa::path(get, path = "/games/{id}", tag = "games", params(("id" = Uuid, Path)),
     responses((status = 200, description = "The game", body = Game)))]
 async fn get_game(State(app): AppState, Id(id): Id, _: NoQuery) -> Result<Json<Game>> {
-    Ok(Json(view::game(&app.store.game(id).await?)))
+    app.services.games.get(id).await.map(Json)
 }
 
 /// Make a move
@@ -84,8 +77,7 @@ async fn get_game(State(app): AppState, Id(id): Id, _: NoQuery) -> Result<Json<G
 #[utoipa::path(post, path = "/games/{id}/moves", tag = "games", security(("token" = [])), params(("id" = Uuid, Path)),
     request_body = MoveRequest, responses((status = 200, description = "What the push did", body = Moved)))]
 async fn play(State(app): AppState, caller: Caller, Id(id): Id, Body(push): Body<MoveRequest>) -> Result<Json<Moved>> {
-    app.limits.moves.take(caller.key)?;
-    let outcome = app.games.play(&caller, id, push).await?;
+    let outcome = app.services.games.play(&caller, id, push, OverLimit::Refuse).await?;
     Ok(Json(view::moved(outcome.before, &outcome.after)))
 }
 
@@ -95,8 +87,7 @@ async fn play(State(app): AppState, caller: Caller, Id(id): Id, Body(push): Body
 #[utoipa::path(post, path = "/games/{id}/undo", tag = "games", security(("token" = [])), params(("id" = Uuid, Path)),
     request_body = Option<UndoRequest>, responses((status = 200, description = "The game a move ago", body = Game)))]
 async fn undo(State(app): AppState, caller: Caller, Id(id): Id, Body(undo): Body<UndoRequest>) -> Result<Json<Game>> {
-    app.limits.moves.take(caller.key)?;
-    Ok(Json(view::game(&app.games.undo(&caller, id, undo.turn).await?.after)))
+    Ok(Json(view::game(&app.services.games.undo(&caller, id, undo.turn, OverLimit::Refuse).await?.after)))
 }
 
 /// End a game
@@ -105,25 +96,7 @@ async fn undo(State(app): AppState, caller: Caller, Id(id): Id, Body(undo): Body
 #[utoipa::path(post, path = "/games/{id}/resign", tag = "games", security(("token" = [])), params(("id" = Uuid, Path)),
     responses((status = 200, description = "The game", body = Game)))]
 async fn resign(State(app): AppState, caller: Caller, Id(id): Id, _: Body<NoKeys>) -> Result<Json<Game>> {
-    Ok(Json(view::game(&app.games.resign(&caller, id).await?.after)))
-}
-
-/// Watch or play on a WebSocket
-///
-/// The server sends `{"type": "game", "game": …}`, and then each change as `moved` or `game`. To play, send the
-/// `Authorization` header or `{"type": "auth", "token": …}`, and then `move`, `hint`, `undo` or `resign` with the
-/// keys of the REST body. Each request gets one reply, in order, which repeats the request's `id`.
-#[utoipa::path(get, path = "/games/{id}/socket", tag = "sockets", security((), ("token" = [])),
-    params(("id" = Uuid, Path)), responses((status = 101, description = "The socket is open")))]
-async fn open_game_socket(
-    State(app): AppState,
-    MaybeCaller(caller): MaybeCaller,
-    address: Address,
-    Id(id): Id,
-    _: NoQuery,
-    upgrade: Upgrade,
-) -> Result<Response> {
-    socket::game::open(app, upgrade, address, caller, id).await
+    Ok(Json(view::game(&app.services.games.resign(&caller, id).await?.after)))
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]
@@ -148,12 +121,7 @@ async fn list_player_games(
     Id(id): Id,
     Query(query): Query<HistoryQuery>,
 ) -> Result<Json<GamePage>> {
-    let (list, Limit(limit)) = (format!("games of {id}"), query.limit);
-    let before = query.cursor.map(|cursor| cursor::decode(&list, &cursor)).transpose()?.map(|[key]| GameKey(key));
-    let games = app.store.games_of(id, query.status, before, limit + 1).await?;
-    let (games, more) = games.split_at(games.len().min(limit as usize));
-    let next = games.last().filter(|_| !more.is_empty()).map(|last| cursor::encode(&list, [last.game.key.0]));
-    Ok(Json(GamePage { games: games.iter().map(view::game).collect(), next }))
+    app.services.games.of_player(id, query.status, query.cursor.as_deref(), query.limit.0).await.map(Json)
 }
 
 /// Download a replay
@@ -162,8 +130,7 @@ async fn list_player_games(
 #[utoipa::path(get, path = "/games/{id}/replay", tag = "replays", params(("id" = Uuid, Path)),
     responses((status = 200, description = "The replay and its score", body = ScoredReplay)))]
 async fn get_replay(State(app): AppState, Id(id): Id, _: NoQuery) -> Result<Json<ScoredReplay>> {
-    let (replay, score) = app.games.replay(id).await?;
-    Ok(Json(ScoredReplay { replay, score }))
+    app.services.replays.get(id).await.map(Json)
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]
@@ -186,14 +153,7 @@ struct FramesQuery {
 #[utoipa::path(get, path = "/games/{id}/frames", tag = "replays", params(("id" = Uuid, Path), FramesQuery),
     responses((status = 200, description = "The frames", body = FramePage)))]
 async fn list_frames(State(app): AppState, Id(id): Id, Query(query): Query<FramesQuery>) -> Result<Json<FramePage>> {
-    let list = format!("frames of {id}");
-    let from = match (query.from, query.cursor) {
-        (Some(_), Some(_)) => return Err(Error::Invalid("give `from` or `cursor`, not both".into())),
-        (None, Some(cursor)) => cursor::decode(&list, &cursor).map(|[turn]| turn as u32)?,
-        (from, None) => from.unwrap_or(0),
-    };
-    let (frames, next) = app.games.frames(id, from, query.limit.0).await?;
-    Ok(Json(FramePage { frames, next: next.map(|turn| cursor::encode(&list, [turn.into()])) }))
+    app.services.replays.frames(id, query.from, query.cursor.as_deref(), query.limit.0).await.map(Json)
 }
 
 /// Upload a replay
@@ -208,7 +168,6 @@ async fn upload_replay(
     AnyScope(caller): AnyScope,
     Body(replay): Body<Replay, REPLAY_LIMIT_BYTES>,
 ) -> Result<(StatusCode, Json<Uploaded>)> {
-    app.limits.new_games.take(caller.key)?;
-    let (uploaded, is_new) = app.games.upload(&caller, replay).await?;
+    let (uploaded, is_new) = app.services.games.upload(&caller, replay).await?;
     Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Json(uploaded)))
 }

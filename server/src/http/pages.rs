@@ -12,8 +12,8 @@ use axum::{
 };
 
 use crate::{
-    app::App,
-    secrets::{Digest, hex, sha256},
+    domain::secrets::{Digest, hex, sha256},
+    web::app::App,
 };
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; \
@@ -31,7 +31,7 @@ const PAGES: [(&str, &str); 5] = [
 #[folder = "../static"]
 struct Static;
 
-pub(super) fn routes() -> Router<Arc<App>> {
+pub(crate) fn routes() -> Router<Arc<App>> {
     let pages = PAGES.into_iter().fold(Router::new(), |router, (path, name)| {
         router.route(path, get(async move |headers: HeaderMap| asset(name, &headers).unwrap_or_else(not_found)))
     });
@@ -41,7 +41,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
     pages.route("/static/{*name}", from(asset)).route("/docs/{name}", from(swagger_ui))
 }
 
-pub(super) fn not_found() -> Response {
+pub(crate) fn not_found() -> Response {
     (StatusCode::NOT_FOUND, asset("not-found.html", &HeaderMap::new()).unwrap_or_default()).into_response()
 }
 

@@ -8,17 +8,16 @@ use axum::{
 use twenty48_protocol::{Claim, NewPairing, NewPlayer, Pairing, Player, PlayerWithToken, Rename, Tokens};
 use utoipa_axum::routes;
 
-use super::{
-    AppState, Routes,
-    extract::{AnyScope, Body, Id, NoKeys, Segment, bearer},
-    query::NoQuery,
-};
 use crate::{
-    error::{Error, Result},
-    limits::Address,
-    name::Name,
-    secrets::{code_digest, sha256},
-    store::Caller,
+    domain::{
+        caller::{Address, Caller},
+        error::Result,
+    },
+    web::{
+        app::{AppState, Routes},
+        extract::{AnyScope, Body, Id, Segment, bearer},
+        query::{NoKeys, NoQuery},
+    },
 };
 
 pub(super) fn routes() -> Routes {
@@ -41,51 +40,42 @@ async fn create_player(
     address: Address,
     Body(new): Body<NewPlayer>,
 ) -> Result<(StatusCode, Json<PlayerWithToken>)> {
-    let name = new.name.as_deref().map(Name::parse).transpose()?;
-    app.limits.new_players.take(address)?;
-    let player =
-        app.store.create_player(name, new.bot).await.inspect_err(|_| app.limits.new_players.give_back(address));
-    Ok((StatusCode::CREATED, Json(player?)))
+    Ok((StatusCode::CREATED, Json(app.services.players.sign_up(address, new).await?)))
 }
 
 /// Read one's own player
 #[utoipa::path(get, path = "/players/me", tag = "players", security(("token" = [])),
     responses((status = 200, description = "The player", body = Player)))]
 async fn get_me(State(app): AppState, AnyScope(caller): AnyScope, _: NoQuery) -> Result<Json<Player>> {
-    app.store.player(caller.player.id).await.map(Json).map_err(caller_is_gone)
+    app.services.players.get_own(&caller).await.map(Json)
 }
 
 /// Change one's name
 #[utoipa::path(patch, path = "/players/me", tag = "players", security(("token" = [])), request_body = Rename,
     responses((status = 200, description = "The player", body = Player)))]
 async fn rename_me(State(app): AppState, caller: Caller, Body(rename): Body<Rename>) -> Result<Json<Player>> {
-    app.store.rename(caller.player.id, Name::parse(&rename.name)?).await.map(Json).map_err(caller_is_gone)
+    app.services.players.rename(&caller, &rename.name).await.map(Json)
 }
 
 /// Delete one's player
 #[utoipa::path(delete, path = "/players/me", tag = "players", security(("token" = [])),
     responses((status = 204, description = "Its tokens, games and ranks are gone")))]
 async fn delete_me(State(app): AppState, caller: Caller, _: Body<NoKeys>) -> Result<StatusCode> {
-    app.store.remove_player(caller.player.id).await.map(|()| StatusCode::NO_CONTENT).map_err(caller_is_gone)
-}
-
-/// A player that was deleted since its token was checked.
-fn caller_is_gone(error: Error) -> Error {
-    if matches!(error, Error::NotFound(_)) { Error::UnknownToken } else { error }
+    app.services.players.delete(&caller).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// Read a player
 #[utoipa::path(get, path = "/players/{id}", tag = "players", params(("id" = uuid::Uuid, Path)),
     responses((status = 200, description = "The player", body = Player)))]
 async fn get_player(State(app): AppState, Id(id): Id, _: NoQuery) -> Result<Json<Player>> {
-    app.store.player(id).await.map(Json)
+    app.services.players.get(id).await.map(Json)
 }
 
 /// List one's tokens
 #[utoipa::path(get, path = "/players/me/tokens", tag = "pairing", security(("token" = [])),
     responses((status = 200, description = "All of them", body = Tokens)))]
 async fn list_tokens(State(app): AppState, caller: Caller, _: NoQuery) -> Result<Json<Tokens>> {
-    Ok(Json(Tokens { tokens: app.store.tokens(&caller).await? }))
+    Ok(Json(Tokens { tokens: app.services.players.tokens(&caller).await? }))
 }
 
 /// Revoke a token
@@ -94,7 +84,7 @@ async fn list_tokens(State(app): AppState, caller: Caller, _: NoQuery) -> Result
 #[utoipa::path(delete, path = "/players/me/tokens/{id}", tag = "pairing", security(("token" = [])),
     params(("id" = uuid::Uuid, Path)), responses((status = 204, description = "It is gone")))]
 async fn revoke_token(State(app): AppState, caller: Caller, Id(id): Id, _: Body<NoKeys>) -> Result<StatusCode> {
-    app.store.revoke(caller.key, id).await.map(|()| StatusCode::NO_CONTENT)
+    app.services.players.revoke(&caller, id).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// Make a pairing code
@@ -107,8 +97,7 @@ async fn create_pairing(
     caller: Caller,
     Body(new): Body<NewPairing>,
 ) -> Result<(StatusCode, Json<Pairing>)> {
-    let pairing = app.store.create_pairing(caller.player.id, new.scope, Some(&caller)).await;
-    Ok((StatusCode::CREATED, Json(pairing.map_err(caller_is_gone)?)))
+    Ok((StatusCode::CREATED, Json(app.services.players.create_pairing(&caller, new.scope).await?)))
 }
 
 /// Claim a pairing code
@@ -125,17 +114,6 @@ async fn claim_pairing(
     Segment(code): Segment,
     Body(claim): Body<Claim>,
 ) -> Result<Json<PlayerWithToken>> {
-    let token = claim.merge.then(|| bearer(&headers)).transpose()?;
-    app.limits.unknown_codes.take(address)?;
-    let claimed = match token {
-        Some(token) => {
-            let player = app.store.claim_and_merge(code_digest(&code), sha256(token)).await;
-            player.map(|player| PlayerWithToken { player, token: token.into() })
-        }
-        None => app.store.claim(code_digest(&code)).await,
-    };
-    if !matches!(claimed, Err(Error::NotFound(_))) {
-        app.limits.unknown_codes.give_back(address);
-    }
-    claimed.map(Json)
+    let merging_token = claim.merge.then(|| bearer(&headers)).transpose()?;
+    app.services.players.claim(address, &code, merging_token).await.map(Json)
 }

@@ -1,54 +1,73 @@
-//! A game's socket: requests and their replies, and the changes that other connections make.
+//! A game's socket, which answers requests and sends an update for each change that another connection makes.
 
 use std::{pin::pin, sync::Arc};
 
-use axum::{extract::ws::close_code, response::Response};
+use axum::{
+    extract::{State, ws::close_code},
+    response::Response,
+};
 use twenty48_core::Game;
 use twenty48_protocol::{Action, Message};
+use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::{
-    link::{self, Closed, Incoming, Link},
+    link::{self, Closed, Incoming, Link, Upgrade},
     request::{self, Request},
 };
 use crate::{
-    app::App,
-    error::{Error, Result},
-    games::Outcome,
-    http::Upgrade,
-    hub::{Version, Watch},
-    limits::Address,
-    secrets::sha256,
-    store::{Caller, Snapshot},
-    view,
+    domain::{
+        caller::Address,
+        error::{Error, Result},
+        game::Snapshot,
+        view,
+    },
+    live::hub::{Version, Watch},
+    services::{
+        games::{Outcome, OverLimit},
+        players::Login,
+    },
+    web::{
+        app::{App, AppState, Routes},
+        extract::{Id, MaybeCaller},
+        query::NoQuery,
+    },
 };
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(open_game_socket))
+}
 
 struct Session {
     app: Arc<App>,
     address: Address,
     id: Uuid,
-    /// The caller, and the hub's epoch for it as of when its token was last checked.
-    login: Option<(Caller, Option<u64>)>,
+    login: Option<Login>,
     watch: Watch,
     /// The newest game that the client has been sent.
     shown: (Version, Game),
 }
 
-pub(crate) async fn open(
-    app: Arc<App>,
-    upgrade: Upgrade,
+/// Watch or play on a WebSocket
+///
+/// The server sends `{"type": "game", "game": …}`, and then each change as `moved` or `game`. To play, send the
+/// `Authorization` header or `{"type": "auth", "token": …}`, and then `move`, `hint`, `undo` or `resign` with the
+/// keys of the REST body. Each request gets one reply, in order, which repeats the request's `id`.
+#[utoipa::path(get, path = "/games/{id}/socket", tag = "sockets", security((), ("token" = [])),
+    params(("id" = Uuid, Path)), responses((status = 101, description = "The socket is open")))]
+async fn open_game_socket(
+    State(app): AppState,
+    MaybeCaller(caller): MaybeCaller,
     address: Address,
-    caller: Option<Caller>,
-    id: Uuid,
+    Id(id): Id,
+    _: NoQuery,
+    upgrade: Upgrade,
 ) -> Result<Response> {
-    let watch = app.hub.watch(&app.store.game(id).await?);
-    // Whatever changes after this second look reaches the watch.
-    let first = Arc::new(app.store.game(id).await?);
-    app.hub.publish(&first);
-    let (login, shown) = (caller.map(|caller| (caller, None)), (Version::of(&first), first.game.state));
+    let (first, watch) = app.services.games.watch(id).await?;
+    let (login, shown) = (caller.map(Login::from), (Version::of(&first), first.game.state));
     let mut session = Box::new(Session { app: app.clone(), address, id, login, watch, shown });
     link::upgrade(&app, upgrade, address, async move |mut link| {
-        let greeting = Box::pin(link.push(Message::Game { game: view::game(&first) }));
+        let greeting = Box::pin(link.send_update(Message::Game { game: view::game(&first) }));
         drop(first);
         match greeting.await {
             Ok(()) => session.run(&mut link).await,
@@ -58,7 +77,7 @@ pub(crate) async fn open(
 }
 
 impl Session {
-    /// The work is boxed, so that a socket that waits holds no room for it.
+    /// The work on each message is boxed, so that an idle socket does not hold the memory for it.
     async fn run(&mut self, link: &mut Link) -> Closed {
         loop {
             let work = {
@@ -75,8 +94,8 @@ impl Session {
     async fn handle(&mut self, link: &mut Link, incoming: Incoming<Option<Arc<Snapshot>>>) -> Result<(), Closed> {
         let text = match incoming {
             Incoming::Message(text) => text,
-            Incoming::News(Some(snapshot)) => return self.show(link, &snapshot).await,
-            Incoming::News(None) => return Err(link.close(close_code::NORMAL, "the game was deleted").await),
+            Incoming::Update(Some(snapshot)) => return self.show(link, &snapshot).await,
+            Incoming::Update(None) => return Err(link.close(close_code::NORMAL, "the game was deleted").await),
         };
         let Request { id, needs_token, action } = request::read(text.as_deref());
         drop(text);
@@ -90,7 +109,7 @@ impl Session {
         };
         let Some(seen) = seen else { return link.reply(reply, id).await };
 
-        // Others' changes up to the game in the reply go ahead of it, so the client never sees the game go backwards.
+        // Updates that are older than the game in the reply go before it, so the client never sees the game go backwards.
         let mut update = self.watch.try_next();
         while let Some(earlier) = update.take_if(|update| update.game.revision < seen.game.revision) {
             self.show(link, &earlier).await?;
@@ -108,7 +127,7 @@ impl Session {
         }
     }
 
-    /// Pushes a snapshot, unless the client has seen it: as `moved` if it is one move on, and otherwise as `game`.
+    /// Sends an update, unless the client has seen this game: `moved` if it is one move on, and otherwise `game`.
     async fn show(&mut self, link: &mut Link, snapshot: &Snapshot) -> Result<(), Closed> {
         if !self.shown.0.is_behind(snapshot) {
             return Ok(());
@@ -120,53 +139,37 @@ impl Session {
             true => Message::Moved(view::moved(before, snapshot)),
             false => Message::Game { game: view::game(snapshot) },
         };
-        link.push(message).await
+        link.send_update(message).await
     }
 
     /// Returns the reply, and what the request did to the game.
     async fn act(&mut self, needs_token: bool, action: Result<Action>) -> Result<(Message, Option<Outcome>)> {
+        let (services, id) = (&self.app.services, self.id);
         if needs_token {
-            self.check_login().await?;
+            services.players.check(self.login.as_mut().ok_or(Error::NoToken)?).await?;
         }
-        let (app, id) = (&*self.app, self.id);
-        let caller = || self.login.as_ref().map(|(caller, _)| caller).ok_or(Error::NoToken);
+        let caller = || self.login.as_ref().map(|login| &login.caller).ok_or(Error::NoToken);
         let as_game = |outcome: Outcome| (Message::Game { game: view::game(&outcome.after) }, outcome);
         let (reply, outcome) = match action? {
             Action::Auth { token } => {
-                let caller = Box::pin(app.store.authenticate(sha256(token.trim()))).await?;
+                let caller = Box::pin(services.players.authenticate(&token)).await?;
                 caller.require_full()?;
-                self.login = Some((caller, None));
+                self.login = Some(caller.into());
                 return Ok((Message::Authenticated, None));
             }
             Action::Move(request) => {
-                app.limits.moves.wait(caller()?.key).await;
-                let outcome = app.games.play(caller()?, id, request).await?;
+                let outcome = services.games.play(caller()?, id, request, OverLimit::Wait).await?;
                 (Message::Moved(view::moved(outcome.before, &outcome.after)), outcome)
             }
             Action::Undo(request) => {
-                app.limits.moves.wait(caller()?.key).await;
-                as_game(Box::pin(app.games.undo(caller()?, id, request.turn)).await?)
+                as_game(Box::pin(services.games.undo(caller()?, id, request.turn, OverLimit::Wait)).await?)
             }
-            Action::Resign => as_game(Box::pin(app.games.resign(caller()?, id)).await?),
+            Action::Resign => as_game(Box::pin(services.games.resign(caller()?, id)).await?),
             Action::Hint(request) => {
-                app.limits.searches.take(self.address)?;
-                let (hint, outcome) = Box::pin(app.hints.hint(&app.games, caller()?, id, request)).await?;
+                let (hint, outcome) = Box::pin(services.hints.hint(self.address, caller()?, id, request)).await?;
                 (Message::Hint(hint), outcome)
             }
         };
         Ok((reply, Some(outcome)))
-    }
-
-    /// Looks the token up again if anything has happened to its player since it last did.
-    async fn check_login(&mut self) -> Result<()> {
-        let (caller, checked_at) = self.login.as_mut().ok_or(Error::NoToken)?;
-        loop {
-            let (player, epoch) = (caller.key, self.app.hub.epoch(caller.key));
-            if *checked_at == Some(epoch) {
-                return caller.require_full();
-            }
-            *caller = Box::pin(self.app.store.authenticate(caller.token_sha256)).await?;
-            *checked_at = (caller.key == player).then_some(epoch);
-        }
     }
 }

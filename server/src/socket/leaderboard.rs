@@ -1,52 +1,71 @@
-//! A leaderboard's socket: its first page, whenever that changes.
+//! A leaderboard's socket, which sends the first page whenever that changes.
 
-use std::{pin::pin, sync::Arc};
+use std::pin::pin;
 
-use axum::response::Response;
+use axum::{extract::State, response::Response};
+use serde::Deserialize;
 use twenty48_protocol::{BoardName, Message, Period};
+use utoipa_axum::routes;
 
 use super::{
-    link::{self, Closed, Incoming},
+    link::{self, Closed, Incoming, Upgrade},
     request,
 };
 use crate::{
-    app::App,
-    error::{Error, Result},
-    feeds::Edition,
-    http::Upgrade,
-    limits::Address,
-    view,
+    domain::{
+        caller::Address,
+        error::{Error, Result},
+        view::Selection,
+    },
+    web::{
+        app::{AppState, Routes},
+        extract::MaybeCaller,
+        query::{Limit, Query},
+    },
 };
 
-pub(crate) async fn open(
-    app: Arc<App>,
-    upgrade: Upgrade,
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(open_leaderboard_socket))
+}
+
+#[derive(Deserialize, utoipa::IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct FeedQuery {
+    /// `overall` by default.
+    board: Option<BoardName>,
+    /// `all` by default.
+    period: Option<Period>,
+    #[serde(default)]
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 100, default = 20)]
+    limit: Limit,
+}
+
+/// Follow a leaderboard on a WebSocket
+///
+/// The server sends `{"type": "leaderboard", …}` with the keys of the first page, at once and then within a second
+/// of each change to that page.
+#[utoipa::path(get, path = "/leaderboard/socket", tag = "sockets", params(FeedQuery),
+    responses((status = 101, description = "The socket is open")))]
+async fn open_leaderboard_socket(
+    State(app): AppState,
+    _: MaybeCaller,
     address: Address,
-    board: BoardName,
-    period: Period,
-    limit: u32,
+    Query(query): Query<FeedQuery>,
+    upgrade: Upgrade,
 ) -> Result<Response> {
-    let mut feed = app.feeds.subscribe(board, period);
-    let mut shown = Arc::new(app.feeds.read(board, period).await?);
+    let mut feed = app.services.leaderboards.follow(Selection::new(query.board, query.period)?, query.limit.0).await?;
     link::upgrade(&app, upgrade, address, async move |mut link| {
-        let message = |edition: &Edition| Message::Leaderboard(view::leaderboard(board, period, &edition.page, limit));
-        let mut outcome = link.push(message(&shown)).await;
+        let mut outcome = link.send_update(Message::Leaderboard(feed.page())).await;
         while outcome.is_ok() {
             let incoming = link.next(pin!(feed.changed())).await;
             outcome = match incoming {
-                Ok(Incoming::News(Ok(()))) => {
-                    // A round of the feed that began before this socket's own first read may be older than it.
-                    let edition = feed.borrow_and_update().clone().filter(|edition| edition.as_of > shown.as_of);
-                    match edition.map(|edition| std::mem::replace(&mut shown, edition)) {
-                        Some(old) if !old.page.starts_like(&shown.page, limit) => link.push(message(&shown)).await,
-                        _ => Ok(()),
-                    }
-                }
+                Ok(Incoming::Update(Some(()))) => link.send_update(Message::Leaderboard(feed.page())).await,
                 Ok(Incoming::Message(text)) => {
                     let refusal = link.refusal(Error::Invalid("this socket only sends, and takes no request".into()));
                     link.reply(refusal, request::read(text.as_deref()).id).await
                 }
-                Ok(Incoming::News(Err(_))) | Err(Closed) => Err(Closed),
+                Ok(Incoming::Update(None)) | Err(Closed) => Err(Closed),
             };
         }
         Closed

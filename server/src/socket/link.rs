@@ -11,7 +11,11 @@ use std::{
 
 use axum::{
     body::Bytes,
-    extract::ws::{self, CloseFrame, WebSocket, close_code},
+    extract::{
+        FromRequestParts, WebSocketUpgrade,
+        ws::{self, CloseFrame, WebSocket, close_code},
+    },
+    http::request::Parts,
     response::Response,
 };
 use futures_util::{FutureExt, future::BoxFuture};
@@ -19,31 +23,51 @@ use tokio::time::{self, Instant, Interval};
 use tokio_util::sync::WaitForCancellationFutureOwned;
 use twenty48_protocol::{Message, RequestId, SocketMessage};
 
-use super::{gate::Pass, json};
 use crate::{
-    app::App,
-    error::{Error, Result},
-    http::{Trace, Upgrade, problem},
-    limits::Address,
+    domain::{
+        caller::Address,
+        error::{Error, Result},
+    },
+    live::socket_caps::Slot,
+    web::{app::App, observe::Trace, problem::problem},
 };
 
 const MESSAGE_LIMIT_BYTES: usize = 4 << 10;
-/// Room for a request or two. The default is 128 KiB, which would be nearly all that an idle socket costs.
+/// This is room for a request or two. The default of 128 KiB would be nearly all the memory of an idle socket.
 const READ_BUFFER_BYTES: usize = 128;
-/// More than the longest message. It bounds the pongs owed to a client that pings and never reads.
+/// This is more than the longest message. It bounds the pongs owed to a client that pings and never reads.
 const WRITE_BUFFER_LIMIT_BYTES: usize = 128 << 10;
-/// How long a peer gets to read a close frame. Closing on its unread bytes would reset the connection first.
+/// This is room for nearly any `moved` message, so that writing one allocates once.
+const USUAL_MESSAGE_BYTES: usize = 1024;
+/// How long a client gets to read a close frame. Closing at once could reset the connection before it has.
 const LINGER: Duration = Duration::from_millis(500);
 
-/// The socket has ended, and there is nothing more to say on it.
+/// A request to open a WebSocket.
+pub(super) struct Upgrade(WebSocketUpgrade, Trace);
+
+impl<S: Send + Sync> FromRequestParts<S> for Upgrade {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let trace = *parts.extensions.get().expect("`observe` adds the id");
+        match WebSocketUpgrade::from_request_parts(parts, state).await {
+            Ok(upgrade) => Ok(Self(upgrade, trace)),
+            Err(cause) => Err(Error::Malformed(format!("this route takes a WebSocket upgrade: {cause}"))),
+        }
+    }
+}
+
+/// The socket has ended, and nothing more can be sent on it.
 pub(super) struct Closed;
 
 pub(super) enum Incoming<T> {
     /// A message from the client. Only a text one can be a request.
     Message(Option<ws::Utf8Bytes>),
-    News(T),
+    /// What the socket watches has changed.
+    Update(T),
 }
 
+/// One open WebSocket.
 pub(super) struct Link {
     socket: WebSocket,
     pings: Interval,
@@ -51,7 +75,7 @@ pub(super) struct Link {
     silences: u8,
     stopping: Pin<Box<WaitForCancellationFutureOwned>>,
     trace: Trace,
-    _pass: Pass,
+    _slot: Slot,
 }
 
 /// Answers the upgrade, unless the caps forbid it, and then runs `session`. A shutdown waits for it.
@@ -61,7 +85,7 @@ pub(super) fn upgrade<F: Future<Output = Closed> + Send + 'static>(
     address: Address,
     session: impl FnOnce(Box<Link>) -> F + Send + 'static,
 ) -> Result<Response> {
-    let (pass, tracked) = (app.sockets.admit(address)?, app.tasks.token());
+    let (slot, tracked) = (app.services.socket_caps.admit(address)?, app.tasks.token());
     let (stopping, interval) = (Box::pin(app.stopping.child_token().cancelled_owned()), app.config.ping_interval);
     let upgrade = (upgrade.read_buffer_size(READ_BUFFER_BYTES).write_buffer_size(0))
         .max_write_buffer_size(WRITE_BUFFER_LIMIT_BYTES)
@@ -70,20 +94,23 @@ pub(super) fn upgrade<F: Future<Output = Closed> + Send + 'static>(
     Ok(upgrade.on_upgrade(async move |socket| {
         let mut pings = time::interval_at(Instant::now() + interval, interval);
         pings.set_missed_tick_behavior(time::MissedTickBehavior::Delay);
-        let link = Box::new(Link { socket, pings, silences: 0, stopping, trace, _pass: pass });
-        // A task of its own holds only the session, and not all that the upgrade needed.
+        let link = Box::new(Link { socket, pings, silences: 0, stopping, trace, _slot: slot });
+        // A new task holds only the session, and frees the memory that the upgrade needed.
         tokio::spawn(session(link).map(|Closed| drop(tracked)));
     }))
 }
 
 impl Link {
-    /// Waits for a message or for `news`, whichever comes first, and keeps the socket alive meanwhile.
+    /// Waits for a message or for `update`, whichever comes first, and keeps the socket alive meanwhile.
     ///
-    /// An idle socket holds this future, so what is rare is boxed, and `news` stays where its caller pinned it.
-    pub(super) async fn next<T>(&mut self, mut news: Pin<&mut impl Future<Output = T>>) -> Result<Incoming<T>, Closed> {
+    /// An idle socket holds this future, so it is kept small: rare steps are boxed, and the caller pins `update`.
+    pub(super) async fn next<T>(
+        &mut self,
+        mut update: Pin<&mut impl Future<Output = T>>,
+    ) -> Result<Incoming<T>, Closed> {
         loop {
             let chore: BoxFuture<'_, Result<(), Closed>> = tokio::select! {
-                news = &mut news => return Ok(Incoming::News(news)),
+                update = &mut update => return Ok(Incoming::Update(update)),
                 () = &mut self.stopping => self.close(close_code::AWAY, "the server is stopping").map(Err).boxed(),
                 message = self.socket.recv() => {
                     self.silences = 0;
@@ -116,7 +143,7 @@ impl Link {
         Message::Error(self.trace.span().in_scope(|| problem(error)))
     }
 
-    pub(super) fn push(&mut self, message: Message) -> impl Future<Output = Result<(), Closed>> {
+    pub(super) fn send_update(&mut self, message: Message) -> impl Future<Output = Result<(), Closed>> {
         self.send(&SocketMessage { message, id: None })
     }
 
@@ -128,19 +155,21 @@ impl Link {
         self.send(&SocketMessage { message, id: Some(id) })
     }
 
-    /// Not `async`, so that the future holds only the text.
+    /// This is not `async`, so that the future holds only the text and not the message.
     fn send<'a>(&'a mut self, message: &SocketMessage) -> impl Future<Output = Result<(), Closed>> + use<'a> {
-        self.transmit(ws::Message::Text(json::write(message).try_into().expect("JSON is UTF-8")))
+        let mut json = Vec::with_capacity(USUAL_MESSAGE_BYTES);
+        serde_json::to_writer(&mut json, message).expect("a message is plain data");
+        self.transmit(ws::Message::Text(json.try_into().expect("JSON is UTF-8")))
     }
 
-    /// A client that reads nothing for as long as a dead one is given is dropped like one.
+    /// A client that reads nothing for two ping intervals is dropped, as a silent one is.
     async fn transmit(&mut self, message: ws::Message) -> Result<(), Closed> {
-        let patience = self.pings.period() * 2;
+        let time_limit = self.pings.period() * 2;
         let mut sending = pin!(self.socket.send(message));
         // Nearly every message goes at once, and so needs no timer.
         let sent = match poll_fn(|context| Poll::Ready(sending.as_mut().poll(context))).await {
             Poll::Ready(sent) => sent,
-            Poll::Pending => Box::pin(time::timeout(patience, sending)).await.map_err(|_| Closed)?,
+            Poll::Pending => Box::pin(time::timeout(time_limit, sending)).await.map_err(|_| Closed)?,
         };
         sent.map_err(|_| Closed)
     }
@@ -160,7 +189,7 @@ impl Link {
     }
 }
 
-/// The close code and reason for a message that could not be read, if the client can mend it.
+/// The close code and reason for a message that could not be read, if the fault is the client's.
 fn complaint(error: &axum::Error) -> Option<(u16, &'static str)> {
     match error.source()?.downcast_ref()? {
         tungstenite::Error::Capacity(_) => Some((close_code::SIZE, "a message may be at most 4 KiB")),

@@ -1,10 +1,13 @@
-//! The WebSocket door.
+//! The WebSocket routes. Like the HTTP handlers, they only translate between a client and the services.
 
-pub(crate) mod game;
-mod gate;
-mod json;
-pub(crate) mod leaderboard;
+mod game;
+mod leaderboard;
 mod link;
 mod request;
 
-pub(crate) use gate::Gate;
+use crate::web::app::Routes;
+
+/// The routes under `/api/v1`.
+pub(crate) fn routes() -> Routes {
+    game::routes().merge(leaderboard::routes())
+}

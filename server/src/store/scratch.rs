@@ -2,22 +2,28 @@
 
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use rand::seq::IteratorRandom;
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 use twenty48_core::Seed;
-use twenty48_protocol::Mode;
 use uuid::Uuid;
 
 use super::{
-    Access, Database, GameRecord, PlayerKey,
-    database::Backend,
-    games,
-    lists::{self, Bests, Counts, List},
-    ranks,
-    sql::{Db, params},
+    db::{access::Access, backend::Backend, connection::Db, copy, location::Database, postgres, value::params},
+    queries::{game_rows, ranks},
 };
-use crate::{clock::Clock, error::Result};
+use crate::{
+    clock::Clock,
+    domain::{
+        error::Result,
+        game::GameRecord,
+        keys::{GameKey, PlayerKey},
+        kind::Kind,
+        packed_moves::CHUNK_MOVES,
+        rank::{self, Bests, Counts},
+        secrets::sha256,
+    },
+};
 
 /// Names a scratch PostgreSQL server, as a URL with no database and no query.
 const POSTGRES_VARIABLE: &str = "TWENTY48_TEST_POSTGRES";
@@ -43,11 +49,8 @@ impl ScratchDatabase {
     }
 
     pub async fn postgres(server: &str) -> Self {
-        let name = format!("scratch_{:x}", rand::random::<u64>());
-        let mut admin = PgConnection::connect(&format!("{server}/postgres")).await.expect("the scratch server answers");
-        let create = sqlx::query(AssertSqlSafe(format!("CREATE DATABASE {name}")));
-        create.execute(&mut admin).await.expect("the scratch server makes a database");
-        Self { database: format!("{server}/{name}").parse().expect("a name keeps a URL valid"), _folder: None }
+        let url = postgres::create_scratch_database(server).await.expect("the scratch server makes a database");
+        Self { database: url.parse().expect("a name keeps a URL valid"), _folder: None }
     }
 
     pub fn database(&self) -> Database {
@@ -63,7 +66,24 @@ impl ScratchDatabase {
         ids.expect("the database has no players")
     }
 
-    /// Runs a statement behind the store's back, to damage a database that a server has set up. Returns the rows changed.
+    /// Gives this empty database the rows of a SQLite file, and that file's version of the schema.
+    pub async fn restore_without_migrating(&self, file: &[u8]) {
+        let original = Self::sqlite();
+        std::fs::write(original.database.argument(), file).expect("the temporary folder takes a file");
+        let source = Backend::open(&original.database, Access::Read).await.expect("the file is a twenty48 database");
+        let target = Backend::open_as_of(&self.database, Access::CopyTo, source.schema).await;
+        let target = target.expect("no server is running");
+        copy::copy(&source, &target, &mut |_, _| {}).await.expect("the database is empty");
+        tokio::join!(source.close(), target.close());
+    }
+
+    /// Takes the locks that a running server of a release with this `schema` holds. Awaiting the result gives them up.
+    pub async fn connect_as_server(&self, schema: i64) -> BoxFuture<'static, ()> {
+        let backend = Backend::open_as_of(&self.database, Access::Serve, schema).await.expect("it has that schema");
+        Box::pin(async move { backend.close().await })
+    }
+
+    /// Runs one statement on a database that a server has set up, to damage it. Returns how many rows changed.
     pub async fn tamper(&self, sql: &'static str) -> u64 {
         let backend = Backend::open(&self.database, Access::Admin).await.expect("a server has set the database up");
         let changed = async { backend.bulk_writer().await?.execute(sql, params![]).await }.await;
@@ -83,30 +103,31 @@ async fn fill(db: &mut Db, players: u32) -> Result<Vec<Uuid>> {
             let time = now - Duration::from_secs(365 * 86_400) / players * (players - number);
             let game = random_game(number.into(), time);
             let mut bests = Bests::new();
-            lists::improve(&mut bests, &game, false, List::first_current(now));
+            rank::improve(&mut bests, &game, false, now);
             for (list, place) in bests {
                 rank_rows.push(ranks::row(game.player, list, place));
-                lists::count(&mut counts, list, place, 1);
+                rank::count(&mut counts, list, place, 1);
             }
             player_rows.push(params![id, name.clone(), name, false, 1_i64, time]);
-            game_rows.push(games::all_columns(&game));
-            seed_rows.push(params![crate::secrets::sha256(game.state.seed().as_bytes()), game.key]);
+            game_rows.push(game_rows::all_columns(&game));
+            seed_rows.push(params![sha256(game.state.seed().as_bytes()), game.key]);
             ids.push(id);
         }
         db.insert_rows("INSERT INTO players (id, name, folded_name, bot, games, created_at)", player_rows, "").await?;
-        db.insert_rows(games::INSERT, game_rows, "").await?;
+        db.insert_rows(game_rows::INSERT_MANY, game_rows, "").await?;
         db.insert_rows("INSERT INTO seeds (sha256, game)", seed_rows, "").await?;
         db.insert_rows(ranks::INSERT, rank_rows, "").await?;
     }
-    ranks::add_counts(db, counts).await?;
-    db.commit().await.map(|()| ids)
+    ranks::add_counts(db, ranks::count_rows(counts)).await?;
+    db.commit().await?;
+    Ok(ids)
 }
 
 /// A finished game that fits in its own row. A new database numbers its players and games from 1.
 fn random_game(key: i64, time: jiff::Timestamp) -> GameRecord {
-    let mut game = GameRecord::new(PlayerKey(key), Mode::Device, Seed::new(rand::random()), false, time);
-    game.key = super::GameKey(key);
-    while game.state.turn() < super::record::CHUNK_MOVES
+    let mut game = GameRecord::new(PlayerKey(key), Kind::Uploaded, Seed::new(rand::random()), false, time);
+    game.key = GameKey(key);
+    while game.state.turn() < CHUNK_MOVES
         && let Some(direction) = game.state.board().legal_moves().choose(&mut rand::rng())
     {
         game.play(direction, time);

@@ -5,7 +5,7 @@
 use std::net::SocketAddr;
 
 use serde_json::Value;
-use twenty48_server::{Admin, Clock, Config, Database, Server};
+use twenty48_server::{Admin, Clock, Config, Database, Server, testing::ScratchDatabase};
 
 use crate::harness::Raw;
 
@@ -39,15 +39,28 @@ async fn a_version_1_database_of_a_killed_server_opens_whole() {
     assert_eq!(open(&files, include_str!("../fixtures/v1-killed.jsonl")).await, (2, 5));
 }
 
-/// Serves the files, each named by its suffix, and checks the answers. Returns how many players and games are verified.
+/// The same rows in a new database of schema 1, which under `cargo xtask postgres` is a PostgreSQL one.
+#[tokio::test]
+async fn a_version_1_database_of_either_kind_is_migrated_whole() {
+    let scratch = ScratchDatabase::new().await;
+    scratch.restore_without_migrating(include_bytes!("../fixtures/v1.db")).await;
+    assert_eq!(serve(scratch.database(), include_str!("../fixtures/v1.jsonl")).await, (3, 9));
+}
+
+/// Serves the files, each of which is named by its suffix.
 async fn open(files: &[(&str, &[u8])], answers: &str) -> (u64, u64) {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("twenty48.db");
     for (suffix, bytes) in files {
         std::fs::write(folder.path().join(format!("twenty48.db{suffix}")), bytes).unwrap();
     }
+    serve(Database::file(file), answers).await
+}
+
+/// Serves a database and checks the answers. Returns how many players and games are verified.
+async fn serve(database: Database, answers: &str) -> (u64, u64) {
     let mut lines = answers.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let mut config = Config::new(SocketAddr::from(([127, 0, 0, 1], 0)), Database::file(&file));
+    let mut config = Config::new(SocketAddr::from(([127, 0, 0, 1], 0)), database.clone());
     config.clock = Clock::manual(lines.next().unwrap()["now"].as_str().unwrap().parse().unwrap());
     let server = Server::start(config).await.unwrap();
 
@@ -59,7 +72,7 @@ async fn open(files: &[(&str, &[u8])], answers: &str) -> (u64, u64) {
         assert_eq!(step["status"], reply.status, "{step}");
         assert!(holds(&serde_json::from_slice(&reply.body).unwrap(), &step["reply"]), "{step}\n{}", reply.text());
     }
-    let verdict = Admin::open(&Database::file(&file)).await.unwrap().verify(&mut |_, _| {}).await.unwrap();
+    let verdict = Admin::open(&database).await.unwrap().verify(&mut |_, _| {}).await.unwrap();
     assert_eq!(verdict.faults, [""; 0]);
     (verdict.players, verdict.games)
 }

@@ -152,10 +152,10 @@ async fn a_watcher_that_reads_late_goes_forward_to_the_newest_game() {
     let end = json!(ada.play_until(&game, u32::MAX).await);
     let mut turn = 0;
     loop {
-        let push = watcher.receive().await;
-        let next = push["game"]["turn"].as_u64().unwrap();
-        assert!(next == turn + 1 || (next > turn && push["type"] == "game"), "after turn {turn}: {push}");
-        if push["game"] == end {
+        let update = watcher.receive().await;
+        let next = update["game"]["turn"].as_u64().unwrap();
+        assert!(next == turn + 1 || (next > turn && update["type"] == "game"), "after turn {turn}: {update}");
+        if update["game"] == end {
             break;
         }
         turn = next;

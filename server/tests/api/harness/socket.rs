@@ -69,7 +69,7 @@ impl Socket {
     pub async fn ask(&mut self, text: impl Display) -> Value {
         self.send(text).await;
         let reply = self.receive().await;
-        assert!(reply.get("id").is_some(), "a push, not a reply: {reply}");
+        assert!(reply.get("id").is_some(), "an update, not a reply: {reply}");
         reply
     }
 

@@ -1,0 +1,51 @@
+//! A server's settings.
+
+use std::{net::SocketAddr, time::Duration};
+
+use ipnet::IpNet;
+use twenty48_engines::Engines;
+
+use crate::{clock::Clock, store::Database};
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub listen: SocketAddr,
+    pub metrics_listen: Option<SocketAddr>,
+    pub database: Database,
+    /// False turns off every limit that gives a 429, including the cap on an address's sockets.
+    pub rate_limits: bool,
+    /// The peers whose `X-Forwarded-For` counts.
+    pub trusted_proxies: Vec<IpNet>,
+    pub max_sockets: usize,
+    pub max_sockets_per_address: usize,
+    /// How many games in play are cached for their next write.
+    pub cached_games: usize,
+    /// The time allowed for a request's head, and then again for its body.
+    pub request_timeout: Duration,
+    /// A socket that is silent for this long is pinged, and it is dropped if it stays silent for as long again.
+    pub ping_interval: Duration,
+    pub engines: Engines,
+    pub clock: Clock,
+}
+
+impl Config {
+    pub const MAX_SOCKETS: usize = 16_000;
+    pub const MAX_SOCKETS_PER_ADDRESS: usize = 1_000;
+
+    pub fn new(listen: SocketAddr, database: Database) -> Self {
+        Self {
+            listen,
+            metrics_listen: None,
+            database,
+            rate_limits: true,
+            trusted_proxies: Vec::new(),
+            max_sockets: Self::MAX_SOCKETS,
+            max_sockets_per_address: Self::MAX_SOCKETS_PER_ADDRESS,
+            cached_games: 20_000,
+            request_timeout: Duration::from_secs(10),
+            ping_interval: Duration::from_secs(20),
+            engines: Engines::built_in(),
+            clock: Clock::default(),
+        }
+    }
+}

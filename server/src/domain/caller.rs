@@ -1,0 +1,45 @@
+//! Who sent a request: the player that its token names, and the network address that it came from.
+
+use std::{
+    net::{IpAddr, Ipv6Addr},
+    sync::Arc,
+};
+
+use twenty48_protocol::{PlayerSummary, Scope};
+use uuid::Uuid;
+
+use super::{
+    error::{Error, Result},
+    keys::PlayerKey,
+    secrets::Digest,
+};
+
+/// The sender of a valid token.
+#[derive(Clone, Debug)]
+pub(crate) struct Caller {
+    pub(crate) key: PlayerKey,
+    pub(crate) player: Arc<PlayerSummary>,
+    pub(crate) scope: Scope,
+    pub(crate) token_id: Uuid,
+    pub(crate) token_sha256: Digest,
+}
+
+impl Caller {
+    pub(crate) fn require_full(&self) -> Result<()> {
+        const BEYOND_SCOPE: &str = "a `sync` token may only upload replays and read its own player";
+        if self.scope == Scope::Full { Ok(()) } else { Err(Error::Forbidden(BEYOND_SCOPE)) }
+    }
+}
+
+/// What the limits count as one client: an IPv4 address, or an IPv6 /64 network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Address(IpAddr);
+
+impl From<IpAddr> for Address {
+    fn from(address: IpAddr) -> Self {
+        Self(match address.to_canonical() {
+            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+            address => address,
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! Why a request was refused or failed. `web/problem.rs` turns each error into a reply.
+
+use std::{sync::Arc, time::Duration};
+
+use twenty48_core::IllegalMove;
+use twenty48_protocol::ReadError;
+
+use super::game::{MAX_ACTIVE_GAMES, Snapshot};
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("{0}")]
+    Malformed(String),
+    #[error("this needs a token: send `Authorization: Bearer TOKEN`, or on a socket an `auth` message")]
+    NoToken,
+    #[error("this server does not know that token; it may have been revoked")]
+    UnknownToken,
+    #[error("{0}")]
+    Forbidden(&'static str),
+    #[error("there is no such {0}")]
+    NotFound(&'static str),
+    #[error("that player has no game on this leaderboard in this period")]
+    NotRanked,
+    #[error("this route does not take that method; the `Allow` header lists those that it does")]
+    MethodNotAllowed,
+    #[error("the game is at turn {}, not {given}", game.game.state.turn())]
+    StaleTurn { game: Arc<Snapshot>, given: u32 },
+    #[error("the game is finished ({})", .0.game.status)]
+    GameFinished(Arc<Snapshot>),
+    #[error("a ranked game keeps its seed secret until it is finished")]
+    GameActive,
+    #[error("{0}")]
+    CannotUndo(&'static str),
+    #[error("another player has that `name`, or one that differs only in letter case")]
+    NameTaken,
+    #[error("a game on this server has or had that `seed`, and a seed counts once")]
+    SeedTaken,
+    #[error("a player may have {MAX_ACTIVE_GAMES} active games; finish or resign one")]
+    TooManyGames,
+    #[error("the body may be at most {} KiB", limit_bytes / 1024)]
+    TooLarge { limit_bytes: usize },
+    #[error("the body did not arrive in time")]
+    BodyLost,
+    #[error("{0}")]
+    Invalid(String),
+    #[error(transparent)]
+    IllegalMove(#[from] IllegalMove),
+    #[error("too many {what}")]
+    RateLimited { what: &'static str, retry_after: Duration },
+    #[error("{0}")]
+    Unavailable(&'static str),
+    /// The database reported an error, or could not be reached.
+    #[error("the database failed: {0}")]
+    Database(String),
+    /// A bug, or damaged data.
+    #[error("{0}")]
+    Internal(String),
+}
+
+impl Error {
+    /// The game as it stood, for a refusal that shows it.
+    pub(crate) fn game(&self) -> Option<&Arc<Snapshot>> {
+        match self {
+            Self::StaleTurn { game, .. } | Self::GameFinished(game) => Some(game),
+            _ => None,
+        }
+    }
+
+    /// Whether the server failed, as opposed to refusing the request.
+    pub(crate) fn is_failure(&self) -> bool {
+        matches!(self, Self::Database(_) | Self::Internal(_))
+    }
+
+    pub(crate) fn damaged(what: impl std::fmt::Display) -> Self {
+        Self::Internal(format!("the database holds a damaged {what}"))
+    }
+
+    /// An illegal move in a stored game is damage to the database, and no fault of the caller's.
+    pub(crate) fn stored_move(illegal: IllegalMove) -> Self {
+        Self::damaged(format_args!("game: {illegal}"))
+    }
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
+        match error {
+            ReadError::Invalid(detail) => Self::Invalid(detail),
+            _ => Self::Malformed(error.to_string()),
+        }
+    }
+}

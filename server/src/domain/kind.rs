@@ -1,0 +1,131 @@
+//! The kinds of game, and the policy of each.
+//!
+//! No other code decides anything by comparing kinds: it asks the [`Policy`]. So a new kind does not compile until it
+//! has answered every question here.
+
+use std::time::Duration;
+
+use twenty48_protocol::Mode;
+
+use super::list::Leaderboard::{self, Assisted, Bots, Device, Online, Overall};
+
+/// The word of each kind is stored in `games.mode`, so it never changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr, strum::VariantArray)]
+pub(crate) enum Kind {
+    /// Played on the server, from a seed that the server drew.
+    #[strum(serialize = "ranked")]
+    Ranked,
+    /// Played on the server, from a seed that the player chose.
+    #[strum(serialize = "practice")]
+    Practice,
+    /// Played elsewhere, and uploaded as a replay when it had ended.
+    #[strum(serialize = "device")]
+    Uploaded,
+}
+
+/// All that differs between the kinds of game.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Policy {
+    /// What the API calls the game. Released clients refuse a new word, so a new kind takes one of the present three.
+    pub(crate) mode: Mode,
+    pub(crate) seed: SeedShown,
+    pub(crate) may_undo: bool,
+    pub(crate) may_take_hints: bool,
+    /// How long after its start the game must end. The first change that is asked for after that ends it as it stood.
+    pub(crate) time_limit: Option<Duration>,
+    /// Whether `GET /games` lists it while it is being played.
+    pub(crate) is_listed_live: bool,
+    /// Whether it adds to its player's number of games when it finishes. Only such a game can be on a leaderboard.
+    pub(crate) is_counted: bool,
+    pub(crate) leaderboards: CountsOn,
+}
+
+/// When anyone may see a game's seed, and so its replay, its frames and its review.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum SeedShown {
+    Always,
+    WhenFinished,
+}
+
+/// The leaderboards that a finished game counts on, with the main one first.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CountsOn {
+    unassisted: &'static [Leaderboard],
+    assisted: &'static [Leaderboard],
+    by_bot: &'static [Leaderboard],
+}
+
+impl Kind {
+    pub(crate) const fn policy(self) -> Policy {
+        match self {
+            Self::Ranked => Policy {
+                mode: Mode::Ranked,
+                seed: SeedShown::WhenFinished,
+                may_undo: false,
+                may_take_hints: true,
+                time_limit: None,
+                is_listed_live: true,
+                is_counted: true,
+                leaderboards: CountsOn { unassisted: &[Overall, Online], assisted: &[Assisted], by_bot: &[Bots] },
+            },
+            Self::Practice => Policy {
+                mode: Mode::Practice,
+                seed: SeedShown::Always,
+                may_undo: true,
+                may_take_hints: true,
+                time_limit: None,
+                is_listed_live: false,
+                is_counted: false,
+                leaderboards: CountsOn { unassisted: &[], assisted: &[], by_bot: &[] },
+            },
+            Self::Uploaded => Policy {
+                mode: Mode::Device,
+                seed: SeedShown::Always,
+                may_undo: false,
+                may_take_hints: false,
+                time_limit: None,
+                is_listed_live: false,
+                is_counted: true,
+                leaderboards: CountsOn { unassisted: &[Overall, Device], assisted: &[Assisted], by_bot: &[Assisted] },
+            },
+        }
+    }
+
+    /// The word that the database holds.
+    pub(crate) fn word(self) -> &'static str {
+        self.into()
+    }
+}
+
+impl CountsOn {
+    pub(crate) fn of(self, assisted: bool, bot: bool) -> &'static [Leaderboard] {
+        match (bot, assisted) {
+            (true, _) => self.by_bot,
+            (false, true) => self.assisted,
+            (false, false) => self.unassisted,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::*;
+
+    #[test]
+    fn a_kind_that_is_not_counted_is_on_no_leaderboard() {
+        for policy in Kind::VARIANTS.iter().map(|kind| kind.policy()) {
+            let CountsOn { unassisted, assisted, by_bot } = policy.leaderboards;
+            assert!(policy.is_counted || [unassisted, assisted, by_bot].concat().is_empty(), "{policy:?}");
+        }
+    }
+
+    /// An undo does not take a game off a leaderboard or out of its player's count, and it shows the tiles to come.
+    #[test]
+    fn a_kind_with_undo_counts_for_nothing_and_has_no_secret() {
+        for policy in Kind::VARIANTS.iter().map(|kind| kind.policy()) {
+            assert!(!policy.may_undo || !policy.is_counted && matches!(policy.seed, SeedShown::Always), "{policy:?}");
+        }
+    }
+}

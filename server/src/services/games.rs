@@ -1,0 +1,240 @@
+//! Starting, playing, uploading, listing and watching games.
+//!
+//! A game in play is cached, but only to prepare its next write. That write names the revision that it builds on, and
+//! if the row has changed since, the game is loaded and the request is applied again. A request that writes nothing,
+//! such as one that is refused, is decided on the database's game. This one rule covers two tabs, admin commands and
+//! several servers.
+
+use std::{sync::Arc, time::Duration};
+
+use prometheus_client::metrics::counter::Counter;
+use quick_cache::sync::Cache;
+use tokio::sync::Mutex;
+use twenty48_core::{Game, Seed};
+use twenty48_protocol::{self as api, GamePage, MoveRequest, Replay, StatusFilter, Uploaded};
+use uuid::Uuid;
+
+use super::{
+    limit::{Limit, Limits},
+    replays::Replays,
+};
+use crate::{
+    clock::Clock,
+    config::Config,
+    domain::{
+        caller::Caller,
+        change::{Accepted, Change},
+        cursor,
+        error::{Error, Result},
+        game::{GameRecord, Snapshot},
+        keys::{GameKey, PlayerKey},
+        kind::Kind,
+        list::List,
+        page::MAX_LIMIT,
+        view,
+    },
+    live::{
+        hub::{Hub, Watch},
+        shared_read::SharedRead,
+    },
+    metrics::Metrics,
+    store::{Store, Stored},
+};
+
+/// An attempt is lost only when another server's write to the same game wins.
+const MAX_ATTEMPTS: u32 = 100;
+
+/// What happens to a move that is over its player's rate limit.
+#[derive(Clone, Copy)]
+pub(crate) enum OverLimit {
+    Refuse,
+    Wait,
+}
+
+/// What a request did to a game.
+pub(crate) struct Outcome {
+    /// The position that it was applied to.
+    pub(crate) before: Game,
+    pub(crate) after: Arc<Snapshot>,
+    /// False if the game was already as the request asked.
+    pub(crate) changed: bool,
+}
+
+pub(crate) struct Games {
+    store: Arc<Store>,
+    hub: Arc<Hub>,
+    replays: Arc<Replays>,
+    clock: Clock,
+    /// The lock makes this server's requests for one game take turns, so that they do not race and retry.
+    cache: Cache<Uuid, Arc<Mutex<Option<GameRecord>>>>,
+    live: SharedRead<Result<Arc<[Snapshot]>>>,
+    new_games: Limit<PlayerKey>,
+    moves: Limit<PlayerKey>,
+    moves_played: Counter,
+}
+
+impl Games {
+    pub(super) fn new(
+        store: Arc<Store>,
+        hub: Arc<Hub>,
+        replays: Arc<Replays>,
+        config: &Config,
+        limits: &Limits,
+        metrics: &Metrics,
+    ) -> Self {
+        Self {
+            store,
+            hub,
+            replays,
+            clock: config.clock.clone(),
+            cache: Cache::new(config.cached_games),
+            live: SharedRead::new(),
+            new_games: limits.limit("new games and uploads by this player", 200, Duration::from_secs(1) / 5),
+            moves: limits.limit("moves by this player", 2000, Duration::from_secs(1) / 2000),
+            moves_played: metrics.moves.clone(),
+        }
+    }
+
+    /// Starts a practice game from a `seed`, or with none a ranked game.
+    pub(crate) async fn create(&self, caller: &Caller, seed: Option<Seed>) -> Result<api::Game> {
+        self.new_games.take(caller.key)?;
+        let (kind, seed) = match seed {
+            Some(seed) => (Kind::Practice, seed),
+            None => (Kind::Ranked, Seed::new(rand::random())),
+        };
+        let game = GameRecord::new(caller.key, kind, seed, caller.player.bot, self.clock.now());
+        let game = self.store.create_game(game).await?;
+        self.cache.insert(game.id, Arc::new(Mutex::new(Some(game.clone()))));
+        Ok(view::game(&Snapshot { game, player: caller.player.clone() }))
+    }
+
+    /// Returns the reply, and whether the game is new to the server.
+    pub(crate) async fn upload(&self, caller: &Caller, replay: Replay) -> Result<(Uploaded, bool)> {
+        self.new_games.take(caller.key)?;
+        if replay.moves.is_empty() {
+            return Err(Error::Invalid("`moves` takes at least one move".into()));
+        }
+        let (state, moves) = self.replays.play(replay.seed, replay.moves).await?;
+        let (assisted, now) = (replay.assisted || caller.player.bot, self.clock.now());
+        let mut game = GameRecord::new(caller.key, Kind::Uploaded, replay.seed, assisted, now);
+        game.set_moves(state?, &moves);
+        game.finish(now);
+        let Stored { game, is_new } = self.store.upload(game, moves).await?;
+        let rank = match game.leaderboards(caller.player.bot).first() {
+            Some(&main) => self.store.rank(List::all_time(main), caller.player.id).await?,
+            None => None,
+        };
+        Ok((Uploaded { game: view::game(&Snapshot { game, player: caller.player.clone() }), rank }, is_new))
+    }
+
+    pub(crate) async fn get(&self, id: Uuid) -> Result<api::Game> {
+        Ok(view::game(&self.store.game(id).await?))
+    }
+
+    /// The games that are being played, best first.
+    pub(crate) async fn live(&self, limit: u32) -> Result<Vec<api::Game>> {
+        let games = self.live.get(async { self.store.live_games(MAX_LIMIT).await.map(Arc::from) }).await?;
+        Ok(games.iter().take(limit as usize).map(view::game).collect())
+    }
+
+    /// A page of a player's games, newest first.
+    pub(crate) async fn of_player(
+        &self,
+        player: Uuid,
+        filter: Option<StatusFilter>,
+        cursor: Option<&str>,
+        limit: u32,
+    ) -> Result<GamePage> {
+        let paged = format!("games of {player}");
+        let before = cursor.map(|cursor| cursor::decode(&paged, cursor)).transpose()?.map(|[key]| GameKey(key));
+        let games = self.store.games_of(player, filter, before, limit + 1).await?;
+        let (games, more) = games.split_at(games.len().min(limit as usize));
+        let next = games.last().filter(|_| !more.is_empty()).map(|last| cursor::encode(&paged, [last.game.key.0]));
+        Ok(GamePage { games: games.iter().map(view::game).collect(), next })
+    }
+
+    /// The game as it stands, and a subscription to every change after that.
+    pub(crate) async fn watch(&self, id: Uuid) -> Result<(Arc<Snapshot>, Watch)> {
+        let watch = self.hub.watch(&self.store.game(id).await?);
+        // The game may have changed before the subscription began, so it is read again.
+        let current = Arc::new(self.store.game(id).await?);
+        self.hub.publish(&current);
+        Ok((current, watch))
+    }
+
+    pub(crate) async fn play(&self, caller: &Caller, id: Uuid, push: MoveRequest, over: OverLimit) -> Result<Outcome> {
+        self.take_move_permit(caller, over).await?;
+        let outcome = self.change(caller, id, Change::Move { direction: push.direction, turn: push.turn }).await?;
+        self.moves_played.inc_by(outcome.changed.into());
+        Ok(outcome)
+    }
+
+    pub(crate) async fn undo(&self, caller: &Caller, id: Uuid, turn: Option<u32>, over: OverLimit) -> Result<Outcome> {
+        self.take_move_permit(caller, over).await?;
+        self.change(caller, id, Change::Undo { turn }).await
+    }
+
+    pub(crate) async fn resign(&self, caller: &Caller, id: Uuid) -> Result<Outcome> {
+        self.change(caller, id, Change::Resign).await
+    }
+
+    /// Marks the game as assisted, which must happen before a hint is shown.
+    pub(super) async fn assist(&self, caller: &Caller, id: Uuid) -> Result<Outcome> {
+        self.change(caller, id, Change::Assist).await
+    }
+
+    async fn take_move_permit(&self, caller: &Caller, over: OverLimit) -> Result<()> {
+        match over {
+            OverLimit::Refuse => self.moves.take(caller.key)?,
+            OverLimit::Wait => self.moves.wait(caller.key).await,
+        }
+        Ok(())
+    }
+
+    /// The rare steps are boxed, which keeps the future of a plain move small.
+    async fn change(&self, caller: &Caller, id: Uuid, change: Change) -> Result<Outcome> {
+        let slot = self.cache.get_or_insert_with(&id, || Ok::<_, Error>(Arc::default()))?;
+        let mut slot = slot.lock().await;
+        // The slot stays empty until the outcome is known, so a failed commit leaves nothing in it.
+        let mut cached = slot.take();
+        for attempt in 0..MAX_ATTEMPTS {
+            let is_fresh = cached.is_none();
+            let before = match cached.take() {
+                Some(game) => game,
+                None => Box::pin(self.store.game(id)).await?.game,
+            };
+            let mut after = before.clone();
+            let decision = match change.apply(&mut after, before.kind.policy(), caller, self.clock.now()) {
+                Ok(Accepted::NeedsReplay) => Box::pin(self.take_back(&mut after)).await,
+                decision => decision.map(drop),
+            };
+            let changed = after != before;
+            let stands = if changed { self.store.save(&before, &mut after, attempt > 1).await? } else { is_fresh };
+            if !stands {
+                continue;
+            }
+            if after.is_active() {
+                *slot = Some(after.clone());
+            } else {
+                // A finished game is seldom written again, and a day's worth of them would fill the cache.
+                self.cache.remove(&id);
+            }
+            let after = Arc::new(Snapshot { game: after, player: caller.player.clone() });
+            // A refused caller may not be the game's player, unless the refusal came with a change.
+            if decision.is_ok() || changed {
+                self.hub.publish_as_caller(&after);
+            }
+            return decision.map(|()| Outcome { before: before.state, after, changed });
+        }
+        Err(Error::Unavailable("the game is changing too fast"))
+    }
+
+    async fn take_back(&self, game: &mut GameRecord) -> Result<()> {
+        // If the stored game has changed, these moves are not those of `game`, and the save that follows loses.
+        let mut moves = self.store.moves_for_undo(game.id).await?;
+        moves.truncate(game.state.turn() as usize - 1);
+        let (state, moves) = self.replays.play(game.state.seed(), moves).await?;
+        game.set_moves(state.map_err(Error::stored_move)?, &moves);
+        Ok(())
+    }
+}

@@ -1,0 +1,91 @@
+//! What the server does for its callers, whether they use HTTP or a socket. Each service owns its rate limits.
+
+pub(crate) mod admin;
+pub(crate) mod games;
+mod hints;
+mod leaderboards;
+mod limit;
+pub(crate) mod players;
+mod pool;
+pub(crate) mod read_only_admin;
+mod replays;
+
+use std::{sync::Arc, time::Duration};
+
+use self::{games::Games, hints::Hints, leaderboards::Leaderboards, limit::Limits, players::Players, replays::Replays};
+use crate::{
+    config::Config,
+    domain::error::Result,
+    live::{hub::Hub, socket_caps::SocketCaps},
+    metrics::Metrics,
+    store::{Access, OpenError, Store},
+};
+
+const HOUSEKEEPING: Duration = Duration::from_secs(60);
+
+pub(crate) struct Services {
+    pub(crate) players: Players,
+    pub(crate) games: Arc<Games>,
+    pub(crate) replays: Arc<Replays>,
+    pub(crate) hints: Hints,
+    pub(crate) leaderboards: Leaderboards,
+    pub(crate) socket_caps: SocketCaps,
+    pub(crate) metrics: Metrics,
+    store: Arc<Store>,
+    hub: Arc<Hub>,
+}
+
+impl Services {
+    pub(crate) async fn open(config: &Config) -> Result<Self, OpenError> {
+        let hub = Arc::new(Hub::new());
+        let listener = Arc::new({
+            let hub = hub.clone();
+            move |event| hub.on_event(event)
+        });
+        let store = Arc::new(Store::open(&config.database, Access::Serve, config.clock.clone(), listener).await?);
+        let metrics = Metrics::new(store.metrics());
+        let limits = Limits::new(config.rate_limits.then(|| config.clock.clone()));
+        let replays = Arc::new(Replays::new(store.clone(), &metrics));
+        let games = Arc::new(Games::new(store.clone(), hub.clone(), replays.clone(), config, &limits, &metrics));
+        let per_address = if config.rate_limits { config.max_sockets_per_address } else { usize::MAX };
+        Ok(Self {
+            players: Players::new(store.clone(), hub.clone(), &limits),
+            hints: Hints::new(games.clone(), replays.clone(), config.engines.clone(), &limits, &metrics),
+            leaderboards: Leaderboards::new(store.clone(), &hub, config.clock.clone()),
+            socket_caps: SocketCaps::new(config.max_sockets, per_address, metrics.sockets.clone()),
+            games,
+            replays,
+            metrics,
+            store,
+            hub,
+        })
+    }
+
+    /// Succeeds while the database answers.
+    pub(crate) async fn check_health(&self) -> Result<()> {
+        self.store.ping().await
+    }
+
+    /// Keeps watchers up to date and deletes what has expired, for ever.
+    pub(crate) async fn run_in_background(&self) {
+        let housekeeping = async {
+            loop {
+                tokio::time::sleep(HOUSEKEEPING).await;
+                if let Err(error) = self.store.delete_expired().await {
+                    tracing::warn!(%error, "cannot delete what has expired");
+                }
+            }
+        };
+        tokio::join!(self.store.follow(), self.hub.refresh(&self.store), self.leaderboards.run_feeds(), housekeeping);
+    }
+
+    /// Resolves if a newer release migrates the database.
+    pub(crate) async fn outdated(&self) -> OpenError {
+        self.store.outdated().await
+    }
+
+    /// Finishes the writes in flight, and closes the database.
+    pub(crate) async fn close(&self) {
+        self.store.close().await;
+    }
+}

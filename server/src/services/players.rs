@@ -1,0 +1,127 @@
+//! Signing up, tokens, names and pairing.
+
+use std::{sync::Arc, time::Duration};
+
+use twenty48_protocol::{NewPlayer, Pairing, Player, PlayerWithToken, Scope, TokenInfo};
+use uuid::Uuid;
+
+use super::limit::{Limit, Limits};
+use crate::{
+    domain::{
+        caller::{Address, Caller},
+        error::{Error, Result},
+        name::Name,
+        secrets::{code_digest, sha256},
+    },
+    live::hub::Hub,
+    store::Store,
+};
+
+pub(crate) struct Players {
+    store: Arc<Store>,
+    hub: Arc<Hub>,
+    sign_ups: Limit<Address>,
+    unknown_codes: Limit<Address>,
+}
+
+/// A caller that stays connected, and whose token may be revoked meanwhile.
+pub(crate) struct Login {
+    pub(crate) caller: Caller,
+    /// The player's epoch in the hub when the token was last checked.
+    checked_at: Option<u64>,
+}
+
+impl From<Caller> for Login {
+    fn from(caller: Caller) -> Self {
+        Self { caller, checked_at: None }
+    }
+}
+
+impl Players {
+    pub(super) fn new(store: Arc<Store>, hub: Arc<Hub>, limits: &Limits) -> Self {
+        Self {
+            store,
+            hub,
+            sign_ups: limits.limit("new players from this address", 200, Duration::from_secs(1)),
+            unknown_codes: limits.limit("unknown pairing codes from this address", 100, Duration::from_secs(60)),
+        }
+    }
+
+    /// The caller that a token of any scope stands for.
+    pub(crate) async fn authenticate(&self, token: &str) -> Result<Caller> {
+        self.store.authenticate(sha256(token.trim())).await
+    }
+
+    /// Refuses unless the login's token is still a `full` one. It reads the database only if the player has changed.
+    pub(crate) async fn check(&self, Login { caller, checked_at }: &mut Login) -> Result<()> {
+        loop {
+            let (player, epoch) = (caller.key, self.hub.epoch(caller.key));
+            if *checked_at == Some(epoch) {
+                return caller.require_full();
+            }
+            *caller = Box::pin(self.store.authenticate(caller.token_sha256)).await?;
+            // After a merge the token stands for another player, whose epoch was not the one that was read.
+            *checked_at = (caller.key == player).then_some(epoch);
+        }
+    }
+
+    pub(crate) async fn sign_up(&self, address: Address, new: NewPlayer) -> Result<PlayerWithToken> {
+        let name = new.name.as_deref().map(Name::parse).transpose()?;
+        self.sign_ups.take(address)?;
+        self.store.create_player(name, new.bot).await.inspect_err(|_| self.sign_ups.give_back(address))
+    }
+
+    pub(crate) async fn get(&self, id: Uuid) -> Result<Player> {
+        self.store.player(id).await
+    }
+
+    pub(crate) async fn get_own(&self, caller: &Caller) -> Result<Player> {
+        self.store.player(caller.player.id).await.map_err(caller_is_gone)
+    }
+
+    pub(crate) async fn rename(&self, caller: &Caller, name: &str) -> Result<Player> {
+        self.store.rename(caller.player.id, Name::parse(name)?).await.map_err(caller_is_gone)
+    }
+
+    pub(crate) async fn delete(&self, caller: &Caller) -> Result<()> {
+        self.store.remove_player(caller.player.id).await.map_err(caller_is_gone)
+    }
+
+    pub(crate) async fn tokens(&self, caller: &Caller) -> Result<Vec<TokenInfo>> {
+        self.store.tokens(caller).await
+    }
+
+    pub(crate) async fn revoke(&self, caller: &Caller, token: Uuid) -> Result<()> {
+        self.store.revoke(caller.key, token).await
+    }
+
+    pub(crate) async fn create_pairing(&self, caller: &Caller, scope: Scope) -> Result<Pairing> {
+        self.store.create_pairing(caller.player.id, scope, Some(caller)).await.map_err(caller_is_gone)
+    }
+
+    /// Trades a code for a new token. Given a `merging_token`, it merges that token's player into the code's instead.
+    pub(crate) async fn claim(
+        &self,
+        address: Address,
+        code: &str,
+        merging_token: Option<&str>,
+    ) -> Result<PlayerWithToken> {
+        self.unknown_codes.take(address)?;
+        let claimed = match merging_token {
+            Some(token) => {
+                let player = self.store.claim_and_merge(code_digest(code), sha256(token)).await;
+                player.map(|player| PlayerWithToken { player, token: token.into() })
+            }
+            None => self.store.claim(code_digest(code)).await,
+        };
+        if !matches!(claimed, Err(Error::NotFound(_))) {
+            self.unknown_codes.give_back(address);
+        }
+        claimed
+    }
+}
+
+/// If the caller's own player is not found, it was deleted after its token was checked.
+fn caller_is_gone(error: Error) -> Error {
+    if matches!(error, Error::NotFound(_)) { Error::UnknownToken } else { error }
+}

@@ -1,0 +1,85 @@
+//! The admin commands that only read a site. They leave it as it is, and take the database of any earlier release.
+
+use std::{
+    fs::{self, File},
+    path::Path,
+};
+
+use twenty48_protocol::Player;
+
+use super::admin::{self, AdminError, Progress, Result};
+use crate::{
+    domain::name,
+    store::{Access, Database, Source, Verdict},
+};
+
+/// Each command opens the database and closes it again. They work on a read-only backup too.
+pub struct ReadOnlyAdmin<'a>(pub &'a Database);
+
+impl ReadOnlyAdmin<'_> {
+    /// The newest players whose name holds `part`, or the one whose id it is.
+    pub async fn players(&self, part: &str, limit: u32) -> Result<Vec<Player>> {
+        let source = Source::open(self.0, Access::Read).await?;
+        let list = source.with_store(async |store| match admin::id_in(part) {
+            Some(_) => Ok(vec![admin::find_player(store, part).await?]),
+            None => Ok(store.players(&name::fold(part.trim()), limit).await?),
+        });
+        list.await
+    }
+
+    pub async fn verify(&self, progress: Progress<'_>) -> Result<Verdict> {
+        let source = Source::open(self.0, Access::Read).await?;
+        // An older database is verified through a copy, and a copy would not have the damage of the file itself.
+        let faults = if source.has_older_schema() { source.file_faults().await } else { Ok(Vec::new()) };
+        if faults.as_ref().is_ok_and(Vec::is_empty) {
+            return source.with_store(async |store| Ok(store.verify(progress).await?)).await;
+        }
+        source.close().await;
+        Ok(Verdict { faults: faults?, ..Verdict::default() })
+    }
+
+    /// Writes one instant of the site to a new SQLite file, which appears whole or not at all.
+    pub async fn backup(&self, file: &Path, progress: Progress<'_>) -> Result<()> {
+        let source = Source::open(self.0, Access::Read).await?;
+        let outcome = write_backup(&source, file, progress).await;
+        source.close().await;
+        outcome
+    }
+
+    /// Copies a site that no server is running on into an empty database, and then verifies the copy. The copy has this
+    /// release's schema.
+    pub async fn copy(&self, to: &Database, copying: Progress<'_>, verifying: Progress<'_>) -> Result<Verdict> {
+        let copy = Source::open(self.0, Access::CopyFrom).await?.with_store(async |source| {
+            let target = admin::open_store(to, Access::CopyTo).await?;
+            let outcome = async {
+                source.copy_to(&target, copying).await?;
+                target.verify(verifying).await
+            };
+            let outcome = outcome.await;
+            target.close().await;
+            Ok(outcome?)
+        });
+        copy.await
+    }
+}
+
+async fn write_backup(source: &Source, file: &Path, progress: Progress<'_>) -> Result<()> {
+    let cannot_write = |error| AdminError::Write(file.into(), error);
+    let file = std::path::absolute(file).map_err(cannot_write)?;
+    if file.exists() {
+        return Err(AdminError::Exists(file));
+    }
+    let folder = file.parent().unwrap_or(&file);
+    fs::metadata(folder).map_err(cannot_write)?;
+    let scratch = tempfile::Builder::new().prefix(".twenty48-backup").tempdir_in(folder).map_err(cannot_write)?;
+    // A temporary file is readable only by its owner, as a backup should be: it holds the seeds of games in play.
+    let partial = tempfile::NamedTempFile::new_in(&scratch).map_err(cannot_write)?.into_temp_path();
+    source.back_up(&partial, progress).await?;
+    File::options().write(true).open(&partial).and_then(|partial| partial.sync_all()).map_err(cannot_write)?;
+    partial.persist_noclobber(&file).map_err(|error| cannot_write(error.error))?;
+    // Only Unix can open a folder, and it must sync one to make a new name in it durable.
+    if cfg!(unix) {
+        File::open(folder).and_then(|folder| folder.sync_all()).map_err(cannot_write)?;
+    }
+    Ok(())
+}

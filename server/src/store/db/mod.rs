@@ -1,0 +1,27 @@
+//! Connections to SQLite and PostgreSQL, the group commit, migrations and copies.
+//!
+//! sqlx runs everything but SQLite's group commit, which calls SQLite directly through rusqlite.
+
+pub(super) mod access;
+pub(super) mod backend;
+mod batch;
+pub(super) mod connection;
+pub(super) mod copy;
+mod direct;
+mod error;
+pub(super) mod event_log;
+pub(super) mod location;
+mod notifications;
+pub(super) mod plain_move;
+pub(super) mod postgres;
+mod queue;
+pub(super) mod row;
+mod schema;
+pub(super) mod source;
+mod sqlite;
+pub(super) mod store;
+mod tables;
+#[cfg(test)]
+mod tests;
+pub(super) mod value;
+mod writer;

@@ -1,0 +1,80 @@
+//! The tables and columns that a copy or a backup from PostgreSQL takes, for each version of the schema.
+//!
+//! A migration that adds or drops a column must be recorded here. A test holds this list against the real schemas.
+
+use self::Type::{Blob, Int, Text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Type {
+    Int,
+    Text,
+    Blob,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Column {
+    pub(super) name: &'static str,
+    pub(super) stored_as: Type,
+    /// The first and the last version of the schema that has it.
+    versions: (i64, i64),
+}
+
+const fn column(name: &'static str, stored_as: Type) -> Column {
+    Column { name, stored_as, versions: (1, i64::MAX) }
+}
+
+impl Column {
+    const fn since(self, version: i64) -> Self {
+        Self { versions: (version, self.versions.1), ..self }
+    }
+
+    const fn until(self, version: i64) -> Self {
+        Self { versions: (self.versions.0, version), ..self }
+    }
+}
+
+/// Each table comes after those that it refers to. `events` is left out, since only running servers need its rows.
+#[rustfmt::skip]
+const TABLES: &[(&str, &[Column])] = &[
+    ("players", &[
+        column("key", Int), column("id", Blob), column("name", Text), column("folded_name", Text), column("bot", Int),
+        column("games", Int), column("created_at", Int),
+    ]),
+    ("tokens", &[
+        column("id", Blob), column("sha256", Blob), column("player", Int), column("scope", Text),
+        column("created_at", Int),
+    ]),
+    ("pairings", &[
+        column("sha256", Blob), column("player", Int), column("scope", Text), column("expires_at", Int),
+        column("made_by", Blob), column("merged_by", Blob),
+    ]),
+    ("games", &[
+        column("key", Int), column("id", Blob), column("player", Int), column("mode", Text), column("status", Text),
+        column("assisted", Int), column("seed", Blob), column("created_at", Int), column("finished_at", Int),
+        column("listed_at", Int), column("revision", Int), column("board", Blob), column("score", Int),
+        column("turn", Int), column("tail", Blob), column("moved_at", Int),
+    ]),
+    ("moves", &[column("game", Int), column("first_turn", Int), column("packed", Blob)]),
+    ("seeds", &[column("sha256", Blob), column("game", Int)]),
+    ("ranks", &[
+        column("player", Int), column("list", Int).until(1), column("list_name", Text).since(2),
+        column("minus_score", Int), column("finished_at", Int), column("game", Int),
+    ]),
+    ("rank_counts", &[
+        column("list", Int).until(1), column("list_name", Text).since(2), column("shift", Int), column("bucket", Int),
+        column("players", Int),
+    ]),
+];
+
+pub(super) struct Table {
+    pub(super) name: &'static str,
+    pub(super) columns: Vec<Column>,
+}
+
+/// The tables of one version of the schema, in an order in which they can be filled.
+pub(super) fn of_schema(version: i64) -> Vec<Table> {
+    let exists = |column: &Column| (column.versions.0..=column.versions.1).contains(&version);
+    let tables =
+        TABLES.iter().map(|&(name, all)| Table { name, columns: all.iter().copied().filter(exists).collect() });
+    tables.filter(|table| !table.columns.is_empty()).collect()
+}

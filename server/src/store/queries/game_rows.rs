@@ -1,0 +1,100 @@
+//! The columns of a game's row: how they are read into a record, and written from one.
+
+use std::sync::Arc;
+
+use twenty48_core::{Direction, Game, Seed};
+use twenty48_protocol::PlayerSummary;
+
+use crate::{
+    domain::{
+        error::{Error, Result},
+        game::{GameRecord, Snapshot},
+    },
+    store::db::{
+        connection::Db,
+        row::Row,
+        value::{Value, params},
+    },
+};
+
+/// The start of a query whose rows [`read_snapshot`] reads.
+macro_rules! select_games {
+    ($rest:literal) => {
+        concat!(
+            "SELECT g.key, g.id, g.player, g.mode, g.status, g.assisted, g.created_at, g.finished_at, g.revision, \
+             g.seed, g.board, g.score, g.turn, g.listed_at, g.tail, g.moved_at, p.id AS player_id, p.name, p.bot \
+             FROM games g JOIN players p ON p.key = g.player ",
+            $rest
+        )
+    };
+}
+pub(super) use select_games;
+
+pub(super) fn read_snapshot(row: &Row) -> Result<Snapshot> {
+    let game = GameRecord {
+        key: row.get("key")?,
+        id: row.get("id")?,
+        player: row.get("player")?,
+        kind: row.word("mode")?,
+        status: row.word("status")?,
+        assisted: row.get("assisted")?,
+        created_at: row.get("created_at")?,
+        finished_at: row.get("finished_at")?,
+        revision: row.get("revision")?,
+        state: Game::resume(Seed::new(row.get("seed")?), row.get("board")?, row.get("score")?, row.get("turn")?),
+        tail: row.get("tail")?,
+        moved_at: row.get("moved_at")?,
+        listed_at: row.get("listed_at")?,
+    };
+    Ok(Snapshot { game, player: Arc::new(read_player_summary(row)?) })
+}
+
+pub(super) fn read_snapshots(rows: &[Row]) -> Result<Vec<Snapshot>> {
+    rows.iter().map(read_snapshot).collect()
+}
+
+/// Reads `player_id`, `name` and `bot`.
+pub(super) fn read_player_summary(row: &Row) -> Result<PlayerSummary> {
+    Ok(PlayerSummary { id: row.get("player_id")?, name: row.get("name")?, bot: row.get("bot")? })
+}
+
+/// All of a game's moves: those in the `moves` table, and then its tail.
+pub(super) async fn moves_of(db: &mut Db, game: &GameRecord) -> Result<Vec<Direction>> {
+    let mut chunks = Vec::new();
+    if game.tail_start() > 0 {
+        let rows = db.all("SELECT packed FROM moves WHERE game = $1 ORDER BY first_turn", params![game.key]).await?;
+        chunks = rows.iter().map(|row| row.get("packed")).collect::<Result<_, _>>()?;
+    }
+    game.moves(&chunks).ok_or_else(|| Error::damaged("list of moves"))
+}
+
+/// The start of a statement that takes [`all_columns`].
+macro_rules! insert_games {
+    ($rest:literal) => {
+        concat!(
+            "INSERT INTO games (status, assisted, finished_at, listed_at, revision, board, score, turn, tail, moved_at, \
+             id, player, mode, seed, created_at)",
+            $rest
+        )
+    };
+}
+pub(in crate::store) const INSERT_MANY: &str = insert_games!("");
+pub(super) const INSERT_ONE: &str =
+    insert_games!(" VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING key");
+
+/// Takes [`changing_columns`], then the game's key, and then the revision that the row must still have.
+pub(super) const UPDATE: &str = "UPDATE games SET status = $1, assisted = $2, finished_at = $3, listed_at = $4, \
+    revision = $5, board = $6, score = $7, turn = $8, tail = $9, moved_at = $10 WHERE key = $11 AND revision = $12";
+
+pub(super) fn changing_columns(game: &GameRecord) -> Vec<Value> {
+    let state = game.state;
+    let mut columns = params![game.status.name(), game.assisted, game.finished_at, game.listed_at, game.revision];
+    columns.extend(params![state.board().exponents(), state.score(), state.turn(), game.tail, game.moved_at]);
+    columns
+}
+
+pub(in crate::store) fn all_columns(game: &GameRecord) -> Vec<Value> {
+    let mut columns = changing_columns(game);
+    columns.extend(params![game.id, game.player, game.kind.word(), *game.state.seed().as_bytes(), game.created_at]);
+    columns
+}

@@ -1,0 +1,245 @@
+//! Reading and saving games.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use sqlx::AssertSqlSafe;
+use strum::VariantArray;
+use twenty48_core::Direction;
+use twenty48_protocol::StatusFilter;
+use uuid::Uuid;
+
+use super::{
+    game_rows::{self, moves_of, read_snapshot, read_snapshots, select_games},
+    players, ranks,
+};
+use crate::{
+    domain::{
+        error::{Error, Result},
+        event::Event,
+        game::{GameRecord, LISTING_LAG, MAX_ACTIVE_GAMES, Snapshot},
+        keys::{GameKey, PlayerKey},
+        kind::Kind,
+        packed_moves::{CHUNK_MOVES, pack},
+        secrets::sha256,
+    },
+    store::db::{
+        backend::ReadClass::{self, Browse, Play},
+        connection::Db,
+        plain_move::PlainMove,
+        store::Store,
+        value::{Value, params},
+    },
+};
+
+/// A game is listed as live for this long after its last move.
+const LIVE_FOR: Duration = Duration::from_secs(300);
+
+/// An uploaded game, and whether this upload is the one that stored it.
+pub(crate) struct Stored {
+    pub(crate) game: GameRecord,
+    pub(crate) is_new: bool,
+}
+
+impl Store {
+    pub(crate) async fn game(&self, id: Uuid) -> Result<Snapshot> {
+        by_id(&mut self.read(Play).await?, id).await
+    }
+
+    /// Those of these games that still exist.
+    pub(crate) async fn games(&self, keys: &[GameKey]) -> Result<Vec<Snapshot>> {
+        let mut db = self.read(Play).await?;
+        let mut games = Vec::new();
+        for keys in keys.chunks(64) {
+            // The keys are repeated up to a power of two, so that there are few different statements to prepare.
+            let count = keys.len().next_power_of_two();
+            let list = (1..=count).map(|n| format!("${n}")).collect::<Vec<_>>().join(", ");
+            let sql = format!("{} ({list})", select_games!("WHERE g.key IN"));
+            let keys = keys.iter().cycle().take(count).map(|&key| Value::from(key)).collect();
+            games.extend(read_snapshots(&db.all(AssertSqlSafe(sql), keys).await?)?);
+        }
+        Ok(games)
+    }
+
+    /// A game and all its moves, for a replay.
+    pub(crate) async fn game_with_moves(&self, id: Uuid) -> Result<(GameRecord, Vec<Direction>)> {
+        self.read_with_moves(Browse, id).await
+    }
+
+    /// A game's moves, for a player who is waiting to take one back.
+    pub(crate) async fn moves_for_undo(&self, id: Uuid) -> Result<Vec<Direction>> {
+        Ok(self.read_with_moves(Play, id).await?.1)
+    }
+
+    async fn read_with_moves(&self, class: ReadClass, id: Uuid) -> Result<(GameRecord, Vec<Direction>)> {
+        let mut db = self.snapshot(class).await?;
+        let game = by_id(&mut db, id).await?.game;
+        let moves = moves_of(&mut db, &game).await?;
+        Ok((game, moves))
+    }
+
+    /// A player's games that are older than `before`, newest first.
+    pub(crate) async fn games_of(
+        &self,
+        player: Uuid,
+        filter: Option<StatusFilter>,
+        before: Option<GameKey>,
+        limit: u32,
+    ) -> Result<Vec<Snapshot>> {
+        let sql = match filter {
+            Some(StatusFilter::Active) => {
+                select_games!("WHERE g.player = $1 AND g.key < $2 AND g.status = 'active' ORDER BY g.key DESC LIMIT $3")
+            }
+            Some(_) => {
+                select_games!(
+                    "WHERE g.player = $1 AND g.key < $2 AND g.status <> 'active' ORDER BY g.key DESC LIMIT $3"
+                )
+            }
+            None => select_games!("WHERE g.player = $1 AND g.key < $2 ORDER BY g.key DESC LIMIT $3"),
+        };
+        let mut db = self.read(Browse).await?;
+        let player = players::key_of(&mut db, player).await?;
+        read_snapshots(&db.all(sql, params![player, before.unwrap_or(GameKey(i64::MAX)), limit]).await?)
+    }
+
+    /// The active games that have moved lately and whose policy lists them, best first.
+    pub(crate) async fn live_games(&self, limit: u32) -> Result<Vec<Snapshot>> {
+        let since = self.clock.now() - LIVE_FOR;
+        let mut db = self.read(Browse).await?;
+        read_snapshots(&db.all(AssertSqlSafe(live_games_sql()), params![since - LISTING_LAG, since, limit]).await?)
+    }
+
+    pub(crate) async fn create_game(&self, mut game: GameRecord) -> Result<GameRecord> {
+        self.write(move |db| {
+            Box::pin(async move {
+                require_room(db, game.player).await?;
+                insert(db, &mut game).await?;
+                Ok(game)
+            })
+        })
+        .await
+    }
+
+    /// Stores a finished game whose seed is new to this server, or finds the same upload from before.
+    pub(crate) async fn upload(&self, mut game: GameRecord, moves: Vec<Direction>) -> Result<Stored> {
+        let clock = self.clock.clone();
+        self.write(move |db| {
+            Box::pin(async move {
+                players::require(db, game.player).await?;
+                let seed = params![sha256(game.state.seed().as_bytes())];
+                if let Some(taken) = db.optional("SELECT game FROM seeds WHERE sha256 = $1", seed).await? {
+                    let key: GameKey = taken.get("game")?;
+                    let earlier = db.optional(select_games!("WHERE g.key = $1"), params![key]).await?;
+                    let earlier = read_snapshot(&earlier.ok_or(Error::SeedTaken)?)?.game;
+                    let same = (earlier.player, earlier.kind, earlier.state) == (game.player, game.kind, game.state)
+                        && moves_of(db, &earlier).await? == moves;
+                    return if same { Ok(Stored { game: earlier, is_new: false }) } else { Err(Error::SeedTaken) };
+                }
+                insert(db, &mut game).await?;
+                let chunks = moves[..game.tail_start() as usize].chunks(CHUNK_MOVES as usize).zip(0..);
+                let rows = chunks.map(|(chunk, index)| params![game.key, index * CHUNK_MOVES, pack(chunk)]).collect();
+                db.insert_rows("INSERT INTO moves (game, first_turn, packed)", rows, "").await?;
+                record_finish(db, &game, clock.now()).await?;
+                Ok(Stored { game, is_new: true })
+            })
+        })
+        .await
+    }
+
+    /// Replaces `before` with `after`, and gives `after` its revision. False if the row had changed in the meantime.
+    ///
+    /// A plain move also gives up on a row that another server has locked, unless it `waits_for_lock`.
+    pub(crate) async fn save(&self, before: &GameRecord, after: &mut GameRecord, waits_for_lock: bool) -> Result<bool> {
+        after.revision = before.revision + 1;
+        if !waits_for_lock && let Some(plain) = PlainMove::between(before, after) {
+            return self.write_move(plain).await;
+        }
+        let (change, clock) = (Box::new((before.clone(), after.clone())), self.clock.clone());
+        self.write(move |db| Box::pin(async move { update(db, &change.0, &change.1, clock.now()).await })).await
+    }
+}
+
+/// The kinds are written into the statement, since a parameter would keep the partial index `live_games` from use.
+fn live_games_sql() -> String {
+    let listed = Kind::VARIANTS.iter().filter(|kind| kind.policy().is_listed_live);
+    let kinds = listed.map(|kind| format!("g.mode = '{}'", kind.word())).collect::<Vec<_>>().join(" OR ");
+    format!(
+        "{} AND ({kinds}) AND g.listed_at >= $1 AND g.moved_at >= $2 AND g.turn > 0 ORDER BY g.score DESC, g.key LIMIT $3",
+        select_games!("WHERE g.status = 'active'")
+    )
+}
+
+pub(super) async fn by_id(db: &mut Db, id: Uuid) -> Result<Snapshot> {
+    read_snapshot(&db.optional(select_games!("WHERE g.id = $1"), params![id]).await?.ok_or(Error::NotFound("game"))?)
+}
+
+/// Refuses unless the player exists and may have one more active game.
+async fn require_room(db: &mut Db, player: PlayerKey) -> Result<()> {
+    let sql = "SELECT (SELECT COUNT(*) FROM games WHERE player = $1 AND status = 'active') AS active \
+               FROM players WHERE key = $1";
+    let active: i64 = db.optional(sql, params![player]).await?.ok_or(Error::UnknownToken)?.get("active")?;
+    if active < MAX_ACTIVE_GAMES { Ok(()) } else { Err(Error::TooManyGames) }
+}
+
+async fn insert(db: &mut Db, game: &mut GameRecord) -> Result<()> {
+    game.key = db.one(game_rows::INSERT_ONE, game_rows::all_columns(game)).await?.get("key")?;
+    let sql = "INSERT INTO seeds (sha256, game) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+    db.execute(sql, params![sha256(game.state.seed().as_bytes()), game.key]).await?;
+    Ok(())
+}
+
+async fn update(db: &mut Db, before: &GameRecord, after: &GameRecord, now: Timestamp) -> Result<bool> {
+    if after.is_active() && !before.is_active() {
+        require_room(db, after.player).await?;
+    }
+    let mut columns = game_rows::changing_columns(after);
+    columns.extend(params![after.key, before.revision]);
+    if db.execute(game_rows::UPDATE, columns).await? == 0 {
+        return Ok(false);
+    }
+    if after.tail_start() > before.tail_start() {
+        let sql = "INSERT INTO moves (game, first_turn, packed) VALUES ($1, $2, $3)";
+        db.execute(sql, params![after.key, before.tail_start(), before.tail]).await?;
+    } else if after.tail_start() < before.tail_start() {
+        let sql = "DELETE FROM moves WHERE game = $1 AND first_turn >= $2";
+        db.execute(sql, params![after.key, after.tail_start()]).await?;
+    }
+    if before.is_active() && !after.is_active() {
+        record_finish(db, after, now).await?;
+    }
+    db.events.push(Event::Saved(after.key));
+    Ok(true)
+}
+
+/// Adds a game that has just finished to its player's count and to its leaderboards, as far as its policy says.
+async fn record_finish(db: &mut Db, game: &GameRecord, now: Timestamp) -> Result<()> {
+    if !game.is_counted() {
+        return Ok(());
+    }
+    let sql = "UPDATE players SET games = games + 1 WHERE key = $1 RETURNING bot";
+    let bot = db.one(sql, params![game.player]).await?.get("bot")?;
+    ranks::offer(db, game, bot, now).await
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::{
+        clock::Clock,
+        store::{Access, ScratchDatabase},
+    };
+
+    /// If this fails for a new kind of game, a migration must widen that index.
+    #[tokio::test]
+    async fn live_games_are_found_through_their_index() {
+        let scratch = ScratchDatabase::sqlite();
+        let store = Store::open(&scratch.database(), Access::Serve, Clock::default(), Arc::new(drop)).await.unwrap();
+        let sql = AssertSqlSafe(format!("EXPLAIN QUERY PLAN {}", live_games_sql()));
+        let plan = store.read(Browse).await.unwrap().all(sql, params![0_i64, 0_i64, 1_i64]).await.unwrap();
+        let plan: Vec<String> = plan.iter().map(|step| step.get("detail").unwrap()).collect();
+        assert!(plan.iter().any(|step| step.contains("USING INDEX live_games")), "{plan:?}");
+        store.close().await;
+    }
+}

@@ -1,0 +1,14 @@
+//! The queries, in a file for each subject. Each is written once, in SQL that both databases take.
+//!
+//! A method of `Store` is a whole read or write. A function that takes a `Db` is a step inside one.
+
+pub(super) mod game_rows;
+pub(super) mod games;
+mod housekeeping;
+mod leaderboard;
+mod pairings;
+mod players;
+pub(super) mod ranks;
+mod removal;
+mod tokens;
+pub(super) mod verify;

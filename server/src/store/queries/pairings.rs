@@ -1,0 +1,118 @@
+//! Pairing codes, and merging one player into another.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use twenty48_protocol::{Pairing, Player, PlayerWithToken, Scope};
+use uuid::Uuid;
+
+use super::{players, ranks, removal, tokens};
+use crate::{
+    domain::{
+        caller::Caller,
+        error::{Error, Result},
+        event::Event,
+        keys::PlayerKey,
+        secrets::{self, Digest},
+    },
+    store::db::{connection::Db, store::Store, value::params},
+};
+
+const LIFETIME: Duration = Duration::from_secs(600);
+const NO_CODE: Error = Error::NotFound("pairing code: it is mistyped, used, or more than ten minutes old");
+
+/// A pairing code that has not expired.
+struct Offer {
+    code: Digest,
+    player: PlayerKey,
+    scope: Scope,
+    /// The id of the token that claimed it with a merge.
+    merged_by: Option<Vec<u8>>,
+}
+
+impl Store {
+    /// A code is deleted with the token that made it, so that revoking a stolen token leaves no way back in.
+    pub(crate) async fn create_pairing(&self, player: Uuid, scope: Scope, by: Option<&Caller>) -> Result<Pairing> {
+        let (expires_at, by) = (self.clock.now() + LIFETIME, by.map(|caller| caller.token_sha256));
+        self.write(move |db| {
+            Box::pin(async move {
+                let made_by = match by {
+                    Some(token) => Some(tokens::authenticate(db, token).await?.token_id),
+                    None => None,
+                };
+                let player = players::key_of(db, player).await?;
+                let sql = "INSERT INTO pairings (sha256, player, scope, expires_at, made_by) \
+                           VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";
+                loop {
+                    let code = secrets::new_code();
+                    let params = params![secrets::code_digest(&code), player, scope.name(), expires_at, made_by];
+                    if db.execute(sql, params).await? == 1 {
+                        return Ok(Pairing { code, scope, expires_at });
+                    }
+                }
+            })
+        })
+        .await
+    }
+
+    /// Trades a code for a new token.
+    pub(crate) async fn claim(&self, code: Digest) -> Result<PlayerWithToken> {
+        let now = self.clock.now();
+        self.write(move |db| {
+            Box::pin(async move {
+                let offer = offer(db, code, now).await?.filter(|offer| offer.merged_by.is_none()).ok_or(NO_CODE)?;
+                db.execute("DELETE FROM pairings WHERE sha256 = $1", params![code]).await?;
+                let token = tokens::add(db, offer.player, offer.scope, now).await?;
+                Ok(PlayerWithToken { player: players::by_key(db, offer.player).await?, token })
+            })
+        })
+        .await
+    }
+
+    /// Moves the token and its player's games to the code's player. The same token may repeat the claim.
+    pub(crate) async fn claim_and_merge(&self, code: Digest, token: Digest) -> Result<Player> {
+        let now = self.clock.now();
+        self.write(move |db| {
+            Box::pin(async move {
+                let claimer = tokens::authenticate(db, token).await?;
+                let offer = offer(db, code, now).await?;
+                let merged_by = offer.as_ref().and_then(|offer| offer.merged_by.as_deref());
+                if merged_by == Some(claimer.token_id.as_bytes()) {
+                    return players::by_key(db, claimer.key).await;
+                }
+                claimer.require_full()?;
+                let offer = offer.filter(|offer| offer.merged_by.is_none()).ok_or(NO_CODE)?;
+                if offer.player == claimer.key {
+                    return Err(Error::Invalid("`merge`: the code is this player's own".into()));
+                }
+                if claimer.player.bot || players::by_key(db, offer.player).await?.bot {
+                    return Err(Error::Invalid("`merge`: a bot's games cannot join or be joined by others".into()));
+                }
+                merge(db, &claimer, &offer, now).await?;
+                players::by_key(db, offer.player).await
+            })
+        })
+        .await
+    }
+}
+
+async fn offer(db: &mut Db, code: Digest, now: Timestamp) -> Result<Option<Offer>> {
+    let sql = "SELECT player, scope, merged_by FROM pairings WHERE sha256 = $1 AND expires_at > $2";
+    let Some(row) = db.optional(sql, params![code, now]).await? else { return Ok(None) };
+    Ok(Some(Offer { code, player: row.get("player")?, scope: row.word("scope")?, merged_by: row.get("merged_by")? }))
+}
+
+async fn merge(db: &mut Db, claimer: &Caller, offer: &Offer, now: Timestamp) -> Result<()> {
+    let (from, to, token) = (claimer.key, offer.player, claimer.token_id);
+    // The new revision makes any server that has one of these games cached load it again.
+    db.execute("UPDATE games SET player = $1, revision = revision + 1 WHERE player = $2", params![to, from]).await?;
+    let sql = "UPDATE players SET games = games + (SELECT games FROM players WHERE key = $2) WHERE key = $1";
+    db.execute(sql, params![to, from]).await?;
+    db.execute("UPDATE tokens SET player = $1, scope = $2 WHERE id = $3", params![to, offer.scope.name(), token])
+        .await?;
+    db.execute("UPDATE pairings SET merged_by = $1 WHERE sha256 = $2", params![token, offer.code]).await?;
+    removal::remove(db, from).await?;
+    ranks::rebuild(db, to, false, now).await?;
+    db.events.push(Event::Player(to));
+    Ok(())
+}

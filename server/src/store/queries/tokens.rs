@@ -1,0 +1,73 @@
+//! Players' tokens. The database holds only their hashes.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use twenty48_protocol::{Scope, TokenInfo};
+use uuid::Uuid;
+
+use super::game_rows::read_player_summary;
+use crate::{
+    domain::{
+        caller::Caller,
+        error::{Error, Result},
+        event::Event,
+        keys::PlayerKey,
+        secrets::{self, Digest},
+    },
+    store::db::{
+        backend::ReadClass::{Browse, Play},
+        connection::Db,
+        row::Row,
+        store::Store,
+        value::params,
+    },
+};
+
+impl Store {
+    pub(crate) async fn authenticate(&self, token_sha256: Digest) -> Result<Caller> {
+        authenticate(&mut self.read(Play).await?, token_sha256).await
+    }
+
+    pub(crate) async fn tokens(&self, caller: &Caller) -> Result<Vec<TokenInfo>> {
+        let sql = "SELECT id, scope, created_at FROM tokens WHERE player = $1 ORDER BY created_at, id";
+        let read = |row: &Row| {
+            let (id, scope, created_at) = (row.get("id")?, row.word("scope")?, row.get("created_at")?);
+            Ok(TokenInfo { id, scope, current: id == caller.token_id, created_at })
+        };
+        self.read(Browse).await?.all(sql, params![caller.key]).await?.iter().map(read).collect()
+    }
+
+    pub(crate) async fn revoke(&self, player: PlayerKey, token: Uuid) -> Result<()> {
+        self.write(move |db| {
+            Box::pin(async move {
+                let sql = "SELECT (SELECT COUNT(*) FROM tokens WHERE player = $1 AND id <> $2 AND scope = 'full') \
+                           AS other_full FROM tokens WHERE player = $1 AND id = $2";
+                let found = db.optional(sql, params![player, token]).await?;
+                if found.ok_or(Error::NotFound("token"))?.get::<i64>("other_full")? == 0 {
+                    return Err(Error::Forbidden("the last `full` token cannot be revoked; delete the player instead"));
+                }
+                db.execute("DELETE FROM tokens WHERE id = $1", params![token]).await?;
+                db.events.push(Event::Player(player));
+                Ok(())
+            })
+        })
+        .await
+    }
+}
+
+pub(super) async fn authenticate(db: &mut Db, token_sha256: Digest) -> Result<Caller> {
+    let sql = "SELECT p.key, p.id AS player_id, p.name, p.bot, t.scope, t.id AS token_id \
+               FROM tokens t JOIN players p ON p.key = t.player WHERE t.sha256 = $1";
+    let row = db.optional(sql, params![token_sha256]).await?.ok_or(Error::UnknownToken)?;
+    let (key, player) = (row.get("key")?, Arc::new(read_player_summary(&row)?));
+    Ok(Caller { key, player, scope: row.word("scope")?, token_id: row.get("token_id")?, token_sha256 })
+}
+
+/// Makes a new token for the player, and returns its text.
+pub(super) async fn add(db: &mut Db, player: PlayerKey, scope: Scope, now: Timestamp) -> Result<String> {
+    let token = secrets::new_token();
+    let sql = "INSERT INTO tokens (id, sha256, player, scope, created_at) VALUES ($1, $2, $3, $4, $5)";
+    db.execute(sql, params![Uuid::now_v7(), secrets::sha256(&token), player, scope.name(), now]).await?;
+    Ok(token)
+}

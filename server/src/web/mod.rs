@@ -1,0 +1,8 @@
+//! What HTTP routes and sockets have in common: connections, reading requests, reporting errors, and logging.
+
+pub(crate) mod app;
+pub(crate) mod connection;
+pub(crate) mod extract;
+pub(crate) mod observe;
+pub(crate) mod problem;
+pub(crate) mod query;
