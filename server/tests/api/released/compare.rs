@@ -3,7 +3,7 @@
 //! The rules depend on the direction. The server must still accept every request that it accepted, and a reply must
 //! still have a shape that it could have had.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ const UPPER_LIMITS: [&str; 4] = ["maximum", "exclusiveMaximum", "maxItems", "max
 
 /// One line for each breaking change, which says where it is.
 pub fn breaks(released: &Value, current: &Value) -> Vec<String> {
-    let mut comparison = Comparison { released, current, breaks: Vec::new() };
+    let mut comparison = Comparison { released, current, compared: HashSet::new(), breaks: Vec::new() };
     for (path, item) in entries(&released["paths"]) {
         for (method, operation) in entries(item) {
             let place = format!("{} {path}", method.to_uppercase());
@@ -28,7 +28,7 @@ pub fn breaks(released: &Value, current: &Value) -> Vec<String> {
     comparison.breaks
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Side {
     Request,
     Reply,
@@ -37,6 +37,8 @@ enum Side {
 struct Comparison<'a> {
     released: &'a Value,
     current: &'a Value,
+    /// The pairs of named schemas that have been compared, so that a break is not reported for every route.
+    compared: HashSet<(Side, String, String)>,
     breaks: Vec<String>,
 }
 
@@ -91,6 +93,12 @@ impl Comparison<'_> {
         for keyword in receiver.stricter_keywords(sender) {
             self.report(place, &format!("changed its {keyword}"));
         }
+        if let (Some(name), Some(now)) = (old.name, new.name)
+            && !self.compared.insert((side, name.into(), now.into()))
+        {
+            return;
+        }
+        let place = old.name.unwrap_or(place);
         self.words(place, &old, &new);
         if let Some(items) = old.keywords.get("items") {
             self.schema(&format!("{place}[]"), side, items, new.keyword("items"));
@@ -120,7 +128,7 @@ impl Comparison<'_> {
         for word in old_words.iter().filter(|word| !new_words.contains(word)) {
             self.report(place, &format!("lost the word {word}"));
         }
-        for word in new_words.iter().filter(|word| !old_words.contains(word) && !place.ends_with("XX.code")) {
+        for word in new_words.iter().filter(|word| !old_words.contains(word) && place != "Code") {
             self.report(place, &format!("gained the word {word}"));
         }
     }
@@ -129,6 +137,8 @@ impl Comparison<'_> {
 /// A schema with its references followed, the parts of an `allOf` merged, and "this or null" made a list of types.
 #[derive(Default)]
 struct Shape<'a> {
+    /// Its name under `components`, if it is a reference.
+    name: Option<&'a str>,
     /// Empty if any type will do.
     types: BTreeSet<&'a str>,
     properties: BTreeMap<&'a str, &'a Value>,
@@ -138,7 +148,8 @@ struct Shape<'a> {
 
 impl<'a> Shape<'a> {
     fn of(document: &'a Value, schema: &'a Value) -> Self {
-        let mut shape = Self::default();
+        let reference = items(&schema["oneOf"]).chain([schema]).find_map(|choice| choice["$ref"].as_str());
+        let mut shape = Self { name: reference.and_then(|to| to.rsplit('/').next()), ..Self::default() };
         shape.add(document, schema);
         shape
     }

@@ -47,14 +47,14 @@ fn whatever_goes_is_found() {
         ("@leaderboard/get/parameters/4", "parameters.query.around is gone"),
         ("@replays/post/responses/200", "POST /api/v1/replays 200 is gone"),
         ("@games/post/requestBody", "body is no longer application/json"),
-        ("#Game/properties/won", "GET /api/v1/games/{id} 200.won is gone"),
-        ("#Game/required/9", "200.won may be absent"),
-        ("#Slide/properties/merged", "200.frames[].slides[].merged is gone"),
-        ("#Hint/allOf/0", "hint 200.best is gone"),
-        ("#HintRequest/properties/depth", "body.depth is gone"),
-        ("#Code/enum/6", "4XX.code lost the word \"stale_turn\""),
-        ("#Period/enum/1", "query.period lost the word \"week\""),
-        ("#Mode/enum", "mode gained or lost its list of words"),
+        ("#Game/properties/won", "Game.won is gone"),
+        ("#Game/required/9", "Game.won may be absent"),
+        ("#Slide/properties/merged", "Slide.merged is gone"),
+        ("#Hint/allOf/0", "Hint.best is gone"),
+        ("#HintRequest/properties/depth", "HintRequest.depth is gone"),
+        ("#Code/enum/6", "Code lost the word \"stale_turn\""),
+        ("#Period/enum/1", "Period lost the word \"week\""),
+        ("#Mode/enum", "Mode gained or lost its list of words"),
         ("/components/securitySchemes/token", "token is another kind"),
     ] {
         assert_found(pointer, None, expected);
@@ -64,16 +64,16 @@ fn whatever_goes_is_found() {
 #[test]
 fn a_changed_type_or_limit_is_found() {
     for (pointer, value, expected) in [
-        ("#Game/properties/score/type", json!("string"), "200.score changed its type"),
-        ("#Game/properties/score/type", json!(["integer", "null"]), "200.score changed its type"),
-        ("#Game/properties/score/format", json!("int64"), "200.score changed its format"),
-        ("#Game/properties/won", json!({}), "200.won changed its type"),
-        ("#Board/maxItems", json!(5), "200.board changed its maxItems"),
-        ("#MoveRequest/properties/turn/type", json!("integer"), "body.turn changed its type"),
-        ("#HintRequest/properties/depth/maximum", json!(4), "body.depth changed its maximum"),
-        ("#Rename/properties/name/minLength", json!(3), "body.name changed its minLength"),
+        ("#Game/properties/score/type", json!("string"), "Game.score changed its type"),
+        ("#Game/properties/score/type", json!(["integer", "null"]), "Game.score changed its type"),
+        ("#Game/properties/score/format", json!("int64"), "Game.score changed its format"),
+        ("#Game/properties/won", json!({}), "Game.won changed its type"),
+        ("#Board/maxItems", json!(5), ".board changed its maxItems"),
+        ("#MoveRequest/properties/turn/type", json!("integer"), "MoveRequest.turn changed its type"),
+        ("#HintRequest/properties/depth/maximum", json!(4), "HintRequest.depth changed its maximum"),
+        ("#Rename/properties/name/minLength", json!(3), "Rename.name changed its minLength"),
         ("#Replay/additionalProperties", json!(false), "body changed its additionalProperties"),
-        ("#Seed/pattern", json!("^[0-9a-f]{64}$"), "body.seed changed its pattern"),
+        ("#Seed/pattern", json!("^[0-9a-f]{64}$"), "NewGame.seed changed its pattern"),
         ("@games/get/parameters/0/schema/type", json!("string"), "query.limit changed its type"),
         ("@games/get/parameters/0/schema/default", json!(10), "query.limit changed its default"),
         ("@games/get/parameters/0/in", json!("header"), "query.limit is gone"),
@@ -87,8 +87,8 @@ fn a_changed_type_or_limit_is_found() {
 fn a_new_demand_on_a_request_is_found() {
     let region = json!({"name": "region", "in": "query", "required": true, "schema": {"type": "string"}});
     for (pointer, value, expected) in [
-        ("#MoveRequest/required/-", json!("turn"), "body.turn has become required"),
-        ("#NewGame/required", json!(["size"]), "body.size has become required"),
+        ("#MoveRequest/required/-", json!("turn"), "MoveRequest.turn has become required"),
+        ("#NewGame/required", json!(["size"]), "NewGame.size has become required"),
         ("@games/get/parameters/-", region, "query.region has become required"),
         ("@games/get/parameters/0/required", json!(true), "query.limit has become required"),
         ("@games/post/requestBody/required", json!(true), "has come to require a body"),
@@ -101,17 +101,11 @@ fn a_new_demand_on_a_request_is_found() {
 
 #[test]
 fn a_new_fixed_word_is_found() {
-    for (schema, key) in [
-        ("#Mode", "mode"),
-        ("#Status", "status"),
-        ("#BoardName", "board"),
-        ("#Period", "period"),
-        ("#Scope", "scope"),
-        ("#Engine", "engine"),
-        ("@players~1{id}~1games/get/parameters/1/schema", "query.status"),
-    ] {
-        assert_found(&format!("{schema}/enum/-"), Some(json!("new")), &format!(".{key} gained the word \"new\""));
+    for name in ["Mode", "Status", "BoardName", "Period", "Scope", "Engine"] {
+        assert_found(&format!("#{name}/enum/-"), Some(json!("new")), &format!("{name} gained the word \"new\""));
     }
+    let filter = "@players~1{id}~1games/get/parameters/1/schema/enum/-";
+    assert_found(filter, Some(json!("new")), "query.status gained the word \"new\"");
 }
 
 #[test]
