@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use anyhow::ensure;
+
 use crate::{
     process::{as_if_typed, run},
     tools,
@@ -20,6 +22,18 @@ pub fn check(root: &Path) -> anyhow::Result<()> {
     for arguments in DENY_RUNS {
         run(as_if_typed(&deny, root).args(arguments.split(' ')))?;
     }
-    // It finds every Cargo.toml under the root. Without `--with-metadata` it would skip the dev-dependencies.
-    run(as_if_typed(&tools::MACHETE.program()?, root).arg("--with-metadata"))
+    find_unused(root)
+}
+
+/// cargo-machete reads every Cargo.toml under the root. Without `--with-metadata` it would skip the dev-dependencies.
+fn find_unused(root: &Path) -> anyhow::Result<()> {
+    let mut machete = as_if_typed(&tools::MACHETE.program()?, root);
+    // When CARGO is set, it takes its first argument for the name of the subcommand, whatever that argument is.
+    let report = machete.env("CARGO", env!("CARGO")).args(["machete", "--with-metadata"]).output()?;
+    let complaints = String::from_utf8_lossy(&report.stderr);
+    print!("{}{complaints}", String::from_utf8_lossy(&report.stdout));
+    ensure!(report.status.success(), "cargo-machete ended with {}", report.status);
+    // It skips a crate that it cannot read, and still succeeds.
+    ensure!(!complaints.contains("error when handling"), "cargo-machete could not read every crate");
+    Ok(())
 }
