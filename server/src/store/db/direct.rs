@@ -133,7 +133,7 @@ impl Direct {
 
     pub(super) fn all(&self, sql: &str, params: &[Value]) -> Result<Vec<Row>> {
         let mut statement = self.bind(sql, params)?;
-        let names: Arc<[String]> = statement.column_names().into_iter().map(String::from).collect();
+        let names: Arc<[String]> = statement.column_names().map(String::from).collect();
         let rows = statement.raw_query().mapped(|row| {
             let values = (0..names.len()).map(|column| row.get(column)).collect::<Result<_, _>>()?;
             Ok(Row::direct(names.clone(), values))
