@@ -2,6 +2,8 @@
 
 mod dependencies;
 mod dist;
+#[cfg(target_os = "linux")]
+mod emulator;
 mod examples;
 mod firmware;
 mod lint;
@@ -37,6 +39,12 @@ enum Task {
     ///
     /// It uses espup's toolchain if that is installed, and otherwise unpacks one from Debian's packages.
     Firmware,
+    /// Test the firmware's image in the emulator, and print its figures. Needs `cargo xtask firmware`, dnsmasq and ip
+    #[cfg(target_os = "linux")]
+    Emulator {
+        /// Run only the tests whose names hold one of these
+        names: Vec<String>,
+    },
     /// Build a tarball with the program, a systemd unit and the manual, in target/dist
     Dist,
 }
@@ -50,6 +58,8 @@ fn main() -> anyhow::Result<()> {
         #[cfg(unix)]
         Task::Postgres { cargo } => postgres::with_server(root(), &cargo),
         Task::Firmware => firmware::build(root()),
+        #[cfg(target_os = "linux")]
+        Task::Emulator { names } => emulator::test(root(), &names),
         Task::Dist => dist::build(root()),
     }
 }

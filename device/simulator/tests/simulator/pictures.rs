@@ -1,6 +1,6 @@
 //! Each screen against its stored picture, on both panels. The pictures are the ones that the manual shows.
 //!
-//! After a change that is meant, run these tests with `UPDATE_PICTURES=1` and look at the result.
+//! After a deliberate change, run these tests with `UPDATE_PICTURES=1` and look at the result.
 
 use std::{
     cmp::Reverse,

@@ -105,7 +105,7 @@ fn a_merge_that_was_never_heard_of_is_found_out() {
     assert_eq!((world.player_id(), world.rig.link.player().unwrap().paired), (ada, true));
 }
 
-/// Ada's server merges on a `full` code, and then the Wi-Fi or the power goes and comes back. Gives her id and the code.
+/// Ada's server merges on a `full` code, and then the Wi-Fi or the power goes and comes back. Returns her id and code.
 fn merge_unheard(world: &mut World, cuts_power: bool) -> (String, String) {
     let (ada, token) = world.server.player("Ada");
     let code = text(&world.server.call("POST", "/pairings", Some(&token), json!({ "scope": "full" }))["code"]);
@@ -119,7 +119,7 @@ fn merge_unheard(world: &mut World, cuts_power: bool) -> (String, String) {
         assert_eq!(world.rig.outcome(), Request::Failed(Failure::Offline));
         world.rig.air.set_in_reach(true);
     }
-    // The handheld's own first try to find out comes to nothing.
+    // The handheld's first attempt to learn the outcome fails.
     world.proxy.spoil("GET /api/v1/players/me", Fault::LoseReply);
     world.rig.run_to(Status::Failed(Failure::Broken));
     assert!(!world.rig.link.is_paired());

@@ -3,35 +3,18 @@
 use std::time::Duration;
 
 use twenty48_ai::{Entry, Heuristic, Settings, network::Network};
-use twenty48_core::Direction::{self, *};
+use twenty48_core::Direction::*;
 use twenty48_handheld::{
     geometry::Point,
     hardware::{Clock, Key},
-    save::{Identity, Saves},
     sound::Sound,
 };
-use twenty48_simulator::{Options, Simulator, flash::Flash};
+use twenty48_simulator::{Options, Simulator};
 
-use crate::hands::*;
+use crate::{hands::*, support::games::one_move_from_winning};
 
 fn labels(handheld: &Simulator) -> Vec<String> {
     handheld.state().buttons.iter().map(|(label, _)| label.clone()).collect()
-}
-
-/// Flash with a real game in it, and the move that makes its first 2048.
-fn one_move_from_winning() -> (Flash, Direction) {
-    let flash = Flash::blank();
-    let saves = Saves::mount(flash.clone(), Identity { mac: [0; 6], entropy: [0; 32] });
-    let mut table = vec![Entry::EMPTY; Settings::HANDHELD_TABLE_ENTRIES];
-    loop {
-        let mut game = saves.game();
-        match Network::handheld_move(game.board(), &mut table, &mut |_| false) {
-            Some(direction) if game.play(direction).is_some() && game.won() => return (flash, direction),
-            Some(direction) => drop(saves.play(direction)),
-            None => saves.new_game(),
-        }
-        saves.flush();
-    }
 }
 
 #[test]

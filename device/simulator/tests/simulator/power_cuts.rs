@@ -34,10 +34,10 @@ struct Player {
     saved_settings: Settings,
     /// Every game that has ended, with its score.
     finished: HashMap<Seed, (Played, u32)>,
-    /// Those that the server has, and those of them that flash must know of.
+    /// The games that the server has, and those of them that flash must have marked as sent.
     sent: HashSet<Seed>,
     saved_sent: HashSet<Seed>,
-    /// Those that were last seen in the outbox, or have ended since.
+    /// The games that were last seen in the outbox, or have ended since.
     waiting: HashSet<Seed>,
     is_online: bool,
 }
@@ -89,7 +89,7 @@ impl Player {
                 }
             }
             11 if self.below(40) == 0 => self.current.moves += &play(saves, usize::MAX),
-            // The engine would repeat a move that was torn, and so mend it.
+            // The engine would play a torn move again, which would hide the damage.
             12..14 => {
                 let direction = Direction::ALL[self.below(4) as usize];
                 self.current.moves.extend(saves.play(direction).map(|_| direction.letter()));
@@ -195,7 +195,7 @@ fn no_power_cut_breaks_a_promise() {
             flash.cut_power_in_erase(cut.into());
             in_erases += 1;
         } else {
-            // Short lives cut the power again while a boot is still mending the last cut.
+            // A cut that comes early hits a boot that is still repairing the damage of the last cut.
             let life = [4, 20, 120][player.below(3) as usize];
             flash.cut_power_after(player.below(life).into(), cut.into());
         }

@@ -226,7 +226,7 @@ fn five_years_of_auto_play_do_not_wear_out_a_sector() {
 
     let flash = Flash::blank();
     let saves = mount(&flash);
-    // Scores that these games cannot beat, as after years: then no sector of the outbox ever rejoins the round.
+    // Scores that these games cannot beat, as after years: then the outbox never frees a sector for reuse.
     for _ in 0..100 {
         saves.mark_assisted();
         saves.stage(Game::resume(saves.game().seed(), saves.game().board(), 1_000_000, 0));

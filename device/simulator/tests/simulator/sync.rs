@@ -23,7 +23,7 @@ const REGISTER: &str = "POST /api/v1/players";
 const UPLOAD: &str = "POST /api/v1/replays";
 const STEPS: [&str; 4] = [REGISTER, UPLOAD, "GET /api/v1/players/me", "GET /api/v1/leaderboard"];
 
-/// A boot's whole round of requests, each of which meets the fault once.
+/// Runs all the requests that follow a boot, and has each of them meet the fault once.
 fn assert_survives_at_each_step(fault: &Fault) {
     let mut world = World::new();
     for step in [REGISTER, UPLOAD, UPLOAD, STEPS[3]] {

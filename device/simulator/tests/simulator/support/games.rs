@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, sync::LazyLock};
 
-use twenty48_ai::{Evaluator, Heuristic, Packed, Settings, search};
+use twenty48_ai::{Entry, Evaluator, Heuristic, Packed, Settings, network::Network, search};
 use twenty48_core::{Direction, Game, Seed};
 use twenty48_handheld::save::{Identity, Saves, Unsent};
 use twenty48_simulator::flash::Flash;
@@ -18,7 +18,7 @@ pub fn engine_move(game: Game) -> Option<Direction> {
     search(game.board(), &Heuristic, Settings::exact(1), &mut [], &mut |_| false).best()
 }
 
-/// Makes up to so many moves, and gives their letters.
+/// Makes up to so many moves, and returns their letters.
 pub fn play(saves: &Saves<Flash>, moves: usize) -> String {
     let play_one = || engine_move(saves.game()).inspect(|&direction| assert!(saves.play(direction).is_some()));
     std::iter::from_fn(play_one).take(moves).map(Direction::letter).collect()
@@ -31,6 +31,22 @@ pub fn finish_game(saves: &Saves<Flash>, moves: usize) -> Game {
     saves.new_game();
     saves.flush();
     game
+}
+
+/// Flash with a real game in it, and the move that makes its first 2048.
+pub fn one_move_from_winning() -> (Flash, Direction) {
+    let flash = Flash::blank();
+    let saves = Saves::mount(flash.clone(), Identity { mac: [0; 6], entropy: [0; 32] });
+    let mut table = vec![Entry::EMPTY; Settings::HANDHELD_TABLE_ENTRIES];
+    loop {
+        let mut game = saves.game();
+        match Network::handheld_move(game.board(), &mut table, &mut |_| false) {
+            Some(direction) if game.play(direction).is_some() && game.won() => return (flash, direction),
+            Some(direction) => drop(saves.play(direction)),
+            None => saves.new_game(),
+        }
+        saves.flush();
+    }
 }
 
 pub struct Waiting {

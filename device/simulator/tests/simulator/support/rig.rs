@@ -28,7 +28,7 @@ pub struct Rig {
     pub saves: &'static Saves<Flash>,
     pub link: &'static Link<'static, Flash>,
     background: Pin<Box<dyn Future<Output = ()>>>,
-    /// Whether the main loop gets round to flushing.
+    /// Whether the saves are flushed after each step, as the main loop would flush them.
     pub flushes: bool,
 }
 
@@ -63,7 +63,7 @@ impl Rig {
         }
     }
 
-    /// Gives the time that it took.
+    /// Returns how long it took.
     #[track_caller]
     pub fn run_until(&mut self, mut is_done: impl FnMut(&Self) -> bool) -> Duration {
         let start = self.time.now();

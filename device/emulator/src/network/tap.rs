@@ -1,0 +1,37 @@
+//! A TAP device in a network namespace of its own, which only Linux has.
+
+use std::io::ErrorKind;
+
+use anyhow::{Context, Result};
+use nix::sched::{CloneFlags, unshare};
+use tappers::Interface;
+
+/// The largest Ethernet frame, without its checksum.
+const FRAME_BYTES: usize = 1514;
+
+/// Passes Ethernet frames to and from the kernel.
+pub struct Tap(tappers::Tap);
+
+impl Tap {
+    /// Moves the calling thread into a new namespace, and makes the device there.
+    pub fn in_new_namespace(name: &str) -> Result<Self> {
+        unshare(CloneFlags::CLONE_NEWNET)
+            .context("cannot make a network namespace; run as root, or under `unshare --map-root-user`")?;
+        let mut tap = tappers::Tap::new_named(Interface::new(name)?).context("cannot open /dev/net/tun")?;
+        tap.set_nonblocking(true)?;
+        Ok(Self(tap))
+    }
+
+    pub fn send(&self, frame: &[u8]) -> Result<()> {
+        self.0.send(frame).map(drop).context("cannot write to the TAP device")
+    }
+
+    pub fn receive(&self) -> Result<Option<Vec<u8>>> {
+        let mut frame = [0; FRAME_BYTES];
+        match self.0.recv(&mut frame) {
+            Ok(count) => Ok(Some(frame[..count].to_vec())),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
+            Err(error) => Err(error).context("cannot read from the TAP device"),
+        }
+    }
+}

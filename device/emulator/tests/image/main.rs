@@ -1,0 +1,21 @@
+//! Tests of the linked firmware image, on the emulator. `cargo xtask emulator` runs those that are ignored.
+//!
+//! Every time here is emulated, so it is the same on any computer. The lines that they print are the figures in
+//! `docs/emulator.md`.
+
+#[allow(dead_code, reason = "the simulator's tests use the rest")]
+#[path = "../../../simulator/tests/simulator/support/games.rs"]
+mod games;
+#[allow(dead_code, reason = "the simulator's tests use the rest")]
+#[path = "../../../simulator/tests/simulator/hands.rs"]
+mod hands;
+mod support;
+
+mod engines;
+mod first_release;
+mod pictures;
+mod program;
+mod scans;
+mod start_up;
+mod swipes;
+mod sync;
