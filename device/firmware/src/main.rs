@@ -53,8 +53,8 @@ async fn main(spawner: Spawner) -> ! {
     esp_alloc::heap_allocator!(#[ram(reclaimed)] size: 96 * 1024);
     esp_rtos::start(TimerGroup::new(chip.TIMG0).timer0, chip.FROM_CPU_INTR0);
 
-    // A browser waits only briefly for Improv after a reset, so this comes before anything slow. The log shares the port,
-    // at the ROM's 115200 baud, which is also Improv's.
+    // A browser waits only briefly for Improv after a reset, so this comes before anything slow. The log shares the
+    // port, at the ROM's 115200 baud, which is also Improv's.
     let serial = Uart::new(chip.UART0, uart::Config::default()).expect("the default is valid");
     let mut serial = serial.with_tx(chip.GPIO1).with_rx(chip.GPIO3).into_async();
     improv::announce(&mut serial).await;

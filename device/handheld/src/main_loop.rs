@@ -32,7 +32,7 @@ use crate::{
 /// The panel shows about 60 pictures a second, so more frames would not be seen.
 const FRAME_INTERVAL: Duration = Duration::from_millis(16);
 
-/// One turn paints for about this long at most. An animation's frame fits in it, and a whole screen takes several turns.
+/// One turn paints for about this long at most. An animation's frame fits in it, but a whole screen may not.
 const PAINT_LIMIT: Duration = Duration::from_millis(32);
 
 /// A search takes a turn whenever it has run for this long.

@@ -1,7 +1,7 @@
 //! The traits that the firmware implements for real chips, and the simulator for its models of them.
 //!
-//! Buses, pins, flash, TCP and DNS use the standard `embedded-*` traits. The clock, the speaker and the Wi-Fi radio have
-//! none, so theirs are defined here.
+//! Buses, pins, flash, TCP and DNS use the standard `embedded-*` traits. The clock, the speaker and the Wi-Fi radio
+//! have none, so theirs are defined here.
 
 mod clock;
 mod devices;

@@ -21,9 +21,9 @@ const PACKET_GAP: Duration = Duration::from_millis(500);
 
 /// Tells a browser that the handheld speaks Improv. Call this as early in the boot as possible.
 ///
-/// Opening the port resets the chip, and ESP Web Tools gives up unless it sees a state within 1.5 seconds. It asks at
-/// once and again after a second, and both requests are lost if the bootloader is still running. It accepts a state that
-/// it did not ask for, and then waits up to 30 seconds for the answer to its next command.
+/// Opening the port can reset the chip, and ESP Web Tools gives up unless it sees a state within 1.5 seconds. It asks
+/// at once and again after a second, and both requests are lost if the bootloader is still running. It accepts a state
+/// that it did not ask for, and then waits up to 30 seconds for the answer to its next command.
 pub async fn announce(serial: &mut impl Write) {
     send(serial, Packet::state(State::Ready)).await;
 }

@@ -8,8 +8,8 @@ const FRACTION_BITS: u32 = 16;
 /// Twice the smallest area that the triangle of three readings may have: a quarter of what the targets usually span.
 const MIN_SPAN: i64 = 1_800_000;
 
-/// `[a, b, c, d, e, f]` for `x = aX + bY + c` and `y = dX + eY + f`, in 65536ths. Such a map also covers mirrored, swapped
-/// and tilted axes. The numbers are stored in flash, so they must keep their meaning.
+/// `[a, b, c, d, e, f]` for `x = aX + bY + c` and `y = dX + eY + f`, in 65536ths. Such a map also covers mirrored,
+/// swapped and tilted axes. The numbers are stored in flash, so they must keep their meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Calibration(pub [i32; 6]);
 

@@ -187,8 +187,8 @@ impl Games {
     }
 }
 
-/// Replays a game's saved moves, and returns it with the slot for its next move. If the flash is damaged, the game stops
-/// before the first push that shifts nothing, and there is no next slot.
+/// Replays a game's saved moves, and returns it with the slot for its next move. If the flash is damaged, the game
+/// stops before the first push that shifts nothing, and there is no next slot.
 fn replay(pool: &Pool, flash: &mut dyn Medium, number: u32, seed: Seed) -> (Game, Option<u32>) {
     let mut moves = pool.moves(flash, number, 0);
     match Game::replay(seed, &mut moves) {

@@ -116,7 +116,7 @@ impl Sector {
         Some((header, ending, Marks(!bytes[MARKS_OFFSET])))
     }
 
-    /// Erases the sector and writes its header. Even a blank sector is erased, since an interrupted erase can look blank.
+    /// Erases the sector and writes its header. Even a blank one is erased, since an interrupted erase can look blank.
     pub(super) fn begin(self, flash: &mut dyn Medium, header: Header) {
         // Spoil the old header first, or an interrupted erase could leave it intact above damaged moves.
         self.release(flash);

@@ -41,7 +41,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             }
             return None;
         }
-        // A token is saved before it is used. Otherwise a power cut could leave games with a player whose token is lost.
+        // A token is saved before it is used, or a power cut could leave games with a player whose token is lost.
         if !self.saves.is_profile_flushed() {
             return None;
         }

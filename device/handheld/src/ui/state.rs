@@ -74,7 +74,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
         if self.screen == Screen::Sync {
             self.link.mark_set_aside_seen();
         }
-        // If the D-pad was in use, focus the new screen's first button, except in the game, where the arrows push tiles.
+        // If the D-pad was in use, focus the first button, except in the game, where the arrows push tiles.
         let focus = self.cursor.focus.and((screen != Screen::Game).then_some(0));
         (self.screen, self.cursor) = (screen, Cursor { pressed: None, focus });
         self.trial = None;
