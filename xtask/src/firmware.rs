@@ -12,8 +12,8 @@ use crate::process::{cargo, run};
 
 const KIB: u64 = 1024;
 // Each budget is below the hard limit, so that growth is noticed while there is still room.
-/// The whole image, bootloader included, must be this much smaller than the program's partition.
-const FLASH_RESERVE: u64 = 256 * KIB;
+/// For the whole image, bootloader included. The program's partition is 3,520 KiB.
+const IMAGE_BUDGET: u64 = 3072 * KIB;
 /// Of the 192 KiB of data RAM. The rest is the stack.
 const STATICS_BUDGET: u64 = 128 * KIB;
 /// Of the 128 KiB of instruction RAM.
@@ -44,7 +44,7 @@ pub fn build(root: &Path) -> Result<()> {
     let new_image = unchecked.path().join("image");
     let tool = ["run", "--locked", "--manifest-path", FLASH_IMAGE_TOOL, "--target-dir", "target/flash-image", "--"];
     run(cargo(root).args(tool).args([&program, &table, &new_image]))?;
-    check_budget("flash image", fs::metadata(&new_image)?.len(), partition_bytes - FLASH_RESERVE)?;
+    check_budget("flash image", fs::metadata(&new_image)?.len(), IMAGE_BUDGET.min(partition_bytes))?;
     check_budget("statics in RAM", linked.static_bytes, STATICS_BUDGET)?;
     check_budget("code in RAM", linked.ram_code_bytes, RAM_CODE_BUDGET)?;
 
