@@ -13,7 +13,7 @@ use super::{
     stored::{Leaderboard, Profile, Settings},
 };
 
-/// The saves on a partition of [`PARTITION_BYTES`]. The screens and the sync share it within one task.
+/// The saves, on a partition of `PARTITION_BYTES`. The screens and the sync share it within one task.
 pub struct Saves<F> {
     pub(super) flash: RefCell<Partition<F>>,
     profile: RefCell<Kept<Profile>>,
