@@ -1,5 +1,7 @@
 //! `cargo xtask …`: what CI does beyond `cargo test`. This crate is internal to twenty48.
 
+#[cfg(unix)]
+mod build_time;
 mod dependencies;
 mod dist;
 #[cfg(target_os = "linux")]
@@ -45,6 +47,9 @@ enum Task {
         /// Run only the tests whose names hold one of these
         names: Vec<String>,
     },
+    /// Compare the processor time of a cold release build with each release's. It builds each from nothing
+    #[cfg(unix)]
+    BuildTime,
     /// Build a tarball with the program, a systemd unit and the manual, in target/dist
     Dist,
 }
@@ -60,6 +65,8 @@ fn main() -> anyhow::Result<()> {
         Task::Firmware => firmware::build(root()),
         #[cfg(target_os = "linux")]
         Task::Emulator { names } => emulator::test(root(), &names),
+        #[cfg(unix)]
+        Task::BuildTime => build_time::compare(root()),
         Task::Dist => dist::build(root()),
     }
 }

@@ -51,7 +51,7 @@ pub fn check(root: &Path) -> anyhow::Result<()> {
 }
 
 /// The version and commit of each release. It fails if the clone lacks one of the commits.
-fn releases(root: &Path) -> anyhow::Result<Vec<(String, String)>> {
+pub fn releases(root: &Path) -> anyhow::Result<Vec<(String, String)>> {
     let mut releases = Vec::new();
     for entry in root.join("released").read_dir()? {
         let entry = entry?;
@@ -75,7 +75,7 @@ fn git(root: &Path) -> Command {
     command
 }
 
-fn extract(root: &Path, commit: &str, folder: &Path) -> anyhow::Result<()> {
+pub fn extract(root: &Path, commit: &str, folder: &Path) -> anyhow::Result<()> {
     fs::create_dir(folder)?;
     run(git(root).args(["archive", commit, "--output"]).arg(folder.join("source.tar")))?;
     run(Command::new("tar").current_dir(folder).args(["-xf", "source.tar"]))
