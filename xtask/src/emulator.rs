@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 
 use crate::process::{build_program, cargo, run};
 
-/// In a user namespace the tests may make network namespaces without being root. In a PID namespace the servers that
-/// they start end with them.
-const RUNNER: &str = r#"target.'cfg(all())'.runner = "unshare --map-root-user --pid --fork --kill-child""#;
+/// The tests get a network namespace of their own, which a user namespace lets them set up without being root. A PID
+/// namespace makes the servers that they start end with them.
+const RUNNER: &str = r#"target.'cfg(all())'.runner = "unshare --map-root-user --net --pid --fork --kill-child""#;
 
 /// One test mostly waits for real servers, so it gets a thread beyond the cores.
 const SPARE_THREADS: usize = 1;

@@ -17,8 +17,8 @@ struct Arguments {
     #[arg(long, value_name = "FOLDER", default_value = "target/firmware")]
     firmware: PathBuf,
 
-    /// Put a Wi-Fi network in reach, with this `twenty48` program as its server at games.lan. Needs Linux, dnsmasq, ip,
-    /// and root or `unshare --map-root-user` [default: no network is in reach]
+    /// Put a Wi-Fi network in reach, with this `twenty48` program as its server at games.lan. Needs Linux, dnsmasq and ip,
+    /// and must run under `unshare --map-root-user --net` [default: no network is in reach]
     #[arg(long, value_name = "PROGRAM")]
     network: Option<PathBuf>,
 

@@ -40,19 +40,16 @@ pub struct Network {
 }
 
 impl Network {
-    /// Moves the calling thread into a new network namespace for good, and starts dnsmasq and `program`, which is
-    /// `twenty48`, there.
+    /// Starts dnsmasq and `program`, which is `twenty48`. This process must be in a network namespace that is new, so that
+    /// a DHCP server can never appear on a real network.
     pub fn start(program: &Path) -> Result<Self> {
-        let tap = Rc::new(Tap::in_new_namespace(DEVICE)?);
-        for arguments in
-            ["link set lo up", &format!("address add {HOST}/24 dev {DEVICE}"), &format!("link set {DEVICE} up")]
-        {
-            let status = system_command("ip").args(arguments.split(' ')).status();
-            ensure!(
-                status.context("cannot run ip, which is in Debian's iproute2")?.success(),
-                "`ip {arguments}` failed"
-            );
-        }
+        ensure!(cfg!(target_os = "linux"), "the emulator's network needs Linux");
+        let is_new = ip("link show up")?.is_empty();
+        ensure!(is_new, "the network needs a namespace of its own: run under `unshare --map-root-user --net`");
+        let tap = Rc::new(Tap::create(DEVICE)?);
+        ip("link set lo up")?;
+        ip(&format!("address add {HOST}/24 dev {DEVICE}"))?;
+        ip(&format!("link set {DEVICE} up"))?;
 
         let folder = tempfile::tempdir()?;
         let mut dnsmasq = system_command("dnsmasq");
@@ -76,7 +73,6 @@ impl Network {
         Rc::clone(&self.tap)
     }
 
-    /// Only the thread that started the network can reach this.
     pub fn server_address(&self) -> SocketAddr {
         SocketAddrV4::new(HOST, SERVER_PORT).into()
     }
@@ -96,6 +92,14 @@ impl Network {
         self.server = Some(server.with_context(|| format!("cannot start the server {:?}", self.program))?);
         Ok(())
     }
+}
+
+/// Returns what it prints.
+fn ip(arguments: &str) -> Result<Vec<u8>> {
+    let output = system_command("ip").args(arguments.split(' ')).output();
+    let output = output.context("cannot run ip, which is in Debian's iproute2")?;
+    ensure!(output.status.success(), "`ip {arguments}` failed: {}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(output.stdout)
 }
 
 /// Debian keeps such programs in a folder that is only on root's `PATH`.

@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 pub enum Tap {}
 
 impl Tap {
-    pub fn in_new_namespace(_name: &str) -> Result<Self> {
-        bail!("the emulator's network needs Linux")
+    pub fn create(_name: &str) -> Result<Self> {
+        bail!("only Linux has the TAP device")
     }
 
     pub fn send(&self, _frame: &[u8]) -> Result<()> {

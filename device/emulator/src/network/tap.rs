@@ -1,9 +1,8 @@
-//! A TAP device in a network namespace of its own, which only Linux has.
+//! A TAP device, on Linux.
 
 use std::io::ErrorKind;
 
 use anyhow::{Context, Result};
-use nix::sched::{CloneFlags, unshare};
 use tappers::Interface;
 
 /// The largest Ethernet frame, without its checksum.
@@ -13,11 +12,9 @@ const FRAME_BYTES: usize = 1514;
 pub struct Tap(tappers::Tap);
 
 impl Tap {
-    /// Moves the calling thread into a new namespace, and makes the device there.
-    pub fn in_new_namespace(name: &str) -> Result<Self> {
-        unshare(CloneFlags::CLONE_NEWNET)
-            .context("cannot make a network namespace; run as root, or under `unshare --map-root-user`")?;
-        let mut tap = tappers::Tap::new_named(Interface::new(name)?).context("cannot open /dev/net/tun")?;
+    pub fn create(name: &str) -> Result<Self> {
+        let mut tap =
+            tappers::Tap::new_named(Interface::new(name)?).context("cannot make a TAP device with /dev/net/tun")?;
         tap.set_nonblocking(true)?;
         Ok(Self(tap))
     }

@@ -54,6 +54,16 @@ fn the_simulator_s_scripts_and_flash_files_work() {
     assert_fails(run(&folder, &firmware, "key left"), "line 1: this device has no D-pad");
 }
 
+#[test]
+#[ignore = "needs the firmware, and a network namespace"]
+fn the_network_refuses_a_namespace_that_is_in_use() {
+    let script = r#"PATH=$PATH:/sbin ip link set lo up && exec "$0" --script /dev/null --network true --firmware "$1""#;
+    let mut command = Command::new("unshare");
+    command.args(["--map-root-user", "--net", "sh", "-c", script, env!("CARGO_BIN_EXE_twenty48-emulator")]);
+    let error = String::from_utf8(command.arg(firmware_folder()).output().unwrap().stderr).unwrap();
+    assert!(error.contains("the network needs a namespace of its own"), "{error}");
+}
+
 fn word(image: &[u8], offset: usize) -> usize {
     u32::from_le_bytes(*image[offset..].first_chunk().unwrap()) as usize
 }
