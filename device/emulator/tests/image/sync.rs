@@ -29,6 +29,7 @@ fn an_offline_game_survives_power_cuts_and_arrives_once_through_network_faults()
 
     let game = play_through_power_cuts(&mut device);
     device.set_in_reach(true);
+    find_the_network_and_mistype_its_password(&mut device);
     join_though_dhcp_frames_are_lost(&mut device);
 
     // The server stores the game, but the device never hears so, and must send it again.
@@ -103,6 +104,14 @@ fn play_through_power_cuts(device: &mut Emulator) -> Game {
 fn assert_shows(device: &Emulator, game: Game) {
     let state = device.state();
     assert_eq!((state.turn, state.score, state.board), (game.turn(), game.score(), game.board()));
+}
+
+fn find_the_network_and_mistype_its_password(device: &mut Emulator) {
+    device.chips.serial.send(&improv::command(improv::SCAN, &[]));
+    // Its name, its signal, and that it has a password.
+    wait_for_serial(device, b"\x04Home\x03-48\x03YES", 10 * SECOND, pass_a_millisecond);
+    device.chips.serial.send(&improv::command(improv::SET_WIFI, &[SSID, "mistyped"]));
+    wait_for_serial(device, improv::CANNOT_CONNECT, 10 * SECOND, pass_a_millisecond);
 }
 
 /// A network that gives no address in time is refused and forgotten, so the device must ask again soon enough.
