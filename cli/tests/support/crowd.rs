@@ -64,6 +64,7 @@ impl Crowd {
     }
 
     /// Waits until a player has met this code, or with `None` has had no reply. Returns all that they have met.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "the tests that starve a server need Linux"))]
     pub async fn meet(&self, code: Option<Code>) -> Vec<Option<Code>> {
         eventually(async || Some(self.memory.lock().unwrap().errors.clone()).filter(|met| met.contains(&code))).await
     }
