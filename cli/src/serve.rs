@@ -3,6 +3,7 @@
 use std::{
     net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs},
     path::PathBuf,
+    pin::pin,
 };
 
 use anyhow::Context;
@@ -79,12 +80,16 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
 
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
-        let stopped = signals::stop().context("cannot listen for signals")?;
+        let mut stopped = pin!(signals::stop().context("cannot listen for signals")?);
         // With a handler, a write past `ulimit -f` fails like one to a full disk, and does not kill the process.
         #[cfg(unix)]
         drop(tokio::signal::unix::signal(signal_hook::consts::SIGXFSZ.into()).context("cannot listen for signals")?);
         let (database, max_sockets) = (config.database.clone(), config.max_sockets);
-        let server = Server::start(config).await?;
+        // Starting can take long if it migrates the database. A migration that is cut short is rolled back.
+        let server = tokio::select! {
+            server = Server::start(config) => server?,
+            () = &mut stopped => return Ok(()),
+        };
         tracing::info!("the database is {database}");
         log_addresses(&server);
         if descriptors < max_sockets as u64 {

@@ -123,6 +123,7 @@ async fn verify_finds_each_kind_of_damage() {
         ("DELETE FROM seeds", "seed is not marked"),
         ("UPDATE players SET games = 7", "said to have finished 7"),
         ("UPDATE ranks SET finished_at = 1", "not its best games"),
+        ("INSERT INTO ranks VALUES (1, '16000015', -400, 5, 1)", "which is no list"),
         ("UPDATE rank_counts SET players = 2", "counts that ranks are summed from"),
     ] {
         let (scratch, database, server) = site().await;

@@ -70,13 +70,19 @@ async fn the_released_files_are_read_without_a_change_to_any_byte() {
 }
 
 #[tokio::test]
-async fn verify_finds_damage_in_an_older_file() {
-    const PAGE_BYTES: usize = 4096;
-    let scratch = ScratchDatabase::sqlite();
-    for start in (0..VERSION_1.len()).step_by(PAGE_BYTES) {
-        let mut bytes = VERSION_1.to_vec();
-        bytes[start..start + PAGE_BYTES].fill(0);
-        fs::write(scratch.database().argument(), bytes).unwrap();
-        complaint(&try_admin(&scratch.database(), &["verify"]).await);
-    }
+async fn verify_finds_damage_that_a_migrated_copy_would_not_have() {
+    // This byte of SQLite's header ends the number of free pages.
+    let (scratch, mut bytes) = (ScratchDatabase::sqlite(), VERSION_1.to_vec());
+    bytes[39] += 1;
+    fs::write(scratch.database().argument(), bytes).unwrap();
+    let output = try_admin(&scratch.database(), &["verify"]).await;
+    assert!(complaint(&output).contains("faults") && output.stdout.starts_with(b"the file is damaged: "), "{output:?}");
+}
+
+#[tokio::test]
+async fn a_site_that_is_named_as_the_target_of_a_copy_by_mistake_is_not_migrated() {
+    let ((_source, from), (_target, to)) = (older_site().await, older_site().await);
+    let output = try_admin(&from, &["copy", "--from", &from.argument(), "--to", &to.argument()]).await;
+    assert!(String::from_utf8_lossy(&output.stderr).contains("the target is in use: it already has"), "{output:?}");
+    refuses(&to, &["pair", "anyone"]).await;
 }

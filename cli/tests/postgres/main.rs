@@ -167,6 +167,24 @@ async fn a_crash_of_postgres_under_load_gives_503_and_loses_nothing() {
 }
 
 #[tokio::test]
+async fn writes_resume_when_the_database_is_no_longer_read_only() {
+    let scratch = ScratchDatabase::postgres(&setting("TWENTY48_TEST_POSTGRES")).await;
+    let server = Program::serve(&scratch.database());
+    // A session keeps the setting that it started with, and the server has not opened one for writing yet.
+    scratch
+        .tamper("DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_read_only = on', current_database()); END $$")
+        .await;
+    assert_eq!(server.client.create_player(None).await.unwrap_err().code(), Some(Code::Unavailable));
+    scratch
+        .tamper(
+            "DO $$ BEGIN COMMIT; SET TRANSACTION READ WRITE; \
+             EXECUTE format('ALTER DATABASE %I RESET ALL', current_database()); END $$",
+        )
+        .await;
+    server.player("Ada").await;
+}
+
+#[tokio::test]
 async fn tls_to_the_database_is_verified() {
     // The scratch server lets this user in only over TLS.
     let url = empty_database().await.argument().replace("://postgres@", "://tls_only@");

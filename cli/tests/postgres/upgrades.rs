@@ -1,5 +1,7 @@
 //! The rule for upgrading several servers: one at a time if the schema stays, and all stopped first if it changes.
 
+use std::process::Stdio;
+
 use twenty48_server::testing::ScratchDatabase;
 
 use crate::{
@@ -33,7 +35,10 @@ async fn a_new_schema_is_applied_only_when_the_older_servers_have_stopped() {
     scratch.restore_without_migrating(include_bytes!("../../../server/tests/fixtures/v1.db")).await;
     let stop_older_server = scratch.connect_as_server(1).await;
 
-    let output = command(&["serve", "--listen", "0", "--database", &database.argument()]).output().unwrap();
+    let mut serve = command(&["serve", "--listen", "0", "--database", &database.argument()]);
+    let mut newer_server = serve.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    eventually(async || newer_server.try_wait().unwrap()).await;
+    let output = newer_server.wait_with_output().unwrap();
     assert!(complaint(&output).contains("servers of an older twenty48 are using it; stop them all first"));
     assert!(complaint(&try_admin(&database, &["pair", "anyone"]).await).contains("older twenty48 (schema 1"));
     assert!(admin(&database, &["verify"]).await.starts_with("Verified 3 players"));

@@ -21,7 +21,7 @@ pub(crate) enum Error {
     Forbidden(&'static str),
     #[error("there is no such {0}")]
     NotFound(&'static str),
-    #[error("that player has no game on this leaderboard in this period")]
+    #[error("that player has no game on this board in this period")]
     NotRanked,
     #[error("this route does not take that method; the `Allow` header lists those that it does")]
     MethodNotAllowed,

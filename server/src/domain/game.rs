@@ -33,7 +33,7 @@ pub(crate) struct GameRecord {
     /// Goes up by one with every change. A write names the revision that it builds on.
     pub(crate) revision: i64,
     pub(crate) state: Game,
-    /// The newest 1 to 256 moves.
+    /// The moves since the last chunk that has a row of its own: 1 to 256 of them, once a move has been made.
     pub(crate) tail: Chunk,
     pub(crate) moved_at: Timestamp,
     /// A rough copy of `moved_at`, by which live games are found. It is indexed, so it is not written on every move.

@@ -31,7 +31,8 @@ pub(crate) struct Policy {
     pub(crate) seed: SeedShown,
     pub(crate) may_undo: bool,
     pub(crate) may_take_hints: bool,
-    /// How long after its start the game must end. The first change that is asked for after that ends it as it stood.
+    /// How long after its start the game must end. It is ended, as it stood at that instant, when its player next asks for a
+    /// change. Nothing ends a game that has been abandoned.
     pub(crate) time_limit: Option<Duration>,
     /// Whether `GET /games` lists it while it is being played.
     pub(crate) is_listed_live: bool,

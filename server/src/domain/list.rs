@@ -92,6 +92,11 @@ impl List {
         (list.first_day.is_none() == (list.period == Period::All)).then_some(list)
     }
 
+    /// Whether a list of any release could have this name.
+    pub(crate) fn could_be_named(name: &str) -> bool {
+        name.contains('/')
+    }
+
     pub(crate) fn has_ended_by(self, time: Timestamp) -> bool {
         self.first_day < self.period.first_day(time)
     }
@@ -125,7 +130,8 @@ mod tests {
             let list = List::at(leaderboard, period, sunday);
             assert_eq!((list.to_string(), List::named(name)), (name.into(), Some(list)));
         }
-        for unknown in ["all/blitz", "month/2027-01-01/overall", "day/overall", "all/2027-01-01/overall", "16000000"] {
+        for unknown in ["all/future", "future/2027-01-01/overall", "day/overall", "all/2027-01-01/overall", "16000000"]
+        {
             assert_eq!(List::named(unknown), None, "{unknown}");
         }
     }

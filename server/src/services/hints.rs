@@ -1,12 +1,14 @@
 //! Hints, analyses and reviews. The engines run on a pool of their own, within time limits.
 
 use std::{
+    convert::Infallible,
     sync::Arc,
     time::{Duration, Instant},
 };
 
+use quick_cache::sync::Cache;
 use tokio::sync::Semaphore;
-use twenty48_core::Board;
+use twenty48_core::{Board, Direction, Seed};
 use twenty48_engines::Engines;
 use twenty48_protocol::{Analysis, CurvePoint, Engine, Hint, HintRequest, Mistake, RatedMove, Replay, Review};
 use uuid::Uuid;
@@ -21,6 +23,7 @@ use crate::{
     domain::{
         caller::{Address, Caller},
         error::{Error, Result},
+        secrets::{Digest, sha256},
         view,
     },
     metrics::Metrics,
@@ -29,6 +32,7 @@ use crate::{
 /// Both include the time in the queue, so that a long queue makes answers shallower and not later.
 const SEARCH_TIME: Duration = Duration::from_secs(1);
 const REVIEW_TIME: Duration = Duration::from_secs(4);
+const MAX_SHARED_REVIEWS: usize = 256;
 /// What a search still gets if its time ran out in the queue.
 const LEAST_TIME: Duration = Duration::from_millis(20);
 /// A search yields its core this often. A low priority alone is not enough, since Linux may leave a move waiting behind
@@ -42,6 +46,8 @@ pub(crate) struct Hints {
     pool: Pool,
     /// Reviews take seconds, so they get only half of the pool's threads.
     reviews: Arc<Semaphore>,
+    /// The reviews that are being worked out, by a hash of the game's seed and moves.
+    reviews_under_way: Cache<Digest, Result<Review>>,
     searches: Limit<Address>,
 }
 
@@ -55,7 +61,8 @@ impl Hints {
     ) -> Self {
         let pool = Pool::new("ai", "the AI's queue is full", metrics);
         let searches = limits.limit("hints, analyses and reviews from this address", 200, Duration::from_secs(1) / 100);
-        Self { games, replays, engines, reviews: Arc::new(Semaphore::new(pool.threads().div_ceil(2))), pool, searches }
+        let reviews = Arc::new(Semaphore::new(pool.threads().div_ceil(2)));
+        Self { games, replays, engines, pool, reviews, reviews_under_way: Cache::new(MAX_SHARED_REVIEWS), searches }
     }
 
     pub(crate) async fn analyse(&self, address: Address, board: Board, request: HintRequest) -> Result<Analysis> {
@@ -96,9 +103,20 @@ impl Hints {
         Ok(Analysis { engine: word(engine), depth: analysis.depth, best: analysis.best(), moves: moves.collect() })
     }
 
+    /// Callers who ask while the same game is being reviewed share that review. It is not kept afterwards, since a
+    /// review that was worked out on a busy server is a shallower one.
     pub(crate) async fn review(&self, address: Address, id: Uuid) -> Result<Review> {
         self.searches.take(address)?;
         let Replay { seed, moves, .. } = self.replays.get(id).await?.replay;
+        let key =
+            sha256(seed.as_bytes().iter().copied().chain(moves.iter().map(|&push| push as u8)).collect::<Vec<_>>());
+        let work = async { Ok::<_, Infallible>(self.work_out_review(seed, moves).await) };
+        let Ok(review) = self.reviews_under_way.get_or_insert_async(&key, work).await;
+        self.reviews_under_way.remove(&key);
+        review
+    }
+
+    async fn work_out_review(&self, seed: Seed, moves: Vec<Direction>) -> Result<Review> {
         let (engines, deadline) = (self.engines.clone(), Instant::now() + REVIEW_TIME);
         let permit = tokio::time::timeout(REVIEW_TIME, self.reviews.clone().acquire_owned()).await;
         let permit = permit.map_err(|_| Error::Unavailable("too many reviews are waiting"))?;

@@ -50,6 +50,7 @@ impl ReadOnlyAdmin<'_> {
     /// release's schema.
     pub async fn copy(&self, to: &Database, copying: Progress<'_>, verifying: Progress<'_>) -> Result<Verdict> {
         let copy = Source::open(self.0, Access::CopyFrom).await?.with_store(async |source| {
+            refuse_older_site(to).await?;
             let target = admin::open_store(to, Access::CopyTo).await?;
             let outcome = async {
                 source.copy_to(&target, copying).await?;
@@ -61,6 +62,15 @@ impl ReadOnlyAdmin<'_> {
         });
         copy.await
     }
+}
+
+/// Opening the target of a copy migrates it, which must not happen to another site that was named by mistake.
+async fn refuse_older_site(target: &Database) -> Result<()> {
+    // If it cannot be read, it is new, or the attempt to open it for writing will say why.
+    let Ok(existing) = Source::open(target, Access::Read).await else { return Ok(()) };
+    let outcome = if existing.has_older_schema() { existing.require_empty().await } else { Ok(()) };
+    existing.close().await;
+    Ok(outcome?)
 }
 
 async fn write_backup(source: &Source, file: &Path, progress: Progress<'_>) -> Result<()> {

@@ -115,3 +115,20 @@ async fn a_review_finds_the_mistakes_of_careless_play() {
     let unplayed = app.anyone.review(ada.practice(seed(2)).await.unwrap().id).await.unwrap();
     assert_eq!((unplayed.accuracy, unplayed.mistakes.len()), (100.0, 0));
 }
+
+#[tokio::test]
+async fn viewers_who_ask_at_once_share_one_review() {
+    let (engines, mut state) = (twenty48_engines::Engines::built_in(), twenty48_core::Game::new(seed(1)));
+    let play = || {
+        let best = engines.analyse(state.board(), engines.strongest(), Some(2), &mut || false).best();
+        best.inspect(|&direction| _ = state.play(direction))
+    };
+    let moves: Vec<_> = std::iter::from_fn(play).take(3000).collect();
+    assert_eq!(moves.len(), 3000);
+    let app = App::start().await;
+    let upload = app.player("Ada").await.upload(&twenty48_protocol::Replay::new(seed(1), moves, true)).await;
+    let id = upload.unwrap().game.id;
+    // One after another, these would take many times the four seconds that a review may wait.
+    let reviews = futures_util::future::join_all((0..100).map(|_| app.anyone.review(id))).await;
+    assert_eq!(reviews.iter().filter(|review| review.is_err()).count(), 0);
+}

@@ -69,7 +69,7 @@ impl<F: Statements<T>, T: Send> Compound for Pending<F, T> {
 #[derive(Default)]
 pub(super) struct Batch {
     /// Each reply says whether the game was still at the revision that its move built on.
-    pub(super) moves: Vec<(PlainMove, Reply<bool>)>,
+    pub(super) moves: Vec<(PlainMove, oneshot::Sender<bool>)>,
     pub(super) compound: Vec<Box<dyn Compound>>,
 }
 
@@ -112,9 +112,7 @@ impl Batch {
         self.moves.sort_by_key(|(plain, _)| plain.game);
         let tried = self.moves.chunk_by(|a, b| a.0.game == b.0.game).map(|rivals| &rivals[0].0).collect::<Vec<_>>();
         let mut moved = match db.write_moves(&tried).await {
-            Err(error @ DbError::Statement(_)) => {
-                return db.roll_back().await.map(|()| Attempt::RolledBack(error.into()));
-            }
+            Err(error @ DbError::Statement(_)) => return roll_back(db, error).await,
             moved => moved?,
         };
         moved.sort_unstable();
@@ -125,31 +123,33 @@ impl Batch {
             if let Some(error) = write.run(db).await
                 && (error.is_failure() || db.rows_changed() != rows_before)
             {
-                return db.roll_back().await.map(|()| Attempt::RolledBack(error));
+                return roll_back(db, error).await;
             }
         }
         let mut events = std::mem::take(&mut db.events);
         events.sort_unstable();
         events.dedup();
-        let has_logged = event_log::record(db, &events, now).await?;
+        let has_logged = match event_log::record(db, &events, now).await {
+            Err(error @ DbError::Statement(_)) => return roll_back(db, error).await,
+            has_logged => has_logged?,
+        };
         if needs_transaction {
             db.commit().await?;
         }
         Ok(Attempt::Committed(Changes { moved, events, has_logged }))
     }
 
-    /// Answers every caller after a commit. Refusals wait for it too, since one may depend on another write's rows.
+    /// Answers every caller. Even a refusal waits for the commit, since it may depend on another write's rows.
     pub(super) fn answer(self, moved: Vec<GameKey>) {
         let mut moved = moved.into_iter().peekable();
         for (plain, reply) in self.moves {
-            drop(reply.send(Ok(moved.next_if_eq(&plain.game).is_some())));
+            let _ = reply.send(moved.next_if_eq(&plain.game).is_some());
         }
         self.compound.into_iter().for_each(|write| write.answer());
     }
+}
 
-    /// Answers the caller of a batch's only write, which was rolled back with `error`.
-    pub(super) fn reject(self, error: &Error) {
-        self.moves.into_iter().for_each(|(_, reply)| drop(reply.send(Err(error.clone()))));
-        self.compound.into_iter().for_each(|write| write.answer());
-    }
+async fn roll_back(db: &mut Db, cause: impl Into<Error>) -> Result<Attempt> {
+    db.roll_back().await?;
+    Ok(Attempt::RolledBack(cause.into()))
 }

@@ -29,11 +29,9 @@ pub(crate) async fn copy(
         return Err(Error::Unavailable("a server has just migrated the database; run this again"));
     }
     to.begin_write().await?;
+    require_empty(to, version).await?;
     let (tables, mut done, mut total) = (tables::of_schema(version), 0, 0);
     for table in &tables {
-        if count(table, to).await? > 0 {
-            return Err(Error::Invalid(format!("the target is in use: it already has {}", table.name)));
-        }
         total += count(table, from).await?;
     }
     for table in &tables {
@@ -44,6 +42,16 @@ pub(crate) async fn copy(
         .await?;
     }
     Ok(to.commit().await?)
+}
+
+/// Refuses a target, with this `version` of the schema, that holds any data.
+pub(super) async fn require_empty(target: &mut Db, version: i64) -> Result<()> {
+    for table in tables::of_schema(version) {
+        if count(&table, target).await? > 0 {
+            return Err(Error::Invalid(format!("the target is in use: it already has {}", table.name)));
+        }
+    }
+    Ok(())
 }
 
 async fn copy_table(table: &Table, from: &mut Db, to: &mut Db, copied: &mut (dyn FnMut(u64) + Send)) -> Result<()> {

@@ -112,7 +112,7 @@ async fn prepare(
 ) -> Result<i64, Refusal> {
     if access.locks() {
         // Servers that start together take turns here, so that none mistakes another for an older server.
-        first.execute(TAKE_START).await?;
+        take_start_lock(first).await?;
         if !try_lock(first, if access == Access::Serve { SHARE_SITE } else { TAKE_SITE }).await? {
             return Err(Refusal::InUse);
         }
@@ -139,6 +139,16 @@ async fn prepare(
         first.execute(RELEASE_START).await?;
     }
     outcome
+}
+
+/// It waits with no time limit, since another server's migration takes as long as its data needs.
+async fn take_start_lock(connection: &mut PgConnection) -> Result<(), sqlx::Error> {
+    let mut taking = connection.execute(TAKE_START);
+    if let Ok(taken) = time::timeout(WAIT * 2, &mut taking).await {
+        return taken.map(drop);
+    }
+    tracing::info!("waiting for another server to finish starting; it may be migrating the database");
+    taking.await.map(drop)
 }
 
 /// It waits a little, since PostgreSQL frees a stopped server's lock a moment after the server has gone.

@@ -12,19 +12,26 @@ use std::{
 };
 
 use futures_util::FutureExt;
-use tokio::{runtime::Handle, sync::mpsc, time};
+use tokio::{
+    runtime::Handle,
+    sync::{mpsc, oneshot},
+    time,
+};
 use tokio_util::task::TaskTracker;
 
 use super::{
     backend::Backend,
-    batch::{Attempt, Batch, Changes, Compound, Reply},
+    batch::{Attempt, Batch, Changes, Compound},
     connection::Db,
     error::{DbError, Result},
     plain_move::PlainMove,
 };
 use crate::{
     clock::Clock,
-    domain::event::{Event, Listener},
+    domain::{
+        error::Error,
+        event::{Event, Listener},
+    },
     metrics::CommitMetrics,
 };
 
@@ -36,7 +43,7 @@ const BATCH_TIMEOUT: Duration = Duration::from_secs(60);
 const IDLE: Duration = Duration::from_secs(1);
 
 pub(super) enum Write {
-    Move(PlainMove, Reply<bool>),
+    Move(PlainMove, oneshot::Sender<bool>),
     Compound(Box<dyn Compound>),
     /// Closes the queue. The writes that are already in it are still saved.
     Stop,
@@ -159,11 +166,13 @@ impl Queue {
                     let later = batch.split();
                     batches.extend([later, batch]);
                 }
+                // The fault may lie with the connection, such as one to a server that has become read-only.
+                Attempt::RolledBack(Error::Database(cause)) => self.fail(&DbError::Statement(cause)),
                 Attempt::RolledBack(error) => {
                     if error.is_failure() {
                         self.metrics.failed();
                     }
-                    batch.reject(&error);
+                    batch.answer(Vec::new());
                 }
             }
         }
@@ -180,6 +189,7 @@ impl Queue {
         events.iter().for_each(|&event| (self.listener)(event));
     }
 
+    /// Gives up the connection, so that the next batch gets a new one.
     fn fail(&mut self, error: &DbError) {
         self.metrics.failed();
         if let Some(db) = self.db.take() {

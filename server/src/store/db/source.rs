@@ -36,6 +36,11 @@ impl Source {
         self.backend.schema < schema::LATEST
     }
 
+    /// Refuses if it holds any data, and so cannot be the target of a copy.
+    pub(crate) async fn require_empty(&self) -> Result<()> {
+        copy::require_empty(&mut self.backend.reader(ReadClass::Browse).await?, self.backend.schema).await
+    }
+
     /// What the database's own checks find wrong with its file.
     pub(crate) async fn file_faults(&self) -> Result<Vec<String>> {
         Ok(self.backend.reader(ReadClass::Browse).await?.file_faults().await?)

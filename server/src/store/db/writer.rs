@@ -45,7 +45,7 @@ impl Writer {
     pub(super) async fn write_move(&self, plain: PlainMove) -> Result<bool> {
         let (reply, outcome) = oneshot::channel();
         self.moves.send(Write::Move(plain, reply)).await.map_err(|_| NOT_SAVED)?;
-        outcome.await.map_err(|_| NOT_SAVED)?
+        outcome.await.map_err(|_| NOT_SAVED)
     }
 
     pub(super) async fn write<T: Send + 'static>(&self, statements: impl Statements<T>) -> Result<T> {

@@ -192,11 +192,11 @@ mod tests {
     async fn a_list_of_a_later_release_keeps_its_entry_until_that_game_is_deleted() {
         let (scratch, store) = site().await;
         let first = upload(&store, 1, 20).await;
-        scratch.tamper("UPDATE ranks SET list_name = 'all/blitz' WHERE list_name = 'all/assisted'").await;
-        scratch.tamper("UPDATE rank_counts SET list_name = 'all/blitz' WHERE list_name = 'all/assisted'").await;
+        scratch.tamper("UPDATE ranks SET list_name = 'all/future' WHERE list_name = 'all/assisted'").await;
+        scratch.tamper("UPDATE rank_counts SET list_name = 'all/future' WHERE list_name = 'all/assisted'").await;
         store.remove_game(upload(&store, 2, 60).await.id).await.unwrap();
         store.delete_expired().await.unwrap();
-        let known_and_unknown = ["all/assisted", "all/blitz", "day/2027-01-03/assisted", "week/2026-12-28/assisted"];
+        let known_and_unknown = ["all/assisted", "all/future", "day/2027-01-03/assisted", "week/2026-12-28/assisted"];
         assert_eq!(lists(&store).await, known_and_unknown);
         assert_eq!(store.verify(&mut |_, _| {}).await.unwrap().faults, [""; 0]);
 

@@ -1,6 +1,6 @@
 //! Playing every stored game again, and checking all that is derived from the games.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
@@ -115,8 +115,14 @@ async fn check_ranks(
     mut expected: HashMap<PlayerKey, Expected>,
     verdict: &mut Verdict,
 ) -> Result<()> {
-    let current_list = |row: &Row| -> Result<_> {
-        Ok(List::named(&row.get::<String>("list_name")?).filter(|list| !list.has_ended_by(now)))
+    let mut damaged_names = BTreeSet::new();
+    let mut current_list = |row: &Row| -> Result<_> {
+        let name: String = row.get("list_name")?;
+        let list = List::named(&name).filter(|list| !list.has_ended_by(now));
+        if !List::could_be_named(&name) {
+            damaged_names.insert(name);
+        }
+        Ok(list)
     };
     let (mut counts, mut ranked) = (Counts::new(), HashMap::<PlayerKey, Bests>::new());
     let mut rows = db.stream("SELECT player, list_name, minus_score, finished_at, game FROM ranks", params![]);
@@ -151,6 +157,7 @@ async fn check_ranks(
             stored.insert((list, row.get("shift")?, row.get("bucket")?), row.get("players")?);
         }
     }
+    verdict.faults.extend(damaged_names.iter().map(|name| format!("there are ranks on {name:?}, which is no list")));
     if stored != counts {
         verdict.faults.push("the counts that ranks are summed from do not match the leaderboard's entries".into());
     }

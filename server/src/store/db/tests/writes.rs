@@ -13,6 +13,7 @@ use crate::{
         game::GameRecord,
         keys::PlayerKey,
         kind::Kind,
+        name::Name,
         secrets::sha256,
     },
     store::{
@@ -78,7 +79,7 @@ async fn a_write_that_fails_panics_or_refuses_late_is_undone_and_the_rest_of_its
     let outcomes = in_one_batch(&store, join_all(writes)).await;
     let expected = matches!(
         outcomes[..],
-        [Ok(_), Err(Error::Internal(_)), Ok(_), Err(Error::Database(_)), Ok(_), Err(Error::SeedTaken), Ok(_)]
+        [Ok(_), Err(Error::Internal(_)), Ok(_), Err(Error::Unavailable(_)), Ok(_), Err(Error::SeedTaken), Ok(_)]
     );
     assert!(expected, "{outcomes:?}");
     let rows = store.read(ReadClass::Play).await.unwrap().all("SELECT game FROM seeds ORDER BY game", params![]).await;
@@ -97,7 +98,10 @@ async fn a_move_that_the_database_rejects_fails_alone() {
     }
     scratch.tamper("ALTER TABLE games ADD COLUMN trap INTEGER CHECK (key <> 3 OR turn = 0)").await;
     let outcomes = in_one_batch(&store, join_all(games.iter().map(|game| play(&store, game)))).await;
-    assert!(matches!(outcomes[..], [Ok(true), Ok(true), Err(Error::Database(_)), Ok(true), Ok(true)]), "{outcomes:?}");
+    assert!(
+        matches!(outcomes[..], [Ok(true), Ok(true), Err(Error::Unavailable(_)), Ok(true), Ok(true)]),
+        "{outcomes:?}"
+    );
     for game in games {
         assert_eq!(store.game(game.id).await.unwrap().game.state.turn(), u32::from(game.key.0 != 3));
     }
@@ -121,10 +125,23 @@ async fn a_damaged_page_fails_only_the_writes_that_touch_it() {
     let store = serve(&scratch).await;
     let writes = async { tokio::join!(play(&store, &game), new_game(&store, 2), store.create_player(None, false)) };
     let (moved, damaged, signed_up) = in_one_batch(&store, writes).await;
-    assert!(damaged.unwrap_err().to_string().contains("malformed"));
+    assert!(matches!(damaged, Err(Error::Unavailable(_))), "{damaged:?}");
     assert!(moved.unwrap());
     assert_eq!(store.game(game.id).await.unwrap().game.state.turn(), 1);
     store.player(signed_up.unwrap().player.id).await.unwrap();
+    store.close().await;
+}
+
+#[tokio::test]
+async fn an_event_that_cannot_be_logged_fails_only_its_own_write() {
+    let scratch = ScratchDatabase::new().await;
+    let store = serve(&scratch).await;
+    let player = store.create_player(None, false).await.unwrap().player;
+    scratch.tamper("ALTER TABLE events ADD COLUMN trap INTEGER CHECK (kind <> 'player')").await;
+    let writes = async { tokio::join!(store.rename(player.id, Name::parse("Ada").unwrap()), new_game(&store, 1)) };
+    let (renamed, game) = in_one_batch(&store, writes).await;
+    assert!(matches!(renamed, Err(Error::Unavailable(_))), "{renamed:?}");
+    assert_eq!(store.game(game.unwrap().id).await.unwrap().player.name, player.name);
     store.close().await;
 }
 
