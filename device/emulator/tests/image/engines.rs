@@ -33,7 +33,7 @@ fn auto_play(name: &str, setting: u8, engine: Engine) {
         assert!(turn.at < limit, "auto-play has stopped at move {moves}");
         if turn.moves > moves {
             let painted_at = device.chips.panel.take_traffic().first_change;
-            times.extend(rested_at.take().map(|rested_at| painted_at.unwrap() - rested_at));
+            times.extend(rested_at.take().map(|rested_at| painted_at.unwrap_or(turn.at) - rested_at));
             moves = turn.moves;
         } else if turn.is_settled && rested_at.is_none() {
             device.chips.panel.take_traffic();
