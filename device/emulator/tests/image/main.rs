@@ -1,6 +1,6 @@
 //! Tests of the linked firmware image, on the emulator. `cargo xtask emulator` runs those that are ignored.
 //!
-//! Every time here is emulated, so it is the same on any computer. The lines that they print are the figures in
+//! Every time here is emulated, so a slow computer does not change it. The lines that they print are the figures in
 //! `docs/emulator.md`.
 
 #[allow(dead_code, reason = "the simulator's tests use the rest")]
