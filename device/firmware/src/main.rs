@@ -80,7 +80,7 @@ async fn main(spawner: Spawner) -> ! {
         boot_button: Input::new(chip.GPIO0, InputConfig::default().with_pull(Pull::Up)),
         led: [output(chip.GPIO4, Level::High), output(chip.GPIO16, Level::High), output(chip.GPIO17, Level::High)],
         speaker: speaker::start(chip.DAC2, chip.GPIO26, sample_timer),
-        radio: radio::Station { controller, stack: tcp.stack },
+        radio: radio::Station { controller, stack: tcp.stack, stack_runner },
         tcp,
         serial,
     };

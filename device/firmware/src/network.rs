@@ -10,7 +10,7 @@ use core::{
 
 use embassy_executor::Spawner;
 use embassy_net::{
-    Config, DhcpConfig, Runner, Stack, StackResources,
+    Config, ConfigV4, DhcpConfig, Runner, Stack, StackResources,
     dns::{self, DnsSocket},
     tcp::{self, TcpSocket},
 };
@@ -24,13 +24,16 @@ use embedded_nal_async::{AddrType, Dns, TcpConnect};
 use esp_hal::rng::Rng;
 use esp_radio::wifi::Interface;
 use static_cell::{ConstStaticCell, StaticCell};
-use twenty48_handheld::net::{DHCP_DISCOVER_RETRY, DHCP_REQUEST_RETRY};
 
 /// One each for DHCP, DNS and TCP.
 const SOCKETS: usize = 3;
 
 /// How long a new connection waits for the reset that ends the last one to be sent.
 const RESET_LIMIT: Duration = Duration::from_secs(1);
+
+/// How soon an unanswered DHCP REQUEST is first repeated. The default of 5 seconds is longer than the handheld's first
+/// rounds of DHCP. Unlike a DISCOVER, a REQUEST keeps its transaction id, so a late answer still counts.
+const DHCP_REQUEST_RETRY: core::time::Duration = core::time::Duration::from_secs(1);
 
 /// Starts the network stack. The radio must be on, since the stack's seed comes from the chip's generator.
 pub fn start(spawner: Spawner) -> (Internet, &'static StackRunner) {
@@ -39,14 +42,9 @@ pub fn start(spawner: Spawner) -> (Internet, &'static StackRunner) {
     static RECEIVED: ConstStaticCell<[u8; 2048]> = ConstStaticCell::new([0; _]);
     static TO_SEND: ConstStaticCell<[u8; 4096]> = ConstStaticCell::new([0; _]);
 
-    // By default a lost DISCOVER is repeated after 10 seconds and a lost REQUEST after 5, when the handheld has nearly
-    // given up on the network.
-    let mut dhcp = DhcpConfig::default();
-    dhcp.retry_config.discover_timeout = DHCP_DISCOVER_RETRY.into();
-    dhcp.retry_config.initial_request_timeout = DHCP_REQUEST_RETRY.into();
     let seed = u64::from(Rng::new().random()) << 32 | u64::from(Rng::new().random());
     let resources = RESOURCES.init_with(StackResources::new);
-    let (stack, runner) = embassy_net::new(Interface::station(), Config::dhcpv4(dhcp), resources, seed);
+    let (stack, runner) = embassy_net::new(Interface::station(), Config::dhcpv4(dhcp_config()), resources, seed);
     let runner = RUNNER.init(StackRunner { runner: runner.into(), task: None.into() });
     spawner.spawn(run_stack(runner).expect("the task is spawned once"));
 
@@ -54,6 +52,20 @@ pub fn start(spawner: Spawner) -> (Internet, &'static StackRunner) {
     // A request's last few bytes would otherwise wait for the server's delayed ACK.
     socket.set_nagle_enabled(false);
     (Internet { stack, socket: Mutex::new(socket) }, runner)
+}
+
+fn dhcp_config() -> DhcpConfig {
+    let mut config = DhcpConfig::default();
+    config.retry_config.initial_request_timeout = DHCP_REQUEST_RETRY.into();
+    config
+}
+
+/// smoltcp repeats a DISCOVER at one fixed interval, 10 seconds, and each has a new transaction id. A shorter interval
+/// would drop every offer of a slow router, so the handheld backs off by calling this.
+pub fn restart_dhcp(stack: Stack<'_>, runner: &StackRunner) {
+    stack.set_config_v4(ConfigV4::Dhcp(dhcp_config()));
+    // A new configuration does not wake the stack's task.
+    runner.poll();
 }
 
 /// Moves packets between the radio and the sockets. It has a task of its own, but no other task can run during a

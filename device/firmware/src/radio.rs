@@ -10,6 +10,8 @@ use esp_radio::wifi::{
 };
 use twenty48_handheld::hardware::{Credentials, JoinError, Network, Radio};
 
+use crate::network::{self, StackRunner};
+
 /// In quarters of a dBm. esp-radio's default of 20 barely leaves the room, and above 65 some devices fail to join.
 const TRANSMIT_POWER: i8 = 60;
 
@@ -25,6 +27,7 @@ pub fn start(wifi: WIFI<'static>) -> WifiController<'static> {
 pub struct Station {
     pub controller: WifiController<'static>,
     pub stack: Stack<'static>,
+    pub stack_runner: &'static StackRunner,
 }
 
 impl Station {
@@ -67,6 +70,10 @@ impl Radio for Station {
             Err(ConnectionError::Failed(info)) => Err(join_error(info.reason)),
             Err(_) => Err(JoinError::NoAnswer),
         }
+    }
+
+    fn restart_dhcp(&mut self) {
+        network::restart_dhcp(self.stack, self.stack_runner);
     }
 
     async fn leave(&mut self) {

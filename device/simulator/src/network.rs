@@ -153,6 +153,9 @@ impl Radio for WifiRadio {
         Ok(())
     }
 
+    /// The model loses no frames, so a DHCP server that has not answered by now never will.
+    fn restart_dhcp(&mut self) {}
+
     async fn leave(&mut self) {
         self.air.0.online_at.set(None);
     }

@@ -14,6 +14,9 @@ pub trait Radio {
     /// Makes one attempt to join. The caller has called [`Self::leave`] first.
     async fn join(&mut self, credentials: &Credentials) -> Result<(), JoinError>;
 
+    /// Sends a new DHCP DISCOVER at once, and ignores the answers to earlier ones.
+    fn restart_dhcp(&mut self);
+
     /// Leaves the network, or gives up an attempt to join one.
     async fn leave(&mut self);
 

@@ -7,4 +7,4 @@ pub(crate) mod timing;
 pub(crate) mod wifi;
 
 pub use address::{AddressError, ServerAddress};
-pub use wifi::{DHCP_DISCOVER_RETRY, DHCP_REQUEST_RETRY, Networks};
+pub use wifi::Networks;

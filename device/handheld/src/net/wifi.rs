@@ -10,18 +10,13 @@ use crate::hardware::{Clock, Credentials, JoinError, Network, Radio};
 /// The strongest networks in reach, each name once, strongest first.
 pub type Networks = Vec<Network, 12>;
 
-// Together these stay under the 30 seconds that a browser waits for Improv to join a network.
+const SCAN_LIMIT: Duration = Duration::from_secs(10);
 const LEAVE_LIMIT: Duration = Duration::from_secs(1);
 const JOIN_LIMIT: Duration = Duration::from_secs(15);
-const ADDRESS_LIMIT: Duration = Duration::from_secs(12);
 
-const SCAN_LIMIT: Duration = Duration::from_secs(10);
-
-/// How soon the radio's DHCP client must repeat an unanswered DISCOVER. Several have to fit in the time that [`Radio`]
-/// gets to obtain an address, with room for a server such as dnsmasq, which spends 3 seconds checking its first offer.
-pub const DHCP_DISCOVER_RETRY: Duration = Duration::from_secs(2);
-/// How soon the DHCP client must first repeat an unanswered REQUEST.
-pub const DHCP_REQUEST_RETRY: Duration = Duration::from_secs(1);
+/// How long each round of DHCP may take. A new round ignores the offers that answer an earlier one, so the short rounds
+/// make up for lost frames, and the last is for a router that is slow to offer.
+const DHCP_ROUNDS: [Duration; 3] = [Duration::from_secs(2), Duration::from_secs(4), Duration::from_secs(12)];
 
 pub(crate) async fn scan(clock: &impl Clock, radio: &mut impl Radio) -> Networks {
     let mut networks = Networks::new();
@@ -37,9 +32,7 @@ pub(crate) async fn join(
 ) -> Result<(), JoinError> {
     within(clock, LEAVE_LIMIT, radio.leave()).await;
     let joined = match within(clock, JOIN_LIMIT, radio.join(credentials)).await {
-        Some(Ok(())) => {
-            within(clock, ADDRESS_LIMIT, until(clock, || radio.is_online())).await.ok_or(JoinError::NoAddress)
-        }
+        Some(Ok(())) => get_address(clock, radio).await,
         failed => failed.unwrap_or(Err(JoinError::NoAnswer)),
     };
     if joined.is_err() {
@@ -47,6 +40,20 @@ pub(crate) async fn join(
         within(clock, LEAVE_LIMIT, radio.leave()).await;
     }
     joined
+}
+
+async fn get_address(clock: &impl Clock, radio: &mut impl Radio) -> Result<(), JoinError> {
+    for (round, limit) in DHCP_ROUNDS.into_iter().enumerate() {
+        // Joining has started the first round.
+        if round > 0 {
+            radio.restart_dhcp();
+        }
+        within(clock, limit, until(clock, || radio.is_online())).await;
+        if radio.is_online() {
+            return Ok(());
+        }
+    }
+    Err(JoinError::NoAddress)
 }
 
 /// Adds `found` in order of signal strength, unless it is hidden or a stronger access point has its name.
