@@ -34,8 +34,9 @@ impl Settings {
     /// The length of the table that goes with [`Settings::HANDHELD`].
     pub const HANDHELD_TABLE_ENTRIES: usize = 1024;
 
-    /// The estimated time of one of the heuristic's nodes on the ESP32: about 950 instructions in the compiler's
-    /// listing, at an assumed 1.5 cycles each and 240 MHz.
+    /// What the simulator charges for one of the heuristic's nodes: about 950 instructions in the compiler's listing, at
+    /// an assumed 1.5 cycles each and 240 MHz. The emulator, which leaves out the pipeline's stalls, measures 3.6 µs. At
+    /// that cost, the simulator's test of long searches finds none that outlasts a turn of the main loop.
     pub const HANDHELD_NODE_TIME: Duration = Duration::from_micros(6);
 
     /// The network's settings on a computer, with the same table as [`Settings::DESKTOP`].
@@ -44,9 +45,10 @@ impl Settings {
     /// The network's settings on the handheld, with the same table as [`Settings::HANDHELD`].
     pub const HANDHELD_NETWORK: Self = Self { depths: [2, 2, 2, 3], node_budget: 3000, ..Self::exact(2) };
 
-    /// The estimated time of one of the network's nodes on the ESP32: 18 µs of instructions, and 33 misses in a model
-    /// of the flash cache. A miss takes 4 µs with the flash in DIO mode at 40 MHz.
-    pub const HANDHELD_NETWORK_NODE_TIME: Duration = Duration::from_micros(150);
+    /// What the simulator charges for one of the network's nodes. `cargo xtask emulator` measures it, as the slope of
+    /// the times of 300 moves over their nodes. The weights are read through the flash cache, so it moves by up to a
+    /// tenth from one link of the firmware to the next.
+    pub const HANDHELD_NETWORK_NODE_TIME: Duration = Duration::from_micros(165);
 
     /// The true expectimax: every new tile in every cell, to one depth.
     pub const fn exact(depth: u8) -> Self {
