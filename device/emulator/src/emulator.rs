@@ -69,14 +69,23 @@ impl Emulator {
 
     /// Shows `is_lost` each Ethernet frame that would otherwise arrive, and loses those for which it returns true.
     pub fn lose_frames(&mut self, is_lost: impl FnMut(Way, &[u8]) -> bool + 'static) -> Result<()> {
-        self.machine.wifi.as_mut().context("the emulator has no network")?.access_point.is_lost = Box::new(is_lost);
+        self.access_point()?.is_lost = Box::new(is_lost);
         Ok(())
+    }
+
+    /// Holds back each Ethernet frame for the device by the emulated time that `delay` returns. Others overtake it.
+    pub fn delay_frames(&mut self, delay: impl FnMut(&[u8]) -> Duration + 'static) -> Result<()> {
+        self.access_point()?.delay = Box::new(delay);
+        Ok(())
+    }
+
+    fn access_point(&mut self) -> Result<&mut AccessPoint> {
+        Ok(&mut self.machine.wifi.as_mut().context("the emulator has no network")?.access_point)
     }
 
     pub fn usage(&mut self) -> Result<Usage> {
         let [stack, heap] = self.update_peaks()?;
-        let (used, size) = self.machine.firmware.app_bytes();
-        Ok(Usage { stack, heap, image: Share { used, size }, longest_turn: self.machine.probe.longest_turn })
+        Ok(Usage { stack, heap, longest_turn: self.machine.probe.longest_turn })
     }
 
     fn update_peaks(&mut self) -> Result<[Share; 2]> {

@@ -60,12 +60,6 @@ impl Firmware {
         })
     }
 
-    /// The bytes of the app's partition that the image fills, and the size of that partition.
-    pub(crate) fn app_bytes(&self) -> (u32, u32) {
-        let app = &self.program[APP_OFFSET as usize..];
-        (app.iter().rposition(|&byte| byte != 0xFF).map_or(0, |last| last as u32 + 1), app.len() as u32)
-    }
-
     pub(crate) fn find(&self, name: &str) -> Option<&Symbol> {
         self.symbols.iter().find(|symbol| symbol.name == name)
     }

@@ -23,6 +23,8 @@ pub struct Turn {
     /// How many moves the game in play has had.
     pub moves: u32,
     pub is_settled: bool,
+    /// Whether it is taken from inside a search.
+    pub is_searching: bool,
 }
 
 #[derive(Default)]
@@ -49,13 +51,13 @@ impl Probe {
     }
 
     fn on_turn(&mut self, call: Call) -> Result<()> {
-        let [frames, moves, is_settled] = call.arguments();
-        let (now, is_settled) = (call.bus.now, is_settled & 1 == 1);
+        let [frames, moves, is_settled, is_searching] = call.arguments();
+        let (now, is_settled, is_searching) = (call.bus.now, is_settled & 1 == 1, is_searching & 1 == 1);
         let at = now - call.bus.peripherals.flash.erasing;
         if let Some(last) = self.last_turn_at.replace(at) {
             self.longest_turn = self.longest_turn.max(cycles::to_duration(at - last));
         }
-        self.turn = Some(Turn { at: cycles::to_duration(now), frames, moves, is_settled });
+        self.turn = Some(Turn { at: cycles::to_duration(now), frames, moves, is_settled, is_searching });
         let asks = self.wants_state && is_settled;
         if asks {
             self.state = State { frames, turn: moves, is_settled, ..State::default() };

@@ -31,8 +31,6 @@ pub struct Usage {
     /// The main task's. The Wi-Fi library's tasks have their stacks in the heap.
     pub stack: Share,
     pub heap: Share,
-    /// Of the program's partition.
-    pub image: Share,
     /// Of the main loop, apart from erases and start-up.
     pub longest_turn: Duration,
 }

@@ -13,15 +13,15 @@ use twenty48_handheld::Report;
 /// Call this once in each turn of the main loop.
 pub fn report(report: &Report) {
     // A call through an opaque pointer keeps the function, and its arguments in the registers that the ABI names.
-    let on_turn = black_box(on_turn as extern "C" fn(u32, u32, bool) -> bool);
-    if on_turn(report.frames, report.game.turn(), report.is_settled) {
+    let on_turn = black_box(on_turn as extern "C" fn(u32, u32, bool, bool) -> bool);
+    if on_turn(report.frames, report.game.turn(), report.is_settled, report.is_searching) {
         let _ = describe(report);
     }
 }
 
 /// Returns whether the observer wants the whole report.
-extern "C" fn on_turn(frames: u32, moves: u32, is_settled: bool) -> bool {
-    black_box((frames, moves, is_settled));
+extern "C" fn on_turn(frames: u32, moves: u32, is_settled: bool, is_searching: bool) -> bool {
+    black_box((frames, moves, is_settled, is_searching));
     false
 }
 

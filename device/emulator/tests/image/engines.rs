@@ -1,7 +1,8 @@
 //! The engines as the Xtensa compiler built them, against the same code on this computer. This checks that compiler.
 
-use twenty48_ai::{Entry, Heuristic, Settings, network::Network};
-use twenty48_core::{Board, Direction};
+use std::time::Duration;
+
+use twenty48_ai::{Entry, Evaluator, Heuristic, Settings, network::Network, search};
 use twenty48_handheld::save;
 use twenty48_simulator::flash::Flash;
 
@@ -9,18 +10,19 @@ use crate::{games::mount, hands::*, support::*};
 
 const MOVES: u32 = 300;
 
-type Engine = fn(Board, &mut [Entry], &mut dyn FnMut(u32) -> bool) -> Option<Direction>;
-
-/// `setting` is the engine's number in the saves.
-fn auto_play(name: &str, setting: u8, engine: Engine) {
+/// `setting` is the engine's number in the saves, and `node_time` is what the simulator charges for one of its nodes.
+fn auto_play(name: &str, setting: u8, engine: &impl Evaluator, limits: Settings, node_time: Duration) {
     let flash = Flash::blank();
     let saves = mount(&flash);
     saves.set_settings(save::Settings { engine: setting, ..saves.settings() });
     saves.flush();
 
     let (mut game, mut table) = (saves.game(), vec![Entry::EMPTY; Settings::HANDHELD_TABLE_ENTRIES]);
+    let mut nodes = Vec::new();
     for _ in 0..MOVES {
-        game.play(engine(game.board(), &mut table, &mut |_| false).unwrap());
+        let outcome = search(game.board(), engine, limits, &mut table, &mut |_| false);
+        nodes.push(outcome.nodes);
+        game.play(outcome.best().unwrap());
     }
 
     let mut device = boot(flash);
@@ -33,7 +35,8 @@ fn auto_play(name: &str, setting: u8, engine: Engine) {
         assert!(turn.at < limit, "auto-play has stopped at move {moves}");
         if turn.moves > moves {
             let painted_at = device.chips.panel.take_traffic().first_change;
-            times.extend(rested_at.take().map(|rested_at| painted_at.unwrap_or(turn.at) - rested_at));
+            let time = rested_at.take().map(|rested_at| painted_at.unwrap_or(turn.at) - rested_at);
+            times.extend(time.map(|time| (nodes[moves as usize], time)));
             moves = turn.moves;
         } else if turn.is_settled && rested_at.is_none() {
             device.chips.panel.take_traffic();
@@ -45,7 +48,12 @@ fn auto_play(name: &str, setting: u8, engine: Engine) {
     assert_eq!((state.turn, state.score, state.board), (MOVES, game.score(), game.board()));
     assert_eq!(mount(&device.options.flash).game(), game);
 
-    let [median, worst] = median_and_worst(times);
+    let measured = time_a_node(&times);
+    println!("{name}: a node takes {measured:.1?}, and the simulator charges {node_time:?}");
+    let ratio = node_time.div_duration_f64(measured);
+    assert!((0.8..2.0).contains(&ratio), "the time of a node in ai/src/settings.rs is out of date");
+
+    let [median, worst] = median_and_worst(times.into_iter().map(|(_, time)| time).collect());
     println!(
         "{name}: {MOVES} moves score {}; a move takes {median:.0?} (median) and {worst:.0?} at worst",
         game.score()
@@ -54,14 +62,21 @@ fn auto_play(name: &str, setting: u8, engine: Engine) {
     check_budgets(&mut device, name);
 }
 
+/// The least-squares slope of the moves' times over their nodes, which leaves out what every move costs alike.
+fn time_a_node(moves: &[(u32, Duration)]) -> Duration {
+    let mean = moves.iter().map(|&(nodes, _)| f64::from(nodes)).sum::<f64>() / moves.len() as f64;
+    let centred = || moves.iter().map(|&(nodes, time)| (f64::from(nodes) - mean, time.as_secs_f64()));
+    Duration::from_secs_f64(centred().map(|(x, y)| x * y).sum::<f64>() / centred().map(|(x, _)| x * x).sum::<f64>())
+}
+
 #[test]
 #[ignore = "needs the firmware"]
 fn three_hundred_moves_of_the_network_equal_the_host_s() {
-    auto_play("network", 0, Network::handheld_move);
+    auto_play("network", 0, &Network::built_in(), Settings::HANDHELD_NETWORK, Settings::HANDHELD_NETWORK_NODE_TIME);
 }
 
 #[test]
 #[ignore = "needs the firmware"]
 fn three_hundred_moves_of_the_heuristic_equal_the_host_s() {
-    auto_play("heuristic", 1, Heuristic::handheld_move);
+    auto_play("heuristic", 1, &Heuristic, Settings::HANDHELD, Settings::HANDHELD_NODE_TIME);
 }

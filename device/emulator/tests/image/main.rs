@@ -1,7 +1,6 @@
 //! Tests of the linked firmware image, on the emulator. `cargo xtask emulator` runs those that are ignored.
 //!
-//! Every time here is emulated, so a slow computer does not change it. The lines that they print are the figures in
-//! `docs/emulator.md`.
+//! Every time here is emulated. The lines that the tests print are the figures in `docs/emulator.md`.
 
 #[allow(dead_code, reason = "the simulator's tests use the rest")]
 #[path = "../../../simulator/tests/simulator/support/games.rs"]
@@ -11,11 +10,14 @@ mod games;
 mod hands;
 mod support;
 
+mod dhcp;
 mod engines;
 mod first_release;
 mod pictures;
 mod program;
 mod scans;
+mod searching;
 mod start_up;
+mod stops;
 mod swipes;
 mod sync;

@@ -7,8 +7,8 @@ use tempfile::TempDir;
 
 use crate::support::firmware_folder;
 
-const IMAGE: &str = "twenty48-cyd.bin";
-const ELF: &str = "twenty48-firmware.elf";
+pub const IMAGE: &str = "twenty48-cyd.bin";
+pub const ELF: &str = "twenty48-firmware.elf";
 const APP: usize = 0x10000;
 
 /// Runs a script in `folder`. Returns its last line of output, or its error.
@@ -69,7 +69,7 @@ fn word(image: &[u8], offset: usize) -> usize {
 }
 
 /// Where in the image the bytes for an address lie.
-fn offset_of(image: &[u8], address: usize) -> usize {
+pub fn offset_of(image: &[u8], address: usize) -> usize {
     let mut header = APP + 24;
     while !(word(image, header)..word(image, header) + word(image, header + 4)).contains(&address) {
         header += 8 + word(image, header + 4);

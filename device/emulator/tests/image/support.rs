@@ -1,18 +1,22 @@
-//! Boots the image, holds it to its budgets, and speaks Improv to it.
+//! Boots the image, gives it a network, holds it to its budgets, and speaks Improv to it.
 
 use std::{
     env,
+    io::{Read, Write},
+    net::TcpStream,
     path::{Path, PathBuf},
+    process::Command,
+    thread,
     time::Duration,
 };
 
+use serde_json::Value;
 use twenty48_emulator::{Emulator, Firmware, Network, Options, Usage};
 use twenty48_simulator::{Device, flash::Flash};
 
 // These lie well under what the device has, since the radio will need more on a real network.
 const STACK_BUDGET: u32 = 24 * 1024;
 const HEAP_BUDGET: u32 = 64 * 1024;
-const IMAGE_BUDGET: u32 = 3 * 1024 * 1024;
 const TURN_BUDGET: Duration = Duration::from_millis(100);
 
 pub const MS: Duration = Duration::from_millis(1);
@@ -21,6 +25,26 @@ pub const MS: Duration = Duration::from_millis(1);
 pub fn firmware_folder() -> PathBuf {
     let built = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/firmware");
     env::var_os("TWENTY48_FIRMWARE").map_or_else(built, PathBuf::from)
+}
+
+/// Runs `test` on a new network. A process can have only one, so the calling test is run again in a process of its own.
+pub fn on_a_network(test: impl FnOnce(Network)) {
+    const IS_ALONE: &str = "TWENTY48_TEST_IS_ALONE";
+    if env::var_os(IS_ALONE).is_some() {
+        let program = env::var_os("TWENTY48_BIN").expect("TWENTY48_BIN names the twenty48 program");
+        return test(Network::start(Path::new(&program)).unwrap());
+    }
+    let mut command = Command::new("unshare");
+    command.args(["--map-root-user", "--net"]).arg(env::current_exe().unwrap()).env(IS_ALONE, "1");
+    let name = thread::current().name().expect("a test's thread has its name").to_owned();
+    let output = command.args(["--ignored", "--nocapture", "--quiet", "--exact", &name]).output().unwrap();
+    let (printed, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success() && printed.contains("1 passed"), "{printed}{errors}");
+    // These are the test's own lines, which start with a label.
+    printed
+        .lines()
+        .filter(|line| line.contains(": ") && !line.starts_with("test "))
+        .for_each(|line| println!("{line}"));
 }
 
 /// A device at its first instruction.
@@ -38,12 +62,10 @@ pub fn boot(flash: Flash) -> Emulator {
 /// Every test of a whole device ends with this.
 #[track_caller]
 pub fn check_budgets(device: &mut Emulator, name: &str) {
-    let Usage { stack, heap, image, longest_turn } = device.usage().unwrap();
-    println!("{name}: stack {stack}, heap {heap}, image {image}, longest turn {longest_turn:.1?}");
+    let Usage { stack, heap, longest_turn } = device.usage().unwrap();
+    println!("{name}: stack {stack}, heap {heap}, longest turn {longest_turn:.1?}");
     // A measurement that found nothing would pass any budget.
-    for (part, share, budget) in
-        [("stack", stack, STACK_BUDGET), ("heap", heap, HEAP_BUDGET), ("image", image, IMAGE_BUDGET)]
-    {
+    for (part, share, budget) in [("stack", stack, STACK_BUDGET), ("heap", heap, HEAP_BUDGET)] {
         assert!((budget / 8..=budget).contains(&share.used), "the {part} takes {share}, and its budget is {budget}");
     }
     assert!((MS..TURN_BUDGET).contains(&longest_turn), "a turn of the main loop took {longest_turn:?}");
@@ -78,6 +100,19 @@ pub mod improv {
         packet.push(packet.iter().fold(0, |sum: u8, &byte| sum.wrapping_add(byte)));
         packet
     }
+}
+
+/// Whether an Ethernet frame holds IPv4 and UDP, between the ports 67 and 68.
+pub fn is_dhcp(frame: &[u8]) -> bool {
+    frame.len() > 38 && frame[12..14] == [8, 0] && frame[23] == 17 && matches!(frame[34..38], [0, 67 | 68, 0, 67 | 68])
+}
+
+/// The JSON that the game server answers at `path`, under `/api/v1`.
+pub fn get(network: &Network, path: &str) -> Value {
+    let (mut stream, mut reply) = (TcpStream::connect(network.server_address()).unwrap(), String::new());
+    write!(stream, "GET /api/v1{path} HTTP/1.0\r\n\r\n").unwrap();
+    stream.read_to_string(&mut reply).unwrap();
+    serde_json::from_str(reply.split_once("\r\n\r\n").unwrap().1).unwrap()
 }
 
 pub fn holds(bytes: &[u8], part: &[u8]) -> bool {

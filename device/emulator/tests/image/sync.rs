@@ -1,13 +1,6 @@
 //! One game's way from offline play to the real server, with a real DHCP server and much going wrong.
 
-use std::{
-    cell::Cell,
-    env,
-    io::{Read, Write},
-    net::TcpStream,
-    path::Path,
-    rc::Rc,
-};
+use std::{cell::Cell, rc::Rc};
 
 use serde_json::{Value, json};
 use twenty48_core::Game;
@@ -21,8 +14,10 @@ const TORN_WRITES: u64 = 8;
 #[test]
 #[ignore = "needs the firmware, and a network namespace"]
 fn an_offline_game_survives_power_cuts_and_arrives_once_through_network_faults() {
-    let program = env::var_os("TWENTY48_BIN").expect("TWENTY48_BIN names the twenty48 program");
-    let mut network = Network::start(Path::new(&program)).unwrap();
+    on_a_network(play_offline_and_sync);
+}
+
+fn play_offline_and_sync(mut network: Network) {
     let mut device = switch_on(Options::default(), Some(&network));
     device.set_in_reach(false);
     device.settle().unwrap();
@@ -130,11 +125,6 @@ fn join_though_dhcp_frames_are_lost(device: &mut Emulator) {
     println!("sync: joined in {time:.1?}, with two DHCP frames lost on the way out and one on the way in");
 }
 
-/// Whether an Ethernet frame holds IPv4 and UDP, between the ports 67 and 68.
-fn is_dhcp(frame: &[u8]) -> bool {
-    frame.len() > 38 && frame[12..14] == [8, 0] && frame[23] == 17 && matches!(frame[34..38], [0, 67 | 68, 0, 67 | 68])
-}
-
 /// Returns the count of uploads.
 fn lose_the_first_upload_s_reply(device: &mut Emulator) -> Rc<Cell<u32>> {
     let uploads = Rc::new(Cell::new(0));
@@ -146,11 +136,4 @@ fn lose_the_first_upload_s_reply(device: &mut Emulator) -> Rc<Cell<u32>> {
     };
     device.lose_frames(lose).unwrap();
     uploads
-}
-
-fn get(network: &Network, path: &str) -> Value {
-    let (mut stream, mut reply) = (TcpStream::connect(network.server_address()).unwrap(), String::new());
-    write!(stream, "GET /api/v1{path} HTTP/1.0\r\n\r\n").unwrap();
-    stream.read_to_string(&mut reply).unwrap();
-    serde_json::from_str(reply.split_once("\r\n\r\n").unwrap().1).unwrap()
 }
