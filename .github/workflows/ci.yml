@@ -11,21 +11,20 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
+    # The firmware is linked with Debian's packages here, as it is for the emulator's figures. firmware.yml uses espup.
+    container:
+      image: rust:1.95-bookworm
+      # The emulator's tests make user and network namespaces, each with a TAP device. Docker forbids both by default.
+      options: --init --cap-add SYS_ADMIN --security-opt apparmor=unconfined --device /dev/net/tun
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
           # `cargo xtask public` builds the released commits.
           fetch-depth: 0
-      - uses: esp-rs/xtensa-toolchain@v1.6
-        with:
-          buildtargets: esp32
-          default: false
-          override: false
-          ldproxy: false
-        env:
-          GITHUB_TOKEN: ${{ github.token }}
-      - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
+      # The clone belongs to the runner's user, and the container runs as root.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: rustup component add clippy rustfmt
       - uses: actions/setup-node@v5
         with:
           node-version: 20
@@ -34,8 +33,6 @@ jobs:
         with:
           path: ~/.cache/twenty48
           key: tools-${{ runner.os }}-${{ hashFiles('xtask/src/tools.rs') }}
-      # The emulator's tests make a network of their own in a user namespace, which Ubuntu forbids by default.
-      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
   other-systems:

@@ -9,11 +9,13 @@ use crate::{
     tools,
 };
 
-const DENY_RUNS: [&str; 3] = [
+const DENY_RUNS: [&str; 4] = [
     "--locked --workspace --all-features check --allow license-not-encountered licenses sources",
     "--locked --workspace check --deny warnings bans",
-    // The firmware's duplicates are left alone, because the chip's libraries decide them.
+    // The duplicates of the firmware and of its image tool are left alone, because the chip's libraries decide them.
     "--locked --manifest-path device/firmware/Cargo.toml check --config deny.toml --allow license-not-encountered \
+     --allow license-exception-not-encountered licenses sources",
+    "--locked --manifest-path xtask/flash-image/Cargo.toml check --config deny.toml --allow license-not-encountered \
      --allow license-exception-not-encountered licenses sources",
 ];
 

@@ -19,7 +19,8 @@ const STATICS_BUDGET: u64 = 128 * KIB;
 /// Of the 128 KiB of instruction RAM.
 const RAM_CODE_BUDGET: u64 = 96 * KIB;
 
-const FLASH_IMAGE_TOOL: &str = "xtask/flash-image/Cargo.toml";
+const FLASH_IMAGE_TOOL: [&str; 3] =
+    ["--locked", "--manifest-path=xtask/flash-image/Cargo.toml", "--target-dir=target/flash-image"];
 
 /// Writes `twenty48-cyd.bin` and `twenty48-firmware.elf` in `target/firmware`. If a check fails, neither is left there.
 pub fn build(root: &Path) -> Result<()> {
@@ -34,6 +35,7 @@ pub fn build(root: &Path) -> Result<()> {
     let sources = ["device/firmware/src/main.rs", "xtask/flash-image/src/main.rs"];
     run(Command::new("rustfmt").args(["--check", "--edition=2024"]).args(sources).current_dir(root))?;
     run(xtensa_cargo(&folder, "clippy")?.args(["--", "-Dwarnings"]))?;
+    run(cargo(root).arg("clippy").args(FLASH_IMAGE_TOOL).args(["--", "-Dwarnings"]))?;
     run(&mut xtensa_cargo(&folder, "build")?)?;
     let program = folder.join("target/xtensa-esp32-none-elf/release/twenty48-firmware");
     let linked = Linked::parse(&fs::read(&program)?).with_context(|| format!("cannot read {}", program.display()))?;
@@ -42,8 +44,7 @@ pub fn build(root: &Path) -> Result<()> {
     fs::create_dir_all(&output)?;
     let unchecked = tempfile::tempdir_in(&output)?;
     let new_image = unchecked.path().join("image");
-    let tool = ["run", "--locked", "--manifest-path", FLASH_IMAGE_TOOL, "--target-dir", "target/flash-image", "--"];
-    run(cargo(root).args(tool).args([&program, &table, &new_image]))?;
+    run(cargo(root).arg("run").args(FLASH_IMAGE_TOOL).arg("--").args([&program, &table, &new_image]))?;
     check_budget("flash image", fs::metadata(&new_image)?.len(), IMAGE_BUDGET.min(partition_bytes))?;
     check_budget("statics in RAM", linked.static_bytes, STATICS_BUDGET)?;
     check_budget("code in RAM", linked.ram_code_bytes, RAM_CODE_BUDGET)?;
