@@ -35,8 +35,8 @@ impl Settings {
     pub const HANDHELD_TABLE_ENTRIES: usize = 1024;
 
     /// What the simulator charges for one of the heuristic's nodes: about 950 instructions in the compiler's listing, at
-    /// an assumed 1.5 cycles each and 240 MHz. The emulator, which leaves out the pipeline's stalls, measures 3.6 µs. At
-    /// that cost, the simulator's test of long searches finds none that outlasts a turn of the main loop.
+    /// an assumed 1.5 cycles each and 240 MHz. The emulator measures 3.6 to 5.5 µs, depending on where the linker puts
+    /// the code. At the lower cost, the simulator's test of long searches finds none that outlasts a turn.
     pub const HANDHELD_NODE_TIME: Duration = Duration::from_micros(6);
 
     /// The network's settings on a computer, with the same table as [`Settings::DESKTOP`].

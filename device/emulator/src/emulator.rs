@@ -73,9 +73,10 @@ impl Emulator {
         Ok(())
     }
 
-    /// Holds back each Ethernet frame for the device by the emulated time that `delay` returns. Others overtake it.
-    pub fn delay_frames(&mut self, delay: impl FnMut(&[u8]) -> Duration + 'static) -> Result<()> {
-        self.access_point()?.delay = Box::new(delay);
+    /// Holds back each Ethernet frame for the device until `is_held`, which is also told how long the frame has waited,
+    /// returns false. It is asked once in each emulated millisecond.
+    pub fn hold_frames(&mut self, is_held: impl FnMut(&[u8], Duration) -> bool + 'static) -> Result<()> {
+        self.access_point()?.is_held = Box::new(is_held);
         Ok(())
     }
 

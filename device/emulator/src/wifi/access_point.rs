@@ -74,19 +74,19 @@ struct Session {
     scan_ends_at: Option<u64>,
     /// Each with the time at which it arrives, in that order.
     frames: VecDeque<(u64, Way, Vec<u8>)>,
-    /// Frames for the handheld that wait to be put on the air, each with the time for that.
-    delayed: Vec<(u64, Vec<u8>)>,
+    /// Frames for the handheld that wait to be put on the air, each with the time at which it came.
+    held: Vec<(u64, Vec<u8>)>,
     next_poll: u64,
 }
 
 type Loss = Box<dyn FnMut(Way, &[u8]) -> bool>;
-type Delay = Box<dyn FnMut(&[u8]) -> Duration>;
+type Hold = Box<dyn FnMut(&[u8], Duration) -> bool>;
 
 pub struct AccessPoint {
     /// Is shown each frame on a working link, and returns whether it is lost.
     pub is_lost: Loss,
-    /// Is shown each frame for the handheld, and returns how long it is held back.
-    pub delay: Delay,
+    /// Is shown each frame for the handheld with how long it has waited, and returns whether it must wait on.
+    pub is_held: Hold,
     tap: Rc<Tap>,
     is_in_reach: bool,
     session: Session,
@@ -97,8 +97,7 @@ pub struct AccessPoint {
 impl AccessPoint {
     pub fn new(tap: Rc<Tap>) -> Self {
         let (session, pace) = (Session::default(), (0, Instant::now()));
-        let delay = Box::new(|_: &[u8]| Duration::ZERO);
-        Self { is_lost: Box::new(|_, _| false), delay, tap, is_in_reach: true, session, pace }
+        Self { is_lost: Box::new(|_, _| false), is_held: Box::new(|_, _| false), tap, is_in_reach: true, session, pace }
     }
 
     pub fn forget_device(&mut self) {
@@ -163,10 +162,11 @@ impl AccessPoint {
             }
             while let Some(frame) = self.tap.receive()? {
                 if is_joined {
-                    self.session.delayed.push((now + cycles::from_duration((self.delay)(&frame)), frame));
+                    self.session.held.push((now, frame));
                 }
             }
-            for (_, frame) in self.session.delayed.extract_if(.., |(at, _)| *at <= now).collect::<Vec<_>>() {
+            let is_free = |(at, frame): &mut (u64, Vec<u8>)| !(self.is_held)(frame, cycles::to_duration(now - *at));
+            for (_, frame) in self.session.held.extract_if(.., is_free).collect::<Vec<_>>() {
                 self.put_on_air(Way::ToDevice, frame, now);
             }
         }

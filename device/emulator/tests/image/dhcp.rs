@@ -24,7 +24,7 @@ fn discovers_back_off_until_a_slow_offer_is_taken() {
     on_a_network(|network| {
         let mut device = switch_on(Options::default(), Some(&network));
         device.settle().unwrap();
-        device.delay_frames(|frame| if is_message(frame, OFFER) { OFFER_DELAY } else { Duration::ZERO }).unwrap();
+        device.hold_frames(|frame, waited| is_message(frame, OFFER) && waited < OFFER_DELAY).unwrap();
         let has_discovered = Rc::new(Cell::new(false));
         let flag = Rc::clone(&has_discovered);
         let watch = move |_, frame: &[u8]| {

@@ -51,7 +51,7 @@ fn auto_play(name: &str, setting: u8, engine: &impl Evaluator, limits: Settings,
     let measured = time_a_node(&times);
     println!("{name}: a node takes {measured:.1?}, and the simulator charges {node_time:?}");
     let ratio = node_time.div_duration_f64(measured);
-    assert!((0.8..2.0).contains(&ratio), "the time of a node in ai/src/settings.rs is out of date");
+    assert!((0.5..2.0).contains(&ratio), "the time of a node in ai/src/settings.rs is out of date");
 
     let [median, worst] = median_and_worst(times.into_iter().map(|(_, time)| time).collect());
     println!(

@@ -51,10 +51,12 @@ fn upload_during_auto_play(network: &Network, name: &str, engine: u8) {
         false
     };
     device.lose_frames(watch).unwrap();
-    // A distant server spreads the uploads over many searches.
-    device.delay_frames(|_| 50 * MS).unwrap();
     device.chips.serial.send(&improv::command(improv::SET_WIFI, &[SSID, PASSWORD]));
     wait_for_serial(&mut device, improv::PROVISIONED, 30 * SECOND, pass_a_millisecond);
+    // The server's frames wait until the tiles are at rest, which is when a search starts.
+    let is_held = Rc::new(Cell::new(true));
+    let flag = Rc::clone(&is_held);
+    device.hold_frames(move |_, _| flag.get()).unwrap();
     device.press_each(&["Auto", "Yes"]);
 
     // A frame is on the air for far less than a turn, so one that is heard between two turns of a search came from it.
@@ -64,7 +66,9 @@ fn upload_during_auto_play(network: &Network, name: &str, engine: u8) {
         assert!(turn.at < limit, "only {} games were uploaded", uploads.get());
         from_searches += if was_searching && turn.is_searching { sent } else { 0 };
         was_searching = turn.is_searching;
+        is_held.set(!turn.is_settled);
     }
+    is_held.set(false);
     device.wait_until("the last reply", |device| device.state().unsynced == 0);
     assert!(device.state().is_auto_playing);
     let player = device.state().player_id.clone().unwrap();
