@@ -1,7 +1,6 @@
 //! Hints, analyses and reviews. The engines run on a pool of their own, within time limits.
 
 use std::{
-    convert::Infallible,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -110,8 +109,12 @@ impl Hints {
         let Replay { seed, moves, .. } = self.replays.get(id).await?.replay;
         let key =
             sha256(seed.as_bytes().iter().copied().chain(moves.iter().map(|&push| push as u8)).collect::<Vec<_>>());
-        let work = async { Ok::<_, Infallible>(self.work_out_review(seed, moves).await) };
-        let Ok(review) = self.reviews_under_way.get_or_insert_async(&key, work).await;
+        let for_the_others = match self.reviews_under_way.get_value_or_guard_async(&key).await {
+            Ok(shared) => return shared,
+            Err(guard) => guard,
+        };
+        let review = self.work_out_review(seed, moves).await;
+        drop(for_the_others.insert(review.clone()));
         self.reviews_under_way.remove(&key);
         review
     }
