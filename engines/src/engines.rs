@@ -113,6 +113,10 @@ impl Engines {
         Ok(Self { loaded: Some(Arc::new(network)) })
     }
 
+    pub(crate) fn is_built_in(&self) -> bool {
+        self.loaded.is_none()
+    }
+
     /// The engine for a caller who names none.
     pub fn strongest(&self) -> Engine {
         Engine::ALL[0]

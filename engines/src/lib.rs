@@ -9,12 +9,14 @@
 
 mod engines;
 pub mod features;
+mod forecast;
 pub mod memory;
 mod network;
 mod review;
 
 pub use engines::{Analysis, BadWeights, Engine, Engines, ParseEngineError, Platform};
 pub use features::Instructions;
+pub use forecast::{Forecast, target};
 pub use network::{LoadError, Network};
 pub use review::{CurvePoint, Mistake, Review};
 pub use twenty48_ai::{MAX_DEPTH, RatedMove};
