@@ -62,13 +62,16 @@ object! {
         /// The best move, or null if no move is left.
         #[cfg_attr(feature = "server", schema(required, value_type = Option<schemas::Direction>))]
         pub best: Option<Direction>,
+        /// The next tile to aim for: twice the board's largest, at least 2048 and at most 131072. Null from `heuristic`.
+        #[cfg_attr(feature = "server", schema(required))]
+        pub target: Option<u32>,
         /// Every legal move, best first.
         pub moves: Vec<RatedMove>,
     }
 }
 
 object! {
-    /// A legal move and its value.
+    /// A legal move, its value and its forecast.
     pub struct RatedMove {
         /// The direction of the move.
         #[cfg_attr(feature = "server", schema(value_type = schemas::Direction))]
@@ -78,8 +81,15 @@ object! {
         pub board: Board,
         /// The points that its merges add.
         pub gained: u32,
-        /// Higher is better. From `network`, it estimates the points that the game will still score.
+        /// Higher is better. It ranks the moves of one board, and is no forecast.
         pub value: f64,
+        /// From 0 to 1: how often the default engine makes `target`, if it takes over after this move. Null from
+        /// `heuristic`, and from a network that has no fit.
+        #[cfg_attr(feature = "server", schema(required, minimum = 0, maximum = 1))]
+        pub chance: Option<f64>,
+        /// The points that the default engine then scores on average, this move's included. Null when `chance` is.
+        #[cfg_attr(feature = "server", schema(required, minimum = 0))]
+        pub points: Option<f64>,
     }
 }
 

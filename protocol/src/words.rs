@@ -136,9 +136,9 @@ words! {
 words! {
     /// The AI that rates the moves of a board.
     Engine {
-        /// The learned n-tuple network. Its values estimate the points that the game will still score.
+        /// The learned n-tuple network. It also forecasts how a game goes on.
         Network = "network",
-        /// A weighted sum of six features of the board. Its values serve only to compare moves.
+        /// A weighted sum of six features of the board. It makes no forecasts.
         Heuristic = "heuristic",
     }
 }

@@ -6,6 +6,7 @@
  * @property {Engine} engine
  * @property {number} depth
  * @property {Direction | null} best
+ * @property {number | null} target
  * @property {RatedMove[]} moves
  */
 
@@ -200,6 +201,8 @@
  * @property {Board} board
  * @property {number} gained
  * @property {number} value
+ * @property {number | null} chance
+ * @property {number | null} points
  */
 
 /**

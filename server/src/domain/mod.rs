@@ -6,6 +6,7 @@ pub(crate) mod cursor;
 pub(crate) mod error;
 pub(crate) mod event;
 pub(crate) mod game;
+pub(crate) mod judgement;
 pub(crate) mod keys;
 pub(crate) mod kind;
 pub(crate) mod list;

@@ -9,7 +9,7 @@ use quick_cache::sync::Cache;
 use tokio::sync::Semaphore;
 use twenty48_core::{Board, Direction, Seed};
 use twenty48_engines::Engines;
-use twenty48_protocol::{Analysis, CurvePoint, Engine, Hint, HintRequest, Mistake, RatedMove, Replay, Review};
+use twenty48_protocol::{Analysis, CurvePoint, Engine, Hint, HintRequest, Mistake, Replay, Review};
 use uuid::Uuid;
 
 use super::{
@@ -22,6 +22,7 @@ use crate::{
     domain::{
         caller::{Address, Caller},
         error::{Error, Result},
+        judgement,
         secrets::{Digest, sha256},
         view,
     },
@@ -92,14 +93,11 @@ impl Hints {
         depth: Option<u8>,
     ) -> Result<Analysis> {
         let (engines, deadline) = (self.engines.clone(), Instant::now() + SEARCH_TIME);
-        let analysis = ticket.run(move || engines.analyse(board, engine, depth, &mut stop_at(deadline))).await?;
-        let moves = analysis.moves.iter().map(|rated| RatedMove {
-            direction: rated.direction,
-            board: rated.board,
-            gained: rated.gained,
-            value: rated.value.into(),
-        });
-        Ok(Analysis { engine: word(engine), depth: analysis.depth, best: analysis.best(), moves: moves.collect() })
+        ticket
+            .run(move || {
+                judgement::analysis(&engines, board, &engines.analyse(board, engine, depth, &mut stop_at(deadline)))
+            })
+            .await
     }
 
     /// Callers who ask while the same game is being reviewed share that review. It is not kept afterwards, since a
@@ -137,17 +135,13 @@ impl Hints {
         let curve = review.curve.iter();
         let curve = curve.map(|point| CurvePoint { turn: point.turn, score: point.score, value: point.value.into() });
         let (mistakes, curve) = (mistakes.collect(), curve.collect());
-        Ok(Review { engine: word(review.engine), accuracy: review.accuracy, mistakes, curve })
+        Ok(Review { engine: judgement::word(review.engine), accuracy: review.accuracy, mistakes, curve })
     }
 
     fn engine(&self, asked: Option<Engine>) -> Result<twenty48_engines::Engine> {
         let Some(asked) = asked else { return Ok(self.engines.strongest()) };
         asked.name().parse().map_err(|error| Error::Invalid(format!("`engine`: {error}")))
     }
-}
-
-fn word(engine: twenty48_engines::Engine) -> Engine {
-    engine.name().parse().expect("the API has a word for every engine")
 }
 
 /// Makes the function that a search calls to ask whether it should stop.

@@ -1,6 +1,7 @@
 //! Analyses, hints and reviews.
 
 use serde_json::json;
+use twenty48_engines::Engines;
 use twenty48_protocol::{Board, BoardName, Direction, Engine, Period};
 
 use crate::harness::{App, replay, seed, vectors};
@@ -37,6 +38,47 @@ async fn the_default_is_the_network_and_depth_is_obeyed() {
     assert_eq!((&shallow["engine"], &shallow["depth"]), (&json!("heuristic"), &json!(1)));
     let deep = app.anyone.analyze(corner, Some(Engine::Heuristic), Some(5)).await.unwrap();
     assert!((2..=5).contains(&deep.depth));
+}
+
+#[tokio::test]
+async fn the_network_forecasts_each_move_and_the_heuristic_does_not() {
+    let app = App::start().await;
+    for (largest, target) in [(2, 2048), (1024, 2048), (2048, 4096), (65_536, 131_072), (131_072, 131_072)] {
+        let mut board = CORNER;
+        board[0][0] = largest;
+        let analysis = app.anyone.analyze(Board::from_values(board).unwrap(), None, Some(1)).await.unwrap();
+        assert_eq!(analysis.target, Some(target));
+        assert!(analysis.moves.iter().all(|rated| (0.0..=1.0).contains(&rated.chance.unwrap())), "{analysis:?}");
+        assert!(analysis.moves.iter().all(|rated| rated.points.unwrap() >= rated.gained.into()), "{analysis:?}");
+        assert!(analysis.moves.is_sorted_by(|better, worse| better.chance >= worse.chance), "{analysis:?}");
+        assert!(analysis.moves.is_sorted_by(|better, worse| better.points >= worse.points), "{analysis:?}");
+    }
+    let plain = app.raw.post("analysis", json!({"board": CORNER, "engine": "heuristic", "depth": 1})).await.json(200);
+    for key in ["/target", "/moves/0/chance", "/moves/0/points"] {
+        assert_eq!(plain.pointer(key), Some(&json!(null)), "{key}");
+    }
+}
+
+#[tokio::test]
+async fn weights_with_no_fit_give_a_target_and_no_forecast() {
+    let weights = concat!(env!("CARGO_MANIFEST_DIR"), "/../ai/src/network/handheld.weights");
+    let app = App::with(|config| config.engines = Engines::with_weights(weights.as_ref()).unwrap()).await;
+    let analysis = app.raw.post("analysis", json!({"board": CORNER, "depth": 1})).await.json(200);
+    assert_eq!(analysis["target"], 2048);
+    for key in ["/moves/0/chance", "/moves/0/points"] {
+        assert_eq!(analysis.pointer(key), Some(&json!(null)), "{key}");
+    }
+}
+
+#[tokio::test]
+async fn a_hint_has_the_forecasts_of_an_analysis_over_rest_and_on_the_socket() {
+    let app = App::start().await;
+    let ada = app.player("Ada").await;
+    let game = ada.practice(seed(1)).await.unwrap();
+    let analysis = ada.analyze(game.board, None, Some(1)).await.unwrap();
+    assert!(analysis.target.is_some() && analysis.moves[0].points.is_some());
+    assert_eq!(ada.hint(game.id, None, Some(1)).await.unwrap().analysis, analysis);
+    assert_eq!(ada.game_socket(game.id).await.unwrap().hint(None, Some(1)).await.unwrap().analysis, analysis);
 }
 
 #[tokio::test]
@@ -118,7 +160,7 @@ async fn a_review_finds_the_mistakes_of_careless_play() {
 
 #[tokio::test]
 async fn viewers_who_ask_at_once_share_one_review() {
-    let (engines, mut state) = (twenty48_engines::Engines::built_in(), twenty48_core::Game::new(seed(1)));
+    let (engines, mut state) = (Engines::built_in(), twenty48_core::Game::new(seed(1)));
     let play = || {
         let best = engines.analyse(state.board(), engines.strongest(), Some(2), &mut || false).best();
         best.inspect(|&direction| _ = state.play(direction))
