@@ -118,12 +118,14 @@ impl Hints {
     }
 
     async fn work_out_review(&self, seed: Seed, moves: Vec<Direction>) -> Result<Review> {
-        let (engines, deadline) = (self.engines.clone(), Instant::now() + REVIEW_TIME);
+        let engines = self.engines.clone();
         let permit = tokio::time::timeout(REVIEW_TIME, self.reviews.clone().acquire_owned()).await;
         let permit = permit.map_err(|_| Error::Unavailable("too many reviews are waiting"))?;
         let review = self.pool.run(move || {
             let _permit = permit;
-            engines.review(seed, &moves, &mut stop_at(deadline))
+            let record = twenty48_record::Record::of_replay(Replay::new(seed, moves, false));
+            let pause = &mut std::thread::yield_now;
+            record.map(|record| engines.review(record.start, &record.steps, pause).expect("a record is legal"))
         });
         let review = review.await?.map_err(Error::stored_move)?;
         let mistakes = review.mistakes.iter().map(|mistake| Mistake {

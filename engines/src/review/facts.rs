@@ -1,0 +1,105 @@
+//! Facts about a board that follow from the rules alone, with no engine's opinion. Reasons are made of these.
+
+use twenty48_core::{Board, Cell, Direction, Spawn, Tile};
+
+/// The board with a new tile, if its cell is free.
+pub(super) fn with_tile(board: Board, spawn: Spawn) -> Option<Board> {
+    let mut exponents = board.exponents();
+    let was = std::mem::replace(&mut exponents[spawn.cell.index()], spawn.tile.exponent());
+    Board::from_exponents(exponents).ok().filter(|_| was == 0)
+}
+
+/// Each new tile that can follow a push, with the board that it gives and its probability.
+pub(super) fn new_tiles(board: Board) -> impl Iterator<Item = (Spawn, Board, f64)> {
+    let cells = free_cells(board) as f64;
+    let spawns = board
+        .empty_cells()
+        .flat_map(|cell| [(Spawn { cell, tile: Tile::TWO }, 0.9), (Spawn { cell, tile: Tile::FOUR }, 0.1)]);
+    spawns.filter_map(move |(spawn, share)| Some((spawn, with_tile(board, spawn)?, share / cells)))
+}
+
+/// The probability that the game ends within this many new tiles of a push, even with the safest play.
+pub(super) fn risk(pushed: Board, tiles: usize) -> f64 {
+    // A game ends only on a full board, and each move fills at most one more cell.
+    if free_cells(pushed) > tiles {
+        return 0.0;
+    }
+    let safest = |board: Board| {
+        let pushes = Direction::ALL.into_iter().filter_map(|direction| board.push(direction));
+        pushes.map(|next| risk(next.board, tiles - 1)).fold(1.0, f64::min)
+    };
+    new_tiles(pushed).map(|(_, board, share)| share * safest(board)).sum()
+}
+
+pub(super) fn free_cells(board: Board) -> usize {
+    board.empty_cells().count()
+}
+
+pub(super) fn tiles(board: Board) -> impl Iterator<Item = (Cell, Tile)> + Clone {
+    Cell::all().filter_map(move |cell| Some((cell, board.get(cell)?)))
+}
+
+pub(super) fn cells_of(board: Board, tile: Tile) -> impl Iterator<Item = Cell> + Clone {
+    Cell::all().filter(move |&cell| board.get(cell) == Some(tile))
+}
+
+pub(super) fn count(board: Board, tile: Tile) -> usize {
+    cells_of(board, tile).count()
+}
+
+/// The tiles that are on the board, each once, largest first.
+pub(super) fn sizes(board: Board) -> impl Iterator<Item = Tile> {
+    (1..=Tile::MAX.exponent()).rev().filter_map(Tile::from_exponent).filter(move |&tile| count(board, tile) > 0)
+}
+
+/// The cells that share a side with this one: 2 in a corner, 3 on an edge and 4 in the middle.
+pub(super) fn neighbours(cell: Cell) -> impl Iterator<Item = Cell> + Clone {
+    Cell::all().filter(move |other| other.row().abs_diff(cell.row()) + other.col().abs_diff(cell.col()) == 1)
+}
+
+pub(super) fn is_corner(cell: Cell) -> bool {
+    cell.row().is_multiple_of(3) && cell.col().is_multiple_of(3)
+}
+
+pub(super) fn is_middle(cell: Cell) -> bool {
+    !cell.row().is_multiple_of(3) && !cell.col().is_multiple_of(3)
+}
+
+/// The corner that holds the largest tile, or one of several that are equally large.
+pub(super) fn home(board: Board) -> Option<Cell> {
+    cells_of(board, board.max_tile()?).find(|&cell| is_corner(cell))
+}
+
+/// Whether a tile of one size shares a side with a tile of the other.
+pub(super) fn touch(board: Board, one: Tile, other: Tile) -> bool {
+    cells_of(board, one).flat_map(neighbours).any(|cell| board.get(cell) == Some(other))
+}
+
+/// Whether this push merges two tiles of this size.
+pub(super) fn merges(board: Board, direction: Direction, tile: Tile) -> bool {
+    board.slides(direction).any(|slide| slide.merged && slide.tile == tile)
+}
+
+/// Whether some push would merge two tiles of this size.
+pub(super) fn can_merge(board: Board, tile: Tile) -> bool {
+    merges(board, Direction::Up, tile) || merges(board, Direction::Left, tile)
+}
+
+/// Whether this push leaves the largest tile, which was in a corner, in none.
+pub(super) fn leaves_home(board: Board, direction: Direction) -> bool {
+    home(board).is_some() && board.push(direction).is_some_and(|pushed| home(pushed.board).is_none())
+}
+
+/// The only move on the board, if it takes the largest tile out of its corner.
+pub(super) fn forced_from_home(board: Board) -> Option<Direction> {
+    let mut moves = board.legal_moves();
+    moves.next().filter(|&only| moves.next().is_none() && leaves_home(board, only))
+}
+
+/// The tiles up to 8 whose every neighbour is at least four times as large, and 16 or more.
+pub(super) fn walled_in(board: Board) -> impl Iterator<Item = (Cell, Tile)> {
+    tiles(board).filter(move |&(cell, tile)| {
+        let is_wall = |other: Tile| other.value() >= (4 * tile.value()).max(16);
+        tile.value() <= 8 && neighbours(cell).all(|other| board.get(other).is_some_and(is_wall))
+    })
+}
