@@ -2,6 +2,7 @@
 
 mod analysis;
 mod games;
+mod layout;
 mod leaderboard;
 pub(crate) mod monitoring;
 pub(crate) mod pages;

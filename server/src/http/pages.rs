@@ -5,44 +5,106 @@ use std::{borrow::Cow, sync::Arc};
 use axum::{
     Router,
     body::Body,
-    extract::Path,
+    extract::{Path, State},
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
     routing::get,
 };
+use twenty48_protocol::Status;
 
+use super::layout::{self, Page};
 use crate::{
-    domain::secrets::{Digest, hex, sha256},
-    web::app::App,
+    domain::{
+        error::Result,
+        secrets::{Digest, hex, sha256},
+    },
+    web::{
+        app::{App, AppState},
+        extract::Id,
+    },
 };
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; \
     connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
-const PAGES: [(&str, &str); 5] = [
-    ("/", "index.html"),
-    ("/leaderboard", "leaderboard.html"),
-    ("/games/{id}", "game.html"),
-    ("/players/{id}", "player.html"),
-    ("/docs", "docs.html"),
+/// The pages that are the same for every address that leads to them.
+const PAGES: [(&str, Page); 4] = [
+    (
+        "/",
+        Page {
+            file: "index.html",
+            title: "Play 2048",
+            description: "Slide and merge your way to 2048, with hints, replays and a live leaderboard. No sign-up.",
+        },
+    ),
+    (
+        "/leaderboard",
+        Page {
+            file: "leaderboard.html",
+            title: "Leaderboard",
+            description: "The best 2048 scores on this server, and the games being played now.",
+        },
+    ),
+    (
+        "/analysis",
+        Page {
+            file: "analysis.html",
+            title: "Analysis board",
+            description: "Set up any 2048 position or open a game file, and see what the engine makes of each move.",
+        },
+    ),
+    ("/docs", Page { file: "docs.html", title: "API", description: "Every route of the API, for writing a 2048 bot." }),
 ];
+const GAME: Page = Page { file: "game.html", title: "Game", description: "A game of 2048." };
+const PLAYER: Page = Page { file: "player.html", title: "Player", description: "A 2048 player’s scores and games." };
+const NOT_FOUND: Page = Page { file: "not-found.html", title: "Not found", description: "There is no such page." };
 
 #[derive(rust_embed::Embed)]
 #[folder = "../static"]
 struct Static;
 
 pub(crate) fn routes() -> Router<Arc<App>> {
-    let pages = PAGES.into_iter().fold(Router::new(), |router, (path, name)| {
-        router.route(path, get(async move |headers: HeaderMap| asset(name, &headers).unwrap_or_else(not_found)))
+    let pages = PAGES.into_iter().fold(Router::new(), |router, (path, page)| {
+        router.route(path, get(async move |headers: HeaderMap| html(page, &headers)))
     });
     let from = |find: fn(&str, &HeaderMap) -> Option<Response>| {
         get(async move |Path(name): Path<String>, headers: HeaderMap| find(&name, &headers).unwrap_or_else(not_found))
     };
-    pages.route("/static/{*name}", from(asset)).route("/docs/{name}", from(swagger_ui))
+    (pages.route("/games/{id}", get(game)).route("/players/{id}", get(player)))
+        .route("/static/{*name}", from(asset))
+        .route("/docs/{name}", from(swagger_ui))
 }
 
 pub(crate) fn not_found() -> Response {
-    (StatusCode::NOT_FOUND, asset("not-found.html", &HeaderMap::new()).unwrap_or_default()).into_response()
+    (StatusCode::NOT_FOUND, html(NOT_FOUND, &HeaderMap::new())).into_response()
+}
+
+/// A game that cannot be read gets a general title. The page asks for the game itself, and says what went wrong.
+async fn game(State(app): AppState, id: Result<Id>, headers: HeaderMap) -> Response {
+    let Ok(Id(id)) = id else { return html(GAME, &headers) };
+    let Ok(game) = app.services.games.get(id).await else { return html(GAME, &headers) };
+    let title = format!("{}’s game", game.player.name);
+    let description = match game.status {
+        Status::Active => "A game of 2048 that has not ended yet.".into(),
+        _ => format!("A replay and review of a game of 2048. Score: {}. Biggest tile: {}.", game.score, game.max_tile),
+    };
+    html(Page { title: &title, description: &description, ..GAME }, &headers)
+}
+
+async fn player(State(app): AppState, id: Result<Id>, headers: HeaderMap) -> Response {
+    let Ok(Id(id)) = id else { return html(PLAYER, &headers) };
+    let Ok(player) = app.services.players.get(id).await else { return html(PLAYER, &headers) };
+    html(Page { title: &player.name, ..PLAYER }, &headers)
+}
+
+fn html(page: Page, request: &HeaderMap) -> Response {
+    let read = |name: &str| {
+        let file = Static::get(name).expect("the pages name only files that are in static/");
+        String::from_utf8_lossy(&file.data).into_owned()
+    };
+    let html = layout::render(page, &read);
+    let digest = sha256(&html);
+    reply(Cow::Owned(html.into_bytes()), "text/html", digest, request)
 }
 
 fn asset(name: &str, request: &HeaderMap) -> Option<Response> {

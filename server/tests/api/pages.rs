@@ -2,7 +2,7 @@
 
 use crate::harness::App;
 
-const PAGES: [&str; 6] = ["/", "/leaderboard", "/docs", "/games/any", "/players/any", "/players/me"];
+const PAGES: [&str; 7] = ["/", "/leaderboard", "/analysis", "/docs", "/games/any", "/players/any", "/players/me"];
 
 /// What a page's tags load or link to.
 fn addresses<'a>(html: &'a str, tags: &[&str]) -> Vec<&'a str> {
@@ -47,6 +47,25 @@ async fn pages_load_only_files_that_this_server_has() {
                 assert!(!file.ends_with(extension) || reply.header("content-type").starts_with(media_type), "{file}");
             }
         }
+    }
+}
+
+#[tokio::test]
+async fn a_link_preview_names_the_game_or_player_and_keeps_a_name_as_text() {
+    let app = App::start().await;
+    let player = app.player("<b>\"{{main}}&").await;
+    let game = player.new_game().await.unwrap();
+    let name = "&lt;b&gt;&quot;{{main}}&amp;";
+    for (path, title) in [
+        ("/leaderboard".into(), "Leaderboard".into()),
+        ("/games/any".into(), "Game".into()),
+        (format!("/games/{}", game.id), format!("{name}’s game")),
+        (format!("/players/{}", game.player.id), name.into()),
+    ] {
+        let html = app.raw.get(&path).await.text();
+        assert!(html.contains(&format!("<title>{title} · twenty48</title>")), "{html}");
+        assert!(html.contains(&format!("<meta property=\"og:title\" content=\"{title}\">")), "{html}");
+        assert_eq!(html.matches("<main").count(), 1, "{path}");
     }
 }
 
