@@ -1,5 +1,6 @@
 // Hints and auto-play.
 
+import { advise, percent, rate } from "../static/lib/advice.js";
 import { expect, test } from "./support/fixtures.js";
 import { figure } from "./support/visitor.js";
 
@@ -27,7 +28,7 @@ test("before the first hint or auto-play, the page says that the game will count
   await expect(ada.notices).toContainText("#1 of 1 on the assisted board");
 });
 
-test("a hint gives the worth of each move, and goes when the board changes", async ({ ada }) => {
+test("a hint names its direction and rates each move, and goes when the board changes", async ({ ada }) => {
   const hints = [];
   ada.page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => hints.push(JSON.parse(payload))));
   await ada.open("hints");
@@ -37,15 +38,41 @@ test("a hint gives the worth of each move, and goes when the board changes", asy
   const { best, moves } = hints.find(({ type }) => type === "hint");
   await expect(ada.page.locator(".pointer")).toHaveAttribute("data-direction", best);
   await expect(ada.page.locator(".worth:enabled")).toHaveCount(moves.length);
-  for (const { direction, value } of moves) {
-    const shown = await ada.page.locator(`.worth:has([data-direction=${direction}]) b`).textContent();
-    expect(Math.abs(Number(shown.replaceAll(",", "")) - value)).toBeLessThanOrEqual(0.5);
-  }
+  await expect(ada.page.locator(".worth.best")).toHaveText(new RegExp(`^${best} best$`, "i"));
+  for (const id of ["worths", "announcer"]) await expect(ada.text(id)).toContainText(`Push ${best}.`);
+  await expect(ada.text("worths")).not.toContainText(/\d,\d{3}/);
   await ada.page.locator(".worth.best").click();
   const game = await ada.reaches(21);
   expect((await ada.api.get(`/games/${game.id}/replay`)).moves.at(-1)).toBe(best[0].toUpperCase());
   await expect(ada.page.locator(".pointer")).toBeHidden();
   await expect(ada.text("worths")).toBeEmpty();
+});
+
+test("a hint has a figure only where the chances differ, and none rounds to a certainty", () => {
+  const said = (...forecasts) => {
+    const moves = forecasts.map(([chance, points], i) => {
+      return { direction: ["left", "up", "down", "right"][i], value: 100 - i, chance, points };
+    });
+    return [advise({ target: 2048, moves }), ...moves.map((move) => rate(moves, move))];
+  };
+  const calm = [0.999, 204_648];
+  expect(said(calm)).toEqual(["Push left. It is the only move.", "best"]);
+  expect(said(calm, [0.999, 204_646], [0.99, 190_000])).toEqual([
+    "Push left. Pushing up is about as good.",
+    "best",
+    "as good",
+    "a bit worse",
+  ]);
+  expect(said(calm, calm, calm, calm)[0]).toBe("Push left. The other moves are about as good.");
+  expect(said(calm, [0.8, 200_000], [0.004, 900])).toEqual([
+    "Push left. The engine’s chance of 2048 is over 99% after pushing left, and under 1% after pushing down.",
+    "best",
+    "worse",
+    "much worse",
+  ]);
+  expect(said([0, 0], [0, 0])).toEqual(["Push left. Pushing up is about as good.", "best", "as good"]);
+  expect(said([null, null], [null, null])).toEqual(["Push left.", "best", "2nd choice"]);
+  expect([0, 0.01, 0.614, 0.99, 1].map(percent)).toEqual(["0%", "1%", "61%", "99%", "100%"]);
 });
 
 test("on a 429 or 503 auto-play slows down and carries on, until a key stops it", async ({ ada }) => {

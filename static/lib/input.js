@@ -1,7 +1,7 @@
 // Turns keys and swipes into pushes.
 
-/** @import {Direction} from "../lib/types.js" */
-import { isFreeKey } from "../lib/dom.js";
+/** @import {Direction} from "./types.js" */
+import { isFreeKey } from "./dom.js";
 
 /** By position, so that WASD is the same four keys on any layout and with Caps Lock. @type {Record<string, Direction>} */
 const KEYS = {
@@ -20,13 +20,14 @@ const SWIPE_PIXELS = 24;
  * @param {HTMLElement} board
  * @param {(direction: Direction) => void} push
  * @param {Record<string, () => unknown>} shortcuts by `KeyboardEvent.code`
+ * @param {() => boolean} [isOn] whether the keys are pushes at the moment
  */
-export function listenToKeys(board, push, shortcuts) {
+export function listenToKeys(board, push, shortcuts, isOn = () => true) {
   addEventListener("keydown", (event) => {
     // The number pad's arrows show as arrows in `key`, but not in `code`.
     const direction = KEYS[event.code] ?? KEYS[event.key];
     const shortcut = shortcuts[event.code];
-    if (!(direction || shortcut) || !isFreeKey(event)) return;
+    if (!(direction || shortcut) || !isFreeKey(event) || !isOn()) return;
     // Someone who has scrolled down to read is not playing.
     if (board.getBoundingClientRect().bottom < 0) return;
     event.preventDefault();

@@ -1,14 +1,15 @@
 // The game page: what each key, swipe and button does.
 
 /** @import {Direction} from "../lib/types.js" */
+import { advise } from "../lib/advice.js";
 import { ask } from "../lib/dialogs.js";
 import { byId, onClick } from "../lib/dom.js";
 import { capital, count, explain } from "../lib/format.js";
+import { listenToKeys, listenToSwipes } from "../lib/input.js";
 import { notify } from "../lib/notices.js";
 import { whenForgetful } from "../lib/storage.js";
 import { AutoPlay } from "./autoplay.js";
 import { mayAssist, showWorths } from "./hint.js";
-import { listenToKeys, listenToSwipes } from "./input.js";
 import { askForPractice, randomSeed, seedFrom, share } from "./practice.js";
 import { isCovered, showLeaders, showScreen } from "./results.js";
 import { announce, describeBoard, raiseBest } from "./scores.js";
@@ -63,7 +64,7 @@ async function hint() {
   if (!analysis) return;
   board.point(analysis.best);
   showWorths(analysis, push);
-  announce(`Best move: ${analysis.best}.`);
+  announce(advise(analysis));
 }
 
 async function toggleAutoPlay() {
