@@ -1,5 +1,6 @@
 //! `twenty48 play`: a game in the terminal, on any server.
 
+mod advice;
 mod keys;
 mod palette;
 mod session;

@@ -12,6 +12,7 @@ use ratatui::{
 use twenty48_client::protocol::{Analysis, Direction, Mode};
 
 use super::{
+    advice,
     palette::{ACCENT, BOARD, DANGER, GOLD, MUTED, PAGE, Palette, TEXT},
     session::{Notice, Session},
 };
@@ -160,16 +161,10 @@ fn draw_leaders(frame: &mut Frame, area: Rect, session: &Session, palette: Palet
     }
 }
 
-/// Each move is shown by how far it falls short of the best, since the values themselves are large and close.
 fn draw_hint(frame: &mut Frame, area: Rect, analysis: &Analysis, palette: Palette) {
-    let best = analysis.moves.first().map_or(0.0, |best| best.value);
-    let rows = analysis.moves.iter().map(|rated| {
-        let (worth, colour) = if Some(rated.direction) == analysis.best {
-            ("best".into(), GOLD)
-        } else {
-            (format!("{} less", HumanCount((best - rated.value).round() as u64)), MUTED)
-        };
-        Row::new([arrow(rated.direction).into(), Line::from(worth).right_aligned()]).style(palette.text(colour))
+    let rows = analysis.moves.iter().enumerate().map(|(place, rated)| {
+        let verdict = Line::from(advice::verdict(analysis, place)).right_aligned();
+        Row::new([arrow(rated.direction).into(), verdict]).style(palette.text(if place == 0 { GOLD } else { MUTED }))
     });
     let list = titled(frame, area, "Hint", palette);
     frame.render_widget(Table::new(rows, [Constraint::Length(8), Constraint::Fill(1)]), list);
@@ -184,7 +179,7 @@ fn titled(frame: &mut Frame, area: Rect, title: &str, palette: Palette) -> Rect 
 }
 
 fn draw_footer(frame: &mut Frame, area: Rect, session: &Session, palette: Palette) {
-    let hint = session.hint.as_ref().and_then(|hint| hint.best).map(|best| format!("Try {}.", arrow(best)));
+    let hint = session.hint.as_ref().and_then(advice::sentences);
     let (notice, colour) = match &session.notice {
         Some(Notice::Plain(text)) => (text.as_str(), TEXT),
         Some(Notice::Cheer(text)) => (text.as_str(), GOLD),

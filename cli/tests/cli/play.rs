@@ -147,7 +147,7 @@ async fn a_ranked_game_asks_before_a_hint_or_a_new_game() {
     let game = newest_game(&client).await;
     assert_eq!((game.assisted, game.status, &*game.player.name), (false, Status::Active, "Ada"));
 
-    terminal.press("??").shows("Try ");
+    terminal.press("??").shows("Push ");
     terminal.shows("assisted, turn 1");
     terminal.press("nn").shows("ranked, turn 0");
     assert_eq!(client.game(game.id).await.unwrap().status, Status::Resigned);
