@@ -47,6 +47,7 @@ function typeOf(schema) {
         ? `[${typeOf(schema.items)}, ${typeOf(schema.items)}]`
         : `${grouped(schema.items)}[]`;
     case "object": {
+      if (!schema.properties) return `Record<string, ${typeOf(schema.additionalProperties)}>`;
       const keys = keysOf(schema).map(({ key, type, required }) => `${key}${required ? "" : "?"}: ${type}`);
       return `{${keys.join(", ")}}`;
     }

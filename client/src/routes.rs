@@ -3,10 +3,10 @@
 use reqwest::Method;
 use serde::{Serialize, de::DeserializeOwned};
 use twenty48_protocol::{
-    Analysis, AnalysisRequest, Board, BoardName, Claim, Direction, Engine, FramePage, Game, GamePage, Hint,
+    Analysis, AnalysisRequest, Board, BoardName, Claim, Direction, Engine, FramePage, Game, GamePage, GameScore, Hint,
     HintRequest, Leaderboard, LiveGames, MoveRequest, Moved, NewGame, NewPairing, NewPlayer, Pairing, Period, Player,
-    PlayerWithToken, Rename, Replay, Review, Scope, ScoredReplay, Seed, StatusFilter, TokenInfo, Tokens, UndoRequest,
-    Uploaded, Uuid,
+    PlayerStats, PlayerWithToken, RecentScores, Rename, Replay, Review, Scope, ScoredReplay, Seed, StatusFilter,
+    TokenInfo, Tokens, UndoRequest, Uploaded, Uuid,
 };
 
 use crate::{Client, Error, retry::Repeat, settle};
@@ -67,6 +67,16 @@ impl Client {
     /// Any player.
     pub async fn player(&self, id: Uuid) -> Result<Player, Error> {
         self.get(&["players", &id.to_string()], &[]).await
+    }
+
+    /// A player's mean score, and how often its games ended with each largest tile.
+    pub async fn stats(&self, player: Uuid) -> Result<PlayerStats, Error> {
+        self.get(&["players", &player.to_string(), "stats"], &[]).await
+    }
+
+    /// The scores of up to 1,000 of a player's newest finished games, the last to finish first.
+    pub async fn recent_scores(&self, player: Uuid) -> Result<Vec<GameScore>, Error> {
+        Ok(self.get::<RecentScores>(&["players", &player.to_string(), "scores"], &[]).await?.scores)
     }
 
     /// A player's games, newest first: all of them, or those with a status.

@@ -27,6 +27,7 @@ mod replay;
 #[cfg(feature = "server")]
 mod schemas;
 mod socket;
+mod stats;
 mod words;
 
 pub use analysis::{Analysis, AnalysisRequest, CurvePoint, Hint, HintRequest, Mistake, RatedMove, Review};
@@ -40,6 +41,7 @@ pub use problem::{Code, Problem};
 pub use read::{ReadError, read_json};
 pub use replay::{Replay, ScoredReplay, Uploaded};
 pub use socket::{Action, Message, RequestId, SocketMessage, SocketRequest};
+pub use stats::{GameScore, PlayerStats, RecentScores};
 pub use twenty48_core::{Board, Direction, Seed};
 pub use uuid::Uuid;
 pub use words::{BoardName, Engine, Mode, Period, Scope, Status, StatusFilter, UnknownWord};

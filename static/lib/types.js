@@ -93,6 +93,14 @@
  * @property {string | null} next
  */
 
+/**
+ * @typedef {object} GameScore
+ * @property {string} game_id
+ * @property {number} score
+ * @property {boolean} counts
+ * @property {string} finished_at
+ */
+
 /** @typedef {Analysis & {game: Game}} Hint */
 
 /**
@@ -177,6 +185,14 @@
  */
 
 /**
+ * @typedef {object} PlayerStats
+ * @property {number} games
+ * @property {number} mean_score
+ * @property {number} best_score
+ * @property {Record<string, number>} tiles
+ */
+
+/**
  * @typedef {object} PlayerSummary
  * @property {string} id
  * @property {string} name
@@ -203,6 +219,11 @@
  * @property {number} value
  * @property {number | null} chance
  * @property {number | null} points
+ */
+
+/**
+ * @typedef {object} RecentScores
+ * @property {GameScore[]} scores
  */
 
 /**

@@ -125,6 +125,7 @@ async fn verify_finds_each_kind_of_damage() {
         ("UPDATE ranks SET finished_at = 1", "not its best games"),
         ("INSERT INTO ranks VALUES (1, '16000015', -400, 5, 1)", "which is no list"),
         ("UPDATE rank_counts SET players = 2", "counts that ranks are summed from"),
+        ("UPDATE tile_counts SET points = points + 4", "its statistics are not those of its games"),
     ] {
         let (scratch, database, server) = site().await;
         let game = server.player("Ada").await.0.upload(&replay(1, 50)).await.unwrap().game;

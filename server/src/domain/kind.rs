@@ -106,6 +106,11 @@ impl CountsOn {
             (false, false) => self.unassisted,
         }
     }
+
+    /// Whether the game counts for its player's `best_score`, and so for its statistics.
+    pub(crate) fn best_score(self, assisted: bool, bot: bool) -> bool {
+        self.of(assisted, bot).contains(&Leaderboard::of_best_score(bot))
+    }
 }
 
 #[cfg(test)]

@@ -15,4 +15,5 @@ pub(crate) mod packed_moves;
 pub(crate) mod page;
 pub(crate) mod rank;
 pub(crate) mod secrets;
+pub(crate) mod stats;
 pub(crate) mod view;

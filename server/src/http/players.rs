@@ -5,7 +5,9 @@ use axum::{
     extract::State,
     http::{HeaderMap, StatusCode},
 };
-use twenty48_protocol::{Claim, NewPairing, NewPlayer, Pairing, Player, PlayerWithToken, Rename, Tokens};
+use twenty48_protocol::{
+    Claim, NewPairing, NewPlayer, Pairing, Player, PlayerStats, PlayerWithToken, RecentScores, Rename, Tokens,
+};
 use utoipa_axum::routes;
 
 use crate::{
@@ -24,6 +26,8 @@ pub(super) fn routes() -> Routes {
     (Routes::new().routes(routes!(create_player)))
         .routes(routes!(get_me, rename_me, delete_me))
         .routes(routes!(get_player))
+        .routes(routes!(get_player_stats))
+        .routes(routes!(list_player_scores))
         .routes(routes!(list_tokens))
         .routes(routes!(revoke_token))
         .routes(routes!(create_pairing))
@@ -69,6 +73,29 @@ async fn delete_me(State(app): AppState, caller: Caller, _: Body<NoKeys>) -> Res
     responses((status = 200, description = "The player", body = Player)))]
 async fn get_player(State(app): AppState, Id(id): Id, _: NoQuery) -> Result<Json<Player>> {
     app.services.players.get(id).await.map(Json)
+}
+
+/// Read a player's statistics
+///
+/// They sum up its finished games of at least one move that count for its `best_score`.
+#[utoipa::path(get, path = "/players/{id}/stats", tag = "players", params(("id" = uuid::Uuid, Path)),
+    responses((status = 200, description = "The statistics", body = PlayerStats)))]
+async fn get_player_stats(State(app): AppState, Id(id): Id, _: NoQuery) -> Result<Json<PlayerStats>> {
+    app.services.players.stats(id).await.map(Json)
+}
+
+/// List a player's recent scores
+///
+/// Those of up to 1,000 finished games of at least one move, practice aside, among its 2,000 newest games.
+#[utoipa::path(get, path = "/players/{id}/scores", tag = "players", params(("id" = uuid::Uuid, Path)),
+    responses((status = 200, description = "The last to finish first", body = RecentScores)))]
+async fn list_player_scores(
+    State(app): AppState,
+    address: Address,
+    Id(id): Id,
+    _: NoQuery,
+) -> Result<Json<RecentScores>> {
+    app.services.players.recent_scores(address, id).await.map(Json)
 }
 
 /// List one's tokens

@@ -1,8 +1,8 @@
-//! Signing up, tokens, names and pairing.
+//! Signing up, tokens, names, statistics and pairing.
 
 use std::{sync::Arc, time::Duration};
 
-use twenty48_protocol::{NewPlayer, Pairing, Player, PlayerWithToken, Scope, TokenInfo};
+use twenty48_protocol::{NewPlayer, Pairing, Player, PlayerStats, PlayerWithToken, RecentScores, Scope, TokenInfo};
 use uuid::Uuid;
 
 use super::limit::{Limit, Limits};
@@ -22,6 +22,8 @@ pub(crate) struct Players {
     hub: Arc<Hub>,
     sign_ups: Limit<Address>,
     unknown_codes: Limit<Address>,
+    /// A list of scores reads many more rows than any page does.
+    score_lists: Limit<Address>,
 }
 
 /// A caller that stays connected, and whose token may be revoked meanwhile.
@@ -44,6 +46,7 @@ impl Players {
             hub,
             sign_ups: limits.limit("new players from this address", 200, Duration::from_secs(1)),
             unknown_codes: limits.limit("unknown pairing codes from this address", 100, Duration::from_secs(60)),
+            score_lists: limits.limit("lists of scores from this address", 100, Duration::from_secs(1) / 10),
         }
     }
 
@@ -73,6 +76,15 @@ impl Players {
 
     pub(crate) async fn get(&self, id: Uuid) -> Result<Player> {
         self.store.player(id).await
+    }
+
+    pub(crate) async fn stats(&self, id: Uuid) -> Result<PlayerStats> {
+        self.store.stats(id).await
+    }
+
+    pub(crate) async fn recent_scores(&self, address: Address, id: Uuid) -> Result<RecentScores> {
+        self.score_lists.take(address)?;
+        Ok(RecentScores { scores: self.store.recent_scores(id).await? })
     }
 
     pub(crate) async fn get_own(&self, caller: &Caller) -> Result<Player> {

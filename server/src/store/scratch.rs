@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::{
     db::{access::Access, backend::Backend, connection::Db, copy, location::Database, postgres, value::params},
-    queries::{game_rows, ranks},
+    queries::{game_rows, ranks, stats},
 };
 use crate::{
     clock::Clock,
@@ -22,6 +22,7 @@ use crate::{
         packed_moves::CHUNK_MOVES,
         rank::{self, Bests, Counts},
         secrets::sha256,
+        stats::TileCounts,
     },
 };
 
@@ -98,6 +99,7 @@ async fn fill(db: &mut Db, players: u32) -> Result<Vec<Uuid>> {
     db.begin_write().await?;
     for first in (1..=players).step_by(512) {
         let (mut player_rows, mut game_rows, mut seed_rows, mut rank_rows) = (vec![], vec![], vec![], vec![]);
+        let mut tile_rows = Vec::new();
         for number in (first..=players).take(512) {
             let (id, name) = (Uuid::now_v7(), format!("player {number}"));
             let time = now - Duration::from_secs(365 * 86_400) / players * (players - number);
@@ -111,12 +113,14 @@ async fn fill(db: &mut Db, players: u32) -> Result<Vec<Uuid>> {
             player_rows.push(params![id, name.clone(), name, false, 1_i64, time]);
             game_rows.push(game_rows::all_columns(&game));
             seed_rows.push(params![sha256(game.state.seed().as_bytes()), game.key]);
+            tile_rows.extend(stats::rows(game.player, &TileCounts::of(&game, false), 1));
             ids.push(id);
         }
         db.insert_rows("INSERT INTO players (id, name, folded_name, bot, games, created_at)", player_rows, "").await?;
         db.insert_rows(game_rows::INSERT_MANY, game_rows, "").await?;
         db.insert_rows("INSERT INTO seeds (sha256, game)", seed_rows, "").await?;
         db.insert_rows(ranks::INSERT, rank_rows, "").await?;
+        stats::add_rows(db, tile_rows).await?;
     }
     ranks::add_counts(db, ranks::count_rows(counts)).await?;
     db.commit().await?;

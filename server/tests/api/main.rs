@@ -18,3 +18,4 @@ mod rate_limits;
 mod released;
 mod replays;
 mod sockets;
+mod stats;

@@ -7,7 +7,7 @@ use twenty48_protocol::Uuid;
 
 use crate::harness::App;
 
-const OPERATIONS: [&str; 25] = [
+const OPERATIONS: &[&str] = &[
     "DELETE /players/me",
     "DELETE /players/me/tokens/{id}",
     "GET /games",
@@ -22,6 +22,8 @@ const OPERATIONS: [&str; 25] = [
     "GET /players/me/tokens",
     "GET /players/{id}",
     "GET /players/{id}/games",
+    "GET /players/{id}/scores",
+    "GET /players/{id}/stats",
     "PATCH /players/me",
     "POST /analysis",
     "POST /games",
@@ -60,7 +62,7 @@ async fn it_lists_every_route_and_its_references_resolve() {
     assert!(document["openapi"].as_str().unwrap().starts_with("3.1"));
     let operations = operations(&document);
     let listed: BTreeSet<_> = operations.iter().map(|(method, path, _)| format!("{method} {path}")).collect();
-    assert_eq!(listed, OPERATIONS.map(String::from).into());
+    assert_eq!(listed, OPERATIONS.iter().map(|&operation| operation.into()).collect());
     let ids: BTreeSet<_> =
         operations.iter().map(|(.., operation)| operation["operationId"].as_str().unwrap()).collect();
     assert_eq!(ids.len(), operations.len(), "generated clients need distinct names");

@@ -23,6 +23,11 @@ pub(super) const MIGRATIONS: &[(&str, &str, &str)] = &[
         include_str!("../../../../migrations/sqlite/0002_named_lists.sql"),
         include_str!("../../../../migrations/postgres/0002_named_lists.sql"),
     ),
+    (
+        "tile counts",
+        include_str!("../../../../migrations/sqlite/0003_tile_counts.sql"),
+        include_str!("../../../../migrations/postgres/0003_tile_counts.sql"),
+    ),
 ];
 
 /// The version of the schema that the queries are written for. A version is the number of migrations applied.

@@ -64,6 +64,10 @@ const TABLES: &[(&str, &[Column])] = &[
         column("list", Int).until(1), column("list_name", Text).since(2), column("shift", Int), column("bucket", Int),
         column("players", Int),
     ]),
+    ("tile_counts", &[
+        column("player", Int).since(3), column("exponent", Int).since(3), column("games", Int).since(3),
+        column("points", Int).since(3),
+    ]),
 ];
 
 pub(super) struct Table {

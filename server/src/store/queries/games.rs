@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use super::{
     game_rows::{self, moves_of, read_snapshot, read_snapshots, select_games},
-    players, ranks,
+    players, ranks, stats,
 };
 use crate::{
     domain::{
@@ -22,6 +22,7 @@ use crate::{
         kind::Kind,
         packed_moves::{CHUNK_MOVES, pack},
         secrets::sha256,
+        stats::TileCounts,
     },
     store::db::{
         backend::ReadClass::{self, Browse, Play},
@@ -211,13 +212,14 @@ async fn update(db: &mut Db, before: &GameRecord, after: &GameRecord, now: Times
     Ok(true)
 }
 
-/// Adds a game that has just finished to its player's count and to its leaderboards, as far as its policy says.
+/// Adds a game that has just finished to its player's count, statistics and leaderboards, as far as its policy says.
 async fn record_finish(db: &mut Db, game: &GameRecord, now: Timestamp) -> Result<()> {
     if !game.is_counted() {
         return Ok(());
     }
     let sql = "UPDATE players SET games = games + 1 WHERE key = $1 RETURNING bot";
     let bot = db.one(sql, params![game.player]).await?.get("bot")?;
+    stats::add(db, game.player, &TileCounts::of(game, bot)).await?;
     ranks::offer(db, game, bot, now).await
 }
 

@@ -10,5 +10,6 @@ mod pairings;
 mod players;
 pub(super) mod ranks;
 mod removal;
+pub(super) mod stats;
 mod tokens;
 pub(super) mod verify;

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use twenty48_protocol::{Pairing, Player, PlayerWithToken, Scope};
 use uuid::Uuid;
 
-use super::{players, ranks, removal, tokens};
+use super::{players, ranks, removal, stats, tokens};
 use crate::{
     domain::{
         caller::Caller,
@@ -111,6 +111,8 @@ async fn merge(db: &mut Db, claimer: &Caller, offer: &Offer, now: Timestamp) -> 
     db.execute("UPDATE tokens SET player = $1, scope = $2 WHERE id = $3", params![to, offer.scope.name(), token])
         .await?;
     db.execute("UPDATE pairings SET merged_by = $1 WHERE sha256 = $2", params![token, offer.code]).await?;
+    let counts = stats::counts_of(db, from).await?;
+    stats::add(db, to, &counts).await?;
     removal::remove(db, from).await?;
     ranks::rebuild(db, to, false, now).await?;
     db.events.push(Event::Player(to));

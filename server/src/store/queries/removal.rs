@@ -5,7 +5,11 @@ use std::time::Duration;
 use tokio::time::{self, Instant};
 use uuid::Uuid;
 
-use super::{games, players::key_of, ranks};
+use super::{
+    games,
+    players::{self, key_of},
+    ranks, stats,
+};
 use crate::{
     domain::{
         error::Result,
@@ -14,6 +18,7 @@ use crate::{
         keys::{GameKey, PlayerKey},
         kind::Kind,
         packed_moves::CHUNK_MOVES,
+        stats::TileCounts,
     },
     store::db::{connection::Db, store::Store, value::params},
 };
@@ -33,6 +38,7 @@ impl Store {
                 db.execute("DELETE FROM games WHERE key = $1", params![game.key]).await?;
                 if game.is_counted() {
                     db.execute("UPDATE players SET games = games - 1 WHERE key = $1", params![game.player]).await?;
+                    stats::subtract(db, game.player, &TileCounts::of(game, snapshot.player.bot)).await?;
                     ranks::withdraw(db, game, snapshot.player.bot, now).await?;
                 }
                 db.events.push(Event::Game(game.key));
@@ -43,7 +49,7 @@ impl Store {
     }
 
     /// A player with few games is deleted in one write. One with many first loses the games that have no rank, a step at
-    /// a time and with other writes in between. Its count and its ranks are true after every step.
+    /// a time and with other writes in between. Its count, statistics and ranks are true after every step.
     pub(crate) async fn remove_player(&self, id: Uuid) -> Result<()> {
         loop {
             let start = Instant::now();
@@ -74,15 +80,25 @@ async fn shed_games(db: &mut Db, player: PlayerKey) -> Result<bool> {
             )
         };
     }
-    let sql = on_unranked_games!("SELECT key, turn, mode", "ORDER BY key LIMIT $2");
-    let (mut rows, mut counted) = (0, 0_i64);
+    let sql = on_unranked_games!("SELECT key, turn, mode, assisted, board, score", "ORDER BY key LIMIT $2");
+    let bot = players::by_key(db, player).await?.bot;
+    let (mut rows, mut counted, mut tiles) = (0, 0_i64, TileCounts::default());
     for game in db.all(sql, params![player, ROWS_PER_STEP]).await? {
-        let key: GameKey = game.get("key")?;
-        rows += 1 + game.get::<i64>("turn")? / i64::from(CHUNK_MOVES);
-        counted += i64::from(game.word::<Kind>("mode")?.policy().is_counted);
+        let (key, turn): (GameKey, i64) = (game.get("key")?, game.get("turn")?);
+        let policy = game.word::<Kind>("mode")?.policy();
+        rows += 1 + turn / i64::from(CHUNK_MOVES);
+        counted += i64::from(policy.is_counted);
+        // A damaged board must not keep a player from being deleted.
+        if turn > 0
+            && policy.leaderboards.best_score(game.get("assisted")?, bot)
+            && let Ok(board) = game.get("board")
+        {
+            tiles.add(board, game.get("score")?);
+        }
         if rows >= ROWS_PER_STEP {
             db.execute(on_unranked_games!("DELETE", "AND key <= $2"), params![player, key]).await?;
             db.execute("UPDATE players SET games = games - $2 WHERE key = $1", params![player, counted]).await?;
+            stats::subtract(db, player, &tiles).await?;
             db.events.push(Event::Player(player));
             return Ok(true);
         }
@@ -90,7 +106,7 @@ async fn shed_games(db: &mut Db, player: PlayerKey) -> Result<bool> {
     Ok(false)
 }
 
-/// Deletes a player with its tokens, pairing codes, games and ranks. Its seeds stay taken.
+/// Deletes a player with its tokens, pairing codes, games, statistics and ranks. Its seeds stay taken.
 pub(super) async fn remove(db: &mut Db, key: PlayerKey) -> Result<()> {
     ranks::clear(db, key).await?;
     db.execute("DELETE FROM players WHERE key = $1", params![key]).await?;

@@ -11,6 +11,7 @@ use uuid::Uuid;
 use super::{
     game_rows::{moves_of, read_snapshot, select_games},
     ranks::read_place,
+    stats::read_tally,
 };
 use crate::{
     domain::{
@@ -20,6 +21,7 @@ use crate::{
         list::List,
         rank::{self, Bests, Counts},
         secrets::sha256,
+        stats::TileCounts,
     },
     store::db::{backend::ReadClass::Browse, connection::Db, row::Row, store::Store, value::params},
 };
@@ -39,6 +41,7 @@ pub struct Verdict {
 struct Expected {
     finished: i64,
     bests: Bests,
+    tiles: TileCounts,
 }
 
 impl Store {
@@ -74,6 +77,7 @@ impl Store {
                 verdict.moves += u64::from(game.state.turn());
                 let expected = expected.entry(game.player).or_default();
                 expected.finished += i64::from(game.is_counted());
+                expected.tiles.include(&game, player.bot);
                 rank::improve(&mut expected.bests, &game, player.bot, now);
             }
             progress(verdict.games, total);
@@ -133,15 +137,19 @@ async fn check_ranks(
     }
     drop(rows);
 
+    let mut tile_counts = all_tile_counts(db).await?;
     let mut rows = db.stream("SELECT key, id, games FROM players", params![]);
     while let Some(row) = rows.try_next().await? {
         let (key, id, games): (PlayerKey, Uuid, i64) = (row.get("key")?, row.get("id")?, row.get("games")?);
-        let Expected { finished, bests } = expected.remove(&key).unwrap_or_default();
+        let Expected { finished, bests, tiles } = expected.remove(&key).unwrap_or_default();
         if games != finished {
             verdict.faults.push(format!("player {id}: it is said to have finished {games} games, and has {finished}"));
         }
         if ranked.remove(&key).unwrap_or_default() != bests {
             verdict.faults.push(format!("player {id}: its leaderboard entries are not its best games"));
+        }
+        if tile_counts.remove(&key).unwrap_or_default() != tiles {
+            verdict.faults.push(format!("player {id}: its statistics are not those of its games"));
         }
         verdict.players += 1;
     }
@@ -162,4 +170,13 @@ async fn check_ranks(
         verdict.faults.push("the counts that ranks are summed from do not match the leaderboard's entries".into());
     }
     Ok(())
+}
+
+async fn all_tile_counts(db: &mut Db) -> Result<HashMap<PlayerKey, TileCounts>> {
+    let mut counts = HashMap::<PlayerKey, TileCounts>::new();
+    let mut rows = db.stream("SELECT player, exponent, games, points FROM tile_counts WHERE games <> 0", params![]);
+    while let Some(row) = rows.try_next().await? {
+        counts.entry(row.get("player")?).or_default().0.extend([read_tally(&row)?]);
+    }
+    Ok(counts)
 }

@@ -13,7 +13,7 @@ pub use raw::{Raw, Reply};
 pub use samples::{blocked_seed, replay, seed, vectors};
 use twenty48_client::{Client, Error, Page};
 use twenty48_protocol::{BoardName, Code, Entry, Game, Period, Player, PlayerWithToken, Problem, Scope, Uuid};
-use twenty48_server::{Clock, Config, Server, testing::ScratchDatabase};
+use twenty48_server::{Admin, Clock, Config, Server, testing::ScratchDatabase};
 
 /// Noon on a Wednesday.
 pub const START: &str = "2027-01-06T12:00:00Z";
@@ -58,6 +58,10 @@ impl App {
     pub async fn restart(self) -> Self {
         self.server.shutdown().await;
         Self::launch(self.database, self.clock, |_| {}).await
+    }
+
+    pub async fn admin(&self) -> Admin {
+        Admin::open(&self.database.database()).await.unwrap()
     }
 
     pub fn address(&self) -> SocketAddr {
