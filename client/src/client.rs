@@ -99,12 +99,21 @@ impl Client {
         retries: &mut Retries,
     ) -> Result<T, Error> {
         let body = serde_json::to_string(body).expect("requests have string keys");
+        let with_body = |request: RequestBuilder| match &*body {
+            "null" => request,
+            _ => request.header(CONTENT_TYPE, "application/json").body(body.clone()),
+        };
+        self.repeat(|| with_body(self.request(method.clone(), &url)), retries).await
+    }
+
+    /// Makes a request and sends it, again and again for as long as `retries` allows.
+    pub(crate) async fn repeat<T: DeserializeOwned>(
+        &self,
+        request: impl Fn() -> RequestBuilder,
+        retries: &mut Retries,
+    ) -> Result<T, Error> {
         loop {
-            let mut request = self.request(method.clone(), &url).timeout(self.timeout);
-            if body != "null" {
-                request = request.header(CONTENT_TYPE, "application/json").body(body.clone());
-            }
-            match self.exchange(request).await {
+            match self.exchange(request().timeout(self.timeout)).await {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => retries.wait(failure).await?,
             }

@@ -77,6 +77,12 @@ impl Retries {
 
     /// Waits until the next try is due, or gives the error back if there is to be none.
     pub(crate) async fn wait(&mut self, failure: Failure) -> Result<(), Error> {
+        // A server that is still working on the answer has not failed, so waiting for it takes no patience.
+        if !self.patience.is_zero() && failure.error.problem().is_some_and(|problem| problem.pending == Some(true)) {
+            (self.first_failure, self.pause) = (None, FIRST_PAUSE);
+            sleep(failure.retry_after.unwrap_or(LONGEST_PAUSE).clamp(FIRST_PAUSE, LONGEST_PAUSE)).await;
+            return Ok(());
+        }
         let maybe_done = failure.outlook == Outlook::MaybeDone;
         self.maybe_done |= maybe_done;
         // The jitter keeps the clients of a server that restarts from all coming back at once.

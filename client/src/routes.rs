@@ -1,12 +1,12 @@
 //! The client's methods, one for each HTTP route of the API.
 
-use reqwest::Method;
+use reqwest::{Method, header::CONTENT_TYPE};
 use serde::{Serialize, de::DeserializeOwned};
 use twenty48_protocol::{
     Analysis, AnalysisRequest, Board, BoardName, Claim, Direction, Engine, FramePage, Game, GamePage, GameScore, Hint,
     HintRequest, Leaderboard, LiveGames, MoveRequest, Moved, NewGame, NewPairing, NewPlayer, Pairing, Period, Player,
-    PlayerStats, PlayerWithToken, RecentScores, Rename, Replay, Review, Scope, ScoredReplay, Seed, StatusFilter,
-    TokenInfo, Tokens, UndoRequest, Uploaded, Uuid,
+    PlayerStats, PlayerWithToken, RecentScores, Rename, Replay, Review, ReviewedGame, Scope, ScoredReplay, Seed,
+    StatusFilter, TokenInfo, Tokens, UndoRequest, Uploaded, Uuid,
 };
 
 use crate::{Client, Error, retry::Repeat, settle};
@@ -181,8 +181,20 @@ impl Client {
     }
 
     /// How the engine judges a game's moves. A ranked game must be finished.
+    ///
+    /// A long review may take several tries. Unless the client is [`without_retries`](Self::without_retries), this goes
+    /// on asking for as long as the server says that it is working on it.
     pub async fn review(&self, game: Uuid) -> Result<Review, Error> {
         self.get(&["games", &game.to_string(), "review"], &[]).await
+    }
+
+    /// Reviews the game in a file of up to 1 MiB: a replay, or a 4×4 game from 2048verse. Nothing is stored or ranked.
+    /// It waits as [`review`](Self::review) does.
+    pub async fn review_file(&self, file: &[u8]) -> Result<ReviewedGame, Error> {
+        let url = self.url(&["reviews"], &[]);
+        let request =
+            || self.request(Method::POST, &url).header(CONTENT_TYPE, "application/octet-stream").body(file.to_vec());
+        self.repeat(request, &mut self.retries(Repeat::Safe)).await
     }
 
     /// Uploads a game that was played elsewhere. A seed counts once, so wait until the game has ended.

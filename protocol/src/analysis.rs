@@ -1,4 +1,4 @@
-//! Hints, analyses and reviews.
+//! Hints and analyses.
 
 use twenty48_core::{Board, Direction};
 
@@ -101,48 +101,5 @@ object! {
         pub analysis: Analysis,
         /// The game, which is assisted from now on.
         pub game: Game,
-    }
-}
-
-object! {
-    /// How an engine judges the moves of a game.
-    pub struct Review {
-        /// The engine that judged.
-        #[serde(deserialize_with = "words::or_unknown")]
-        pub engine: Engine,
-        /// How close the moves came to the engine's, from 0 to 100.
-        pub accuracy: f64,
-        /// The moves where the engine prefers another, in order.
-        pub mistakes: Vec<Mistake>,
-        /// The course of the game, in about 200 points at most.
-        pub curve: Vec<CurvePoint>,
-    }
-}
-
-object! {
-    /// A move where the engine prefers another.
-    pub struct Mistake {
-        /// The move's index, from 0.
-        pub turn: u32,
-        /// What was played.
-        #[cfg_attr(feature = "server", schema(value_type = schemas::Direction))]
-        pub played: Direction,
-        /// What the engine prefers.
-        #[cfg_attr(feature = "server", schema(value_type = schemas::Direction))]
-        pub best: Direction,
-        /// The value of the best move, less that of the move that was played.
-        pub loss: f64,
-    }
-}
-
-object! {
-    /// One point of a review's curve.
-    pub struct CurvePoint {
-        /// How many moves had been made.
-        pub turn: u32,
-        /// The score then.
-        pub score: u32,
-        /// The value of the best move then.
-        pub value: f64,
     }
 }

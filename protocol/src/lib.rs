@@ -24,13 +24,14 @@ mod player;
 mod problem;
 mod read;
 mod replay;
+mod review;
 #[cfg(feature = "server")]
 mod schemas;
 mod socket;
 mod stats;
 mod words;
 
-pub use analysis::{Analysis, AnalysisRequest, CurvePoint, Hint, HintRequest, Mistake, RatedMove, Review};
+pub use analysis::{Analysis, AnalysisRequest, Hint, HintRequest, RatedMove};
 pub use game::{Frame, FramePage, Game, GamePage, LiveGames, MoveRequest, Moved, NewGame, Slide, Spawn, UndoRequest};
 pub use jiff::Timestamp;
 pub use leaderboard::{Entry, Leaderboard};
@@ -40,8 +41,9 @@ pub use player::{
 pub use problem::{Code, Problem};
 pub use read::{ReadError, read_json};
 pub use replay::{Replay, ScoredReplay, Uploaded};
+pub use review::{CurvePoint, Mistake, Moment, Review, ReviewedGame, Step};
 pub use socket::{Action, Message, RequestId, SocketMessage, SocketRequest};
 pub use stats::{GameScore, PlayerStats, RecentScores};
 pub use twenty48_core::{Board, Direction, Seed};
 pub use uuid::Uuid;
-pub use words::{BoardName, Engine, Mode, Period, Scope, Status, StatusFilter, UnknownWord};
+pub use words::{BoardName, Engine, Mode, MomentKind, Period, Scope, Status, StatusFilter, UnknownWord};

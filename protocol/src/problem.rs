@@ -23,6 +23,9 @@ object! {
         /// With `illegal_move`, the move's index from 0.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub turn: Option<u32>,
+        /// With `unavailable`, true if the server is still working on the answer, so that asking again will get it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub pending: Option<bool>,
     }
 }
 

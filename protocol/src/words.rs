@@ -170,3 +170,17 @@ words! {
         Day = "day",
     }
 }
+
+words! {
+    /// What went wrong at a moment of a review.
+    MomentKind {
+        /// A choice that cost very much.
+        Blunder = "blunder",
+        /// A choice that cost much.
+        Mistake = "mistake",
+        /// A choice that cost a little.
+        Inaccuracy = "inaccuracy",
+        /// A new tile that was worse than most.
+        BadLuck = "bad_luck",
+    }
+}

@@ -24,6 +24,10 @@ pub struct Config {
     pub request_timeout: Duration,
     /// A socket that is silent for this long is pinged, and it is dropped if it stays silent for as long again.
     pub ping_interval: Duration,
+    /// How long a request waits for a review before it gets a 503.
+    pub review_wait: Duration,
+    /// The memory that finished reviews may take.
+    pub review_cache_bytes: u64,
     pub engines: Engines,
     pub clock: Clock,
 }
@@ -44,6 +48,8 @@ impl Config {
             cached_games: 20_000,
             request_timeout: Duration::from_secs(10),
             ping_interval: Duration::from_secs(20),
+            review_wait: Duration::from_secs(10),
+            review_cache_bytes: 32 << 20,
             engines: Engines::built_in(),
             clock: Clock::default(),
         }

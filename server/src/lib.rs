@@ -18,6 +18,7 @@ mod web;
 
 pub use clock::Clock;
 pub use config::Config;
+pub use domain::judgement::reviewed_game;
 pub use server::{Server, StartError};
 pub use services::{
     admin::{Admin, AdminError},

@@ -22,6 +22,14 @@ pub(crate) struct Metrics {
     pools: Family<Labels<1>, Gauge>,
     pub(crate) moves: Counter,
     pub(crate) sockets: Gauge,
+    pub(crate) reviews: ReviewMetrics,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct ReviewMetrics {
+    pub(crate) finished: Counter,
+    pub(crate) queued: Gauge,
+    pub(crate) cache_bytes: Gauge,
 }
 
 #[derive(Clone)]
@@ -60,6 +68,7 @@ impl Metrics {
             pools: Family::default(),
             moves: Counter::default(),
             sockets: Gauge::default(),
+            reviews: ReviewMetrics::default(),
         };
         let registry = &mut metrics.registry;
         registry.register("http_requests", "HTTP requests answered", metrics.requests.clone());
@@ -67,6 +76,10 @@ impl Metrics {
         registry.register("moves", "Moves saved, over REST and sockets", metrics.moves.clone());
         registry.register("sockets", "Open sockets", metrics.sockets.clone());
         registry.register("pool_jobs", "Tasks queued or running on a pool", metrics.pools.clone());
+        let ReviewMetrics { finished, queued, cache_bytes } = metrics.reviews.clone();
+        registry.register("reviews", "Reviews worked out", finished);
+        registry.register("reviews_queued", "Reviews that are waiting or under way", queued);
+        registry.register_with_unit("review_cache", "Memory of the finished reviews", Unit::Bytes, cache_bytes);
         registry.register_with_unit("commit", "Time to write and sync a batch", Unit::Seconds, commits.time.clone());
         registry.register("commit_writes", "Writes in all batches", commits.writes.clone());
         registry.register("commit_failures", "Batches that could not be saved", commits.failures.clone());

@@ -75,9 +75,11 @@ impl Server {
         self.metrics_address
     }
 
-    /// Answers the requests in flight, closes the sockets with code 1001, and closes the database.
+    /// Answers the requests in flight, closes the sockets with code 1001, and closes the database. A request that is
+    /// waiting for a review gets a 503 at once.
     pub async fn shutdown(self) {
         self.app.stopping.cancel();
+        self.app.services.reviews.stop();
         self.app.tasks.close();
         if time::timeout(DRAIN_TIME, self.app.tasks.wait()).await.is_err() {
             tracing::warn!(connections = self.app.tasks.len(), "stopping without the clients that are still busy");
@@ -92,6 +94,7 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         self.app.stopping.cancel();
+        self.app.services.reviews.stop();
         self.background.abort();
     }
 }

@@ -33,6 +33,9 @@
  * @property {number} turn
  * @property {number} score
  * @property {number} value
+ * @property {number} target
+ * @property {number | null} chance
+ * @property {number | null} expected_score
  */
 
 /** @typedef {"up" | "right" | "down" | "left"} Direction */
@@ -135,6 +138,20 @@
 /** @typedef {"ranked" | "practice" | "device"} Mode */
 
 /**
+ * @typedef {object} Moment
+ * @property {number} turn
+ * @property {MomentKind} kind
+ * @property {Direction} played
+ * @property {Direction} best
+ * @property {string} reason
+ * @property {number} target
+ * @property {number | null} chance_before
+ * @property {number | null} chance_after
+ */
+
+/** @typedef {"blunder" | "mistake" | "inaccuracy" | "bad_luck"} MomentKind */
+
+/**
  * @typedef {object} MoveRequest
  * @property {Direction} direction
  * @property {number | null} [turn]
@@ -209,6 +226,7 @@
  * @property {string} detail
  * @property {Game | null} [game]
  * @property {number | null} [turn]
+ * @property {boolean | null} [pending]
  */
 
 /**
@@ -245,6 +263,18 @@
  * @property {number} accuracy
  * @property {Mistake[]} mistakes
  * @property {CurvePoint[]} curve
+ * @property {Moment[]} moments
+ * @property {number | null} turning_point
+ * @property {string} summary
+ */
+
+/**
+ * @typedef {object} ReviewedGame
+ * @property {Board} start
+ * @property {Step[]} steps
+ * @property {number} score
+ * @property {number} max_tile
+ * @property {Review} review
  */
 
 /** @typedef {"sync" | "full"} Scope */
@@ -269,6 +299,12 @@
  */
 
 /** @typedef {"active" | "over" | "resigned"} Status */
+
+/**
+ * @typedef {object} Step
+ * @property {Direction} direction
+ * @property {Spawn} spawn
+ */
 
 /**
  * @typedef {object} TokenInfo

@@ -13,11 +13,10 @@ pub fn sentences(analysis: &Analysis) -> Option<String> {
     let mut text = format!("Push {}.", best.direction.name());
     let equals: Vec<_> =
         others.iter().filter(|other| is_as_good(best, other)).map(|other| other.direction.name()).collect();
-    match equals[..] {
+    match equals.len() {
         _ if others.is_empty() => text += " It is the only move.",
-        [] => {}
-        [one] => text += &format!(" {} is about as good.", capital(one)),
-        [one, two] => text += &format!(" {} and {two} are about as good.", capital(one)),
+        0 => {}
+        1 | 2 => text += &format!(" Pushing {} is about as good.", equals.join(" or ")),
         _ => text += " The other moves are about as good.",
     }
     let worst = others.last().unwrap_or(best);
@@ -26,7 +25,9 @@ pub fn sentences(analysis: &Analysis) -> Option<String> {
     {
         let [high, low] = [high, low].map(percent);
         let [best, worst] = [best, worst].map(|rated| rated.direction.name());
-        text += &format!(" The engine's chance of {target} is {high} after {best}, and {low} after {worst}.");
+        text += &format!(
+            " The engine's chance of {target} is {high} after pushing {best}, and {low} after pushing {worst}."
+        );
     }
     Some(text)
 }
@@ -66,10 +67,6 @@ fn percent(chance: f64) -> String {
     }
 }
 
-fn capital(word: &str) -> String {
-    word[..1].to_uppercase() + &word[1..]
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
@@ -98,16 +95,16 @@ mod tests {
         );
         assert_eq!(
             advice(json!([[9, 1, 1000], [8, 1, 999], [7, 0.99, 990], [6, 0.98, 800]])),
-            "Push left. Up and down are about as good. (best, as good, as good, worse)"
+            "Push left. Pushing up or down is about as good. (best, as good, as good, worse)"
         );
-        assert_eq!(advice(json!([[0, 0, 0], [0, 0, 0]])), "Push left. Up is about as good. (best, as good)");
+        assert_eq!(advice(json!([[0, 0, 0], [0, 0, 0]])), "Push left. Pushing up is about as good. (best, as good)");
     }
 
     #[test]
     fn a_choice_that_matters_gets_the_chances_of_the_best_and_the_worst_move() {
         assert_eq!(
             advice(json!([[9, 0.93, 1000], [8, 0.88, 950], [7, 0.61, 600]])),
-            "Push left. The engine's chance of 2048 is 93% after left, and 61% after down. (best, a bit worse, much worse)"
+            "Push left. The engine's chance of 2048 is 93% after pushing left, and 61% after pushing down. (best, a bit worse, much worse)"
         );
         let chances = [0.0, 0.004, 0.125, 0.996, 1.0].map(percent);
         assert_eq!(chances, ["0%", "under 1%", "13%", "over 99%", "100%"]);
@@ -117,7 +114,7 @@ mod tests {
     fn with_no_forecasts_the_moves_are_only_ranked() {
         assert_eq!(
             advice(json!([[9], [9], [8], [1]])),
-            "Push left. Up is about as good. (best, as good, 3rd choice, 4th choice)"
+            "Push left. Pushing up is about as good. (best, as good, 3rd choice, 4th choice)"
         );
     }
 }

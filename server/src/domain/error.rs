@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use twenty48_core::IllegalMove;
 use twenty48_protocol::ReadError;
+use twenty48_record::FileError;
 
 use super::game::{MAX_ACTIVE_GAMES, Snapshot};
 
@@ -51,6 +52,8 @@ pub(crate) enum Error {
     RateLimited { what: &'static str, retry_after: Duration },
     #[error("{0}")]
     Unavailable(&'static str),
+    #[error("the review is still being worked out; ask again")]
+    ReviewPending,
     /// The database reported an error, or could not be reached.
     #[error("the database failed: {0}")]
     Database(String),
@@ -88,6 +91,17 @@ impl From<ReadError> for Error {
         match error {
             ReadError::Invalid(detail) => Self::Invalid(detail),
             _ => Self::Malformed(error.to_string()),
+        }
+    }
+}
+
+impl From<FileError> for Error {
+    fn from(error: FileError) -> Self {
+        match error {
+            FileError::Json(error) => error.into(),
+            FileError::Illegal(illegal) => illegal.into(),
+            FileError::Verse(error) => Self::Invalid(error.to_string()),
+            FileError::Empty | FileError::Unknown => Self::Malformed(format!("this is not a game file: {error}")),
         }
     }
 }

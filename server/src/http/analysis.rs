@@ -1,7 +1,13 @@
 //! Routes for the engines.
 
-use axum::{Json, extract::State};
-use twenty48_protocol::{Analysis, AnalysisRequest, Hint, HintRequest, Review};
+use axum::{
+    Json,
+    extract::State,
+    http::header,
+    response::{IntoResponse, Response},
+};
+use twenty48_protocol::{Analysis, AnalysisRequest, Hint, HintRequest, Replay, Review, ReviewedGame};
+use twenty48_record::MAX_FILE_BYTES;
 use utoipa_axum::routes;
 
 use crate::{
@@ -11,13 +17,13 @@ use crate::{
     },
     web::{
         app::{AppState, Routes},
-        extract::{Body, Id},
+        extract::{Body, File, Id},
         query::NoQuery,
     },
 };
 
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(hint)).routes(routes!(analyse)).routes(routes!(review))
+    Routes::new().routes(routes!(hint)).routes(routes!(analyse)).routes(routes!(review)).routes(routes!(review_file))
 }
 
 /// Ask for a hint
@@ -50,9 +56,22 @@ async fn analyse(
 
 /// Review a game
 ///
-/// The engine looks less deep in a longer game. `game_active` for a ranked game that is not finished.
+/// A review that is not ready within 10 seconds is a 503 with `pending`, and the work goes on, so ask again.
+/// `game_active` for a ranked game that is not finished.
 #[utoipa::path(get, path = "/games/{id}/review", tag = "engines", params(("id" = Uuid, Path)),
     responses((status = 200, description = "The review", body = Review)))]
-async fn review(State(app): AppState, address: Address, Id(id): Id, _: NoQuery) -> Result<Json<Review>> {
-    app.services.hints.review(address, id).await.map(Json)
+async fn review(State(app): AppState, address: Address, Id(id): Id, _: NoQuery) -> Result<Response> {
+    Ok(Json(&*app.services.reviews.of_game(address, id).await?).into_response())
+}
+
+/// Review a game file
+///
+/// The body is a replay, or a 4×4 game from 2048verse, of up to 1 MiB and of any `Content-Type`. Nothing is stored or
+/// ranked. After a 503 with `pending`, send the same file again.
+#[utoipa::path(post, path = "/reviews", tag = "engines",
+    request_body(content((Replay = "application/json"), (String = "text/plain"))),
+    responses((status = 200, description = "The game and its review", body = ReviewedGame)))]
+async fn review_file(State(app): AppState, address: Address, File(file): File<MAX_FILE_BYTES>) -> Result<Response> {
+    let json = app.services.reviews.of_file(address, file).await?;
+    Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
 }

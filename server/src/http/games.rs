@@ -4,8 +4,9 @@ use axum::{Json, extract::State, http::StatusCode};
 use serde::Deserialize;
 use twenty48_protocol::{
     FramePage, Game, GamePage, LiveGames, MoveRequest, Moved, NewGame, Replay, ScoredReplay, StatusFilter, UndoRequest,
-    Uploaded,
+    Uploaded, read_json,
 };
+use twenty48_record::refuse_seedless;
 use utoipa_axum::routes;
 
 use crate::{
@@ -13,7 +14,7 @@ use crate::{
     services::games::OverLimit,
     web::{
         app::{AppState, Routes},
-        extract::{AnyScope, Body, Id},
+        extract::{AnyScope, Body, File, Id},
         query::{self, Limit, NoKeys, NoQuery, Query},
     },
 };
@@ -159,15 +160,16 @@ async fn list_frames(State(app): AppState, Id(id): Id, Query(query): Query<Frame
 /// Upload a replay
 ///
 /// The server plays it again and stores a finished `device` game. A seed counts once, so upload a game only when
-/// it has ended.
+/// it has ended. A game from 2048verse has no seed, and is refused.
 #[utoipa::path(post, path = "/replays", tag = "replays", security(("token" = [])), request_body = Replay, responses(
     (status = 201, description = "The game, and the player's rank", body = Uploaded),
     (status = 200, description = "This player had already uploaded it", body = Uploaded)))]
 async fn upload_replay(
     State(app): AppState,
     AnyScope(caller): AnyScope,
-    Body(replay): Body<Replay, REPLAY_LIMIT_BYTES>,
+    File(file): File<REPLAY_LIMIT_BYTES>,
 ) -> Result<(StatusCode, Json<Uploaded>)> {
-    let (uploaded, is_new) = app.services.games.upload(&caller, replay).await?;
+    refuse_seedless(&file)?;
+    let (uploaded, is_new) = app.services.games.upload(&caller, read_json(&file)?).await?;
     Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Json(uploaded)))
 }

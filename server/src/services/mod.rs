@@ -9,10 +9,14 @@ pub(crate) mod players;
 mod pool;
 pub(crate) mod read_only_admin;
 mod replays;
+mod reviews;
 
 use std::{sync::Arc, time::Duration};
 
-use self::{games::Games, hints::Hints, leaderboards::Leaderboards, limit::Limits, players::Players, replays::Replays};
+use self::{
+    games::Games, hints::Hints, leaderboards::Leaderboards, limit::Limits, players::Players, replays::Replays,
+    reviews::Reviews,
+};
 use crate::{
     config::Config,
     domain::error::Result,
@@ -28,6 +32,7 @@ pub(crate) struct Services {
     pub(crate) games: Arc<Games>,
     pub(crate) replays: Arc<Replays>,
     pub(crate) hints: Hints,
+    pub(crate) reviews: Reviews,
     pub(crate) leaderboards: Leaderboards,
     pub(crate) socket_caps: SocketCaps,
     pub(crate) metrics: Metrics,
@@ -47,12 +52,14 @@ impl Services {
         let limits = Limits::new(config.rate_limits.then(|| config.clock.clone()));
         let replays = Arc::new(Replays::new(store.clone(), &metrics));
         let games = Arc::new(Games::new(store.clone(), hub.clone(), replays.clone(), config, &limits, &metrics));
+        let hints = Hints::new(games.clone(), config.engines.clone(), &limits, &metrics);
         let per_address = if config.rate_limits { config.max_sockets_per_address } else { usize::MAX };
         Ok(Self {
             players: Players::new(store.clone(), hub.clone(), &limits),
-            hints: Hints::new(games.clone(), replays.clone(), config.engines.clone(), &limits, &metrics),
+            reviews: Reviews::new(replays.clone(), &hints, config, &limits, &metrics),
             leaderboards: Leaderboards::new(store.clone(), &hub, config.clock.clone()),
             socket_caps: SocketCaps::new(config.max_sockets, per_address, metrics.sockets.clone()),
+            hints,
             games,
             replays,
             metrics,
@@ -66,7 +73,7 @@ impl Services {
         self.store.ping().await
     }
 
-    /// Keeps watchers up to date and deletes what has expired, for ever.
+    /// Keeps watchers up to date, works out reviews and deletes what has expired, for ever.
     pub(crate) async fn run_in_background(&self) {
         let housekeeping = async {
             loop {
@@ -76,7 +83,13 @@ impl Services {
                 }
             }
         };
-        tokio::join!(self.store.follow(), self.hub.refresh(&self.store), self.leaderboards.run_feeds(), housekeeping);
+        tokio::join!(
+            self.store.follow(),
+            self.hub.refresh(&self.store),
+            self.leaderboards.run_feeds(),
+            self.reviews.work(),
+            housekeeping
+        );
     }
 
     /// Resolves if a newer release migrates the database.

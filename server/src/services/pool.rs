@@ -1,6 +1,11 @@
 //! A bounded pool of threads for slow work, which keeps it off the async threads.
 
-use std::sync::Arc;
+use std::{
+    num::NonZero,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
@@ -11,6 +16,9 @@ use crate::{
 };
 
 const QUEUED_PER_THREAD: usize = 64;
+/// Long work yields its core this often. A low priority alone is not enough, since Linux may leave a move waiting behind
+/// it until the scheduler's next tick, which takes some milliseconds.
+const YIELD_EVERY: Duration = Duration::from_micros(500);
 
 pub(super) struct Pool {
     threads: rayon_core::ThreadPool,
@@ -26,13 +34,12 @@ pub(super) struct Ticket<'a> {
 }
 
 impl Pool {
-    /// It has a thread for each core. `when_full` is the message of the 503 for a full queue.
-    pub(super) fn new(name: &'static str, when_full: &'static str, metrics: &Metrics) -> Self {
+    /// `when_full` is the message of the 503 for a full queue.
+    pub(super) fn new(name: &'static str, threads: usize, when_full: &'static str, metrics: &Metrics) -> Self {
         let threads = rayon_core::ThreadPoolBuilder::new()
+            .num_threads(threads)
             .thread_name(move |_| name.into())
             .start_handler(|_| lower_priority())
-            // The panic is already on standard error, and its caller gets a 500.
-            .panic_handler(drop)
             .build()
             .expect("a process that has just started can start threads");
         let places = Arc::new(Semaphore::new(threads.current_num_threads() * QUEUED_PER_THREAD));
@@ -41,6 +48,11 @@ impl Pool {
 
     pub(super) fn threads(&self) -> usize {
         self.threads.current_num_threads()
+    }
+
+    /// The number of tasks that are queued or running, as it changes.
+    pub(super) fn load(&self) -> Gauge {
+        self.queued.clone()
     }
 
     /// Refuses at once if the queue is full.
@@ -69,12 +81,29 @@ impl Ticket<'_> {
         let (place, queued) = (self.place, self.pool.queued.clone());
         queued.inc();
         self.pool.threads.spawn(move || {
-            let outcome = work();
+            // A task that panics must leave the count too.
+            let outcome = catch_unwind(AssertUnwindSafe(work));
             queued.dec();
             drop(place);
-            drop(done.send(outcome));
+            drop(done.send(outcome.ok()));
         });
-        outcome.await.map_err(|_| Error::Internal("work on a pool panicked".into()))
+        // The panic is already on standard error.
+        outcome.await.ok().flatten().ok_or_else(|| Error::Internal("work on a pool panicked".into()))
+    }
+}
+
+pub(super) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+/// Makes a function for long work to call often. After each half millisecond of work, it calls `give_way`.
+pub(super) fn now_and_then(mut give_way: impl FnMut()) -> impl FnMut() {
+    let mut due = Instant::now() + YIELD_EVERY;
+    move || {
+        if Instant::now() >= due {
+            give_way();
+            due = Instant::now() + YIELD_EVERY;
+        }
     }
 }
 

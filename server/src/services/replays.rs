@@ -6,7 +6,7 @@ use twenty48_core::{Direction, Game, IllegalMove, Seed};
 use twenty48_protocol::{FramePage, Replay, ScoredReplay};
 use uuid::Uuid;
 
-use super::pool::Pool;
+use super::pool::{Pool, cores};
 use crate::{
     domain::{
         cursor,
@@ -25,7 +25,7 @@ pub(crate) struct Replays {
 
 impl Replays {
     pub(super) fn new(store: Arc<Store>, metrics: &Metrics) -> Self {
-        Self { store, pool: Pool::new("replays", "too many replays are waiting to be checked", metrics) }
+        Self { store, pool: Pool::new("replays", cores(), "too many replays are waiting to be checked", metrics) }
     }
 
     /// The position that the moves lead to. The moves are handed back too.
@@ -35,6 +35,11 @@ impl Replays {
         moves: Vec<Direction>,
     ) -> Result<(Result<Game, IllegalMove>, Vec<Direction>)> {
         self.pool.run(move || (Game::replay(seed, moves.iter().copied()), moves)).await
+    }
+
+    /// Runs other work on a whole game, such as reading its file. It leaves room in the queue for uploads.
+    pub(super) async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        self.pool.spare_ticket()?.run(work).await
     }
 
     /// It refuses a game whose seed is still secret.
@@ -60,7 +65,7 @@ impl Replays {
         };
         let Replay { seed, moves, .. } = self.get(id).await?.replay;
         let next = Some(from.saturating_add(limit)).filter(|&next| next as usize <= moves.len());
-        let frames = self.pool.spare_ticket()?.run(move || {
+        let frames = self.run(move || {
             let mut game = Game::replay(seed, moves.iter().copied().take(from.saturating_sub(1) as usize))?;
             let steps = [None::<Direction>].into_iter().chain(moves.into_iter().map(Some));
             Ok(steps.skip(from as usize).take(limit as usize).map(|step| view::step(&mut game, step)).collect())

@@ -98,9 +98,21 @@ fn parse_hop(hop: &[u8]) -> Option<IpAddr> {
 }
 
 /// A JSON body, whatever its `Content-Type`, on a route that takes no query.
-pub(crate) struct Body<T, const LIMIT_BYTES: usize = BODY_LIMIT_BYTES>(pub(crate) T);
+pub(crate) struct Body<T>(pub(crate) T);
 
-impl<T: DeserializeOwned, const LIMIT_BYTES: usize> FromRequest<Arc<App>> for Body<T, LIMIT_BYTES> {
+impl<T: DeserializeOwned> FromRequest<Arc<App>> for Body<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
+        let File::<BODY_LIMIT_BYTES>(bytes) = File::from_request(request, app).await?;
+        Ok(Self(read_json(&bytes)?))
+    }
+}
+
+/// The bytes of a body, whatever its `Content-Type`, on a route that takes no query.
+pub(crate) struct File<const LIMIT_BYTES: usize>(pub(crate) Vec<u8>);
+
+impl<const LIMIT_BYTES: usize> FromRequest<Arc<App>> for File<LIMIT_BYTES> {
     type Rejection = Error;
 
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
@@ -120,7 +132,6 @@ impl<T: DeserializeOwned, const LIMIT_BYTES: usize> FromRequest<Arc<App>> for Bo
             }
             Ok(bytes)
         };
-        let bytes = tokio::time::timeout(app.config.request_timeout, read).await.map_err(|_| Error::BodyLost)??;
-        Ok(Self(read_json(&bytes)?))
+        tokio::time::timeout(app.config.request_timeout, read).await.map_err(|_| Error::BodyLost)?.map(Self)
     }
 }

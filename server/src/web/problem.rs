@@ -35,13 +35,17 @@ pub(crate) fn problem(error: Error) -> Problem {
         Error::IllegalMove(_) => (StatusCode::UNPROCESSABLE_ENTITY, Code::IllegalMove),
         Error::RateLimited { .. } => (StatusCode::TOO_MANY_REQUESTS, Code::RateLimited),
         Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, Code::Internal),
-        Error::Unavailable(_) | Error::Database(_) => (StatusCode::SERVICE_UNAVAILABLE, Code::Unavailable),
+        Error::Unavailable(_) | Error::ReviewPending | Error::Database(_) => {
+            (StatusCode::SERVICE_UNAVAILABLE, Code::Unavailable)
+        }
     };
     let game = error.game().map(|game| Box::new(view::game(game)));
     let title = status.canonical_reason().unwrap_or_default().into();
-    let mut problem = Problem { status: status.as_u16(), title, code, detail: error.to_string(), game, turn: None };
+    let mut problem =
+        Problem { status: status.as_u16(), title, code, detail: error.to_string(), game, turn: None, pending: None };
     match error {
         Error::IllegalMove(illegal) => problem.turn = Some(illegal.turn),
+        Error::ReviewPending => problem.pending = Some(true),
         Error::Database(error) => {
             tracing::warn!(%error, "the database failed");
             problem.detail = "the database cannot answer now".into();
@@ -60,7 +64,9 @@ impl IntoResponse for Error {
         let seconds = |wait: Duration| HeaderValue::from(wait.as_secs_f64().ceil() as u64);
         let extra = match self {
             Self::RateLimited { retry_after, .. } => Some((header::RETRY_AFTER, seconds(retry_after))),
-            Self::Unavailable(_) | Self::Database(_) => Some((header::RETRY_AFTER, HeaderValue::from(1))),
+            Self::Unavailable(_) | Self::ReviewPending | Self::Database(_) => {
+                Some((header::RETRY_AFTER, HeaderValue::from(1)))
+            }
             Self::NoToken | Self::UnknownToken => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
             // The rest of the body is thrown away only up to a point, so the connection may not outlast it.
             Self::TooLarge { .. } => Some((header::CONNECTION, HeaderValue::from_static("close"))),

@@ -1,10 +1,10 @@
-//! Analyses, hints and reviews.
+//! Analyses and hints.
 
 use serde_json::json;
 use twenty48_engines::Engines;
 use twenty48_protocol::{Board, BoardName, Direction, Engine, Period};
 
-use crate::harness::{App, replay, seed, vectors};
+use crate::harness::{App, seed, vectors};
 
 /// Its only moves are right and down.
 const CORNER: [[u32; 4]; 4] = [[2, 4, 0, 0], [4, 0, 0, 0], [0; 4], [0; 4]];
@@ -135,42 +135,4 @@ async fn undo_does_not_take_back_a_hint() {
     let game = ada.step(&ada.practice(seed(1)).await.unwrap()).await;
     ada.hint(game.id, None, Some(1)).await.unwrap();
     assert!(ada.undo(&game).await.unwrap().assisted);
-}
-
-#[tokio::test]
-async fn a_review_finds_the_mistakes_of_careless_play() {
-    let app = App::start().await;
-    let ada = app.player("Ada").await;
-    let (game, moves) = (ada.uploaded(1, 40).await, replay(1, 40).moves);
-    let review = app.anyone.review(game.id).await.unwrap();
-    assert!((0.0..100.0).contains(&review.accuracy) && !review.mistakes.is_empty(), "{review:?}");
-    assert!(review.mistakes.is_sorted_by(|earlier, later| earlier.turn < later.turn));
-    for mistake in &review.mistakes {
-        assert!(mistake.played == moves[mistake.turn as usize] && mistake.best != mistake.played && mistake.loss > 0.0);
-    }
-    assert!(review.curve.len() > 1 && review.curve.is_sorted_by(|earlier, later| earlier.turn < later.turn));
-    for point in &review.curve {
-        let then = twenty48_core::Game::replay(seed(1), moves[..point.turn as usize].iter().copied()).unwrap();
-        assert_eq!(point.score, then.score());
-    }
-
-    let unplayed = app.anyone.review(ada.practice(seed(2)).await.unwrap().id).await.unwrap();
-    assert_eq!((unplayed.accuracy, unplayed.mistakes.len()), (100.0, 0));
-}
-
-#[tokio::test]
-async fn viewers_who_ask_at_once_share_one_review() {
-    let (engines, mut state) = (Engines::built_in(), twenty48_core::Game::new(seed(1)));
-    let play = || {
-        let best = engines.analyse(state.board(), engines.strongest(), Some(2), &mut || false).best();
-        best.inspect(|&direction| _ = state.play(direction))
-    };
-    let moves: Vec<_> = std::iter::from_fn(play).take(3000).collect();
-    assert_eq!(moves.len(), 3000);
-    let app = App::start().await;
-    let upload = app.player("Ada").await.upload(&twenty48_protocol::Replay::new(seed(1), moves, true)).await;
-    let id = upload.unwrap().game.id;
-    // One after another, these would take many times the four seconds that a review may wait.
-    let reviews = futures_util::future::join_all((0..100).map(|_| app.anyone.review(id))).await;
-    assert_eq!(reviews.iter().filter(|review| review.is_err()).count(), 0);
 }

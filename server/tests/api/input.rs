@@ -20,10 +20,12 @@ const WITH_TOKEN: [(&str, &str); 12] = [
     ("POST", "games/{}/hint"),
     ("POST", "replays"),
 ];
-const OPEN: [(&str, &str); 11] = [
+const OPEN: [(&str, &str); 13] = [
     ("POST", "players"),
     ("GET", "players/{}"),
     ("GET", "players/{}/games"),
+    ("GET", "players/{}/stats"),
+    ("GET", "players/{}/scores"),
     ("POST", "pairings/{}/claim"),
     ("GET", "games"),
     ("GET", "games/{}"),

@@ -17,5 +17,7 @@ mod ranks;
 mod rate_limits;
 mod released;
 mod replays;
+mod review_queue;
+mod reviews;
 mod sockets;
 mod stats;

@@ -35,6 +35,7 @@ const OPERATIONS: &[&str] = &[
     "POST /pairings/{code}/claim",
     "POST /players",
     "POST /replays",
+    "POST /reviews",
 ];
 
 /// Each operation's method, its path under `/api/v1`, and its description.

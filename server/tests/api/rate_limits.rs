@@ -85,6 +85,25 @@ async fn an_address_asks_the_engines_200_times_and_then_100_a_second() {
 }
 
 #[tokio::test]
+async fn an_address_sends_100_game_files_at_once_and_then_5_a_second() {
+    let app = limited().await;
+    let send = async || app.raw.post("reviews", "not a game").await;
+    exhaust(100, 400, send).await;
+    app.clock.advance(SECOND);
+    exhaust(5, 400, send).await;
+}
+
+#[tokio::test]
+async fn an_address_reads_100_lists_of_scores_at_once_and_then_10_a_second() {
+    let app = limited().await;
+    let path = format!("players/{}/scores", app.player("Ada").await.id);
+    let read = async || app.raw.get(&path).await;
+    exhaust(100, 200, read).await;
+    app.clock.advance(SECOND);
+    exhaust(10, 200, read).await;
+}
+
+#[tokio::test]
 async fn past_2000_moves_a_second_a_request_is_refused_and_a_socket_is_slowed() {
     let app = limited().await;
     let ada = app.player("Ada").await;

@@ -10,7 +10,7 @@ use std::{fmt::Debug, net::SocketAddr, ops::Deref, time::Duration};
 use jiff::Timestamp;
 pub use proxy::{Fault, Proxy};
 pub use raw::{Raw, Reply};
-pub use samples::{blocked_seed, replay, seed, vectors};
+pub use samples::{blocked_seed, long_replay, replay, seed, vectors};
 use twenty48_client::{Client, Error, Page};
 use twenty48_protocol::{BoardName, Code, Entry, Game, Period, Player, PlayerWithToken, Problem, Scope, Uuid};
 use twenty48_server::{Admin, Clock, Config, Server, testing::ScratchDatabase};
@@ -47,6 +47,7 @@ impl App {
     async fn launch(database: ScratchDatabase, clock: Clock, configure: impl FnOnce(&mut Config)) -> Self {
         let mut config = Config::new(SocketAddr::from(([127, 0, 0, 1], 0)), database.database());
         config.rate_limits = false;
+        config.metrics_listen = Some(config.listen);
         config.clock = clock.clone();
         configure(&mut config);
         let server = Server::start(config).await.unwrap();
@@ -62,6 +63,13 @@ impl App {
 
     pub async fn admin(&self) -> Admin {
         Admin::open(&self.database.database()).await.unwrap()
+    }
+
+    /// The value of a metric that has no labels.
+    pub async fn metric(&self, name: &str) -> u64 {
+        let text = Raw::new(self.server.metrics_address().unwrap()).get("/metrics").await.text();
+        let value = text.lines().find_map(|line| line.strip_prefix(&format!("twenty48_{name} ")));
+        value.unwrap().parse().unwrap()
     }
 
     pub fn address(&self) -> SocketAddr {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use twenty48_core::{Direction, Game, Seed};
+use twenty48_engines::Engines;
 use twenty48_protocol::Replay;
 
 pub fn seed(number: u64) -> Seed {
@@ -25,6 +26,20 @@ pub fn replay(number: u64, turns: u32) -> Replay {
         moves.push(direction);
     }
     Replay::new(game.seed(), moves, false)
+}
+
+/// A game of exactly so many moves, by an engine that looks one move ahead. `number` chooses among such games.
+pub fn long_replay(number: u64, turns: usize) -> Replay {
+    let engines = Engines::built_in();
+    let play = |seed| {
+        let mut game = Game::new(seed);
+        let push = || {
+            let best = engines.analyse(game.board(), engines.strongest(), Some(1), &mut || false).best();
+            best.inspect(|&direction| _ = game.play(direction))
+        };
+        Replay::new(seed, std::iter::from_fn(push).take(turns).collect(), true)
+    };
+    (number * 1000..).map(seed).map(play).find(|replay| replay.moves.len() == turns).unwrap()
 }
 
 /// One of the files of answers that another implementation of the rules gave.
