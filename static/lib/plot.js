@@ -26,11 +26,15 @@ export class Plot {
   /** The box that the line is drawn in. */
   area = el("div", { class: "plot-area" });
 
-  /** @param {Point[]} points at least one, by rising x from 0 @param {{label: string, from: string, to: string}} words */
-  constructor(points, { label, from, to }) {
+  /**
+   * @param {Point[]} points at least one, by rising x from 0
+   * @param {{label: string, from: string, to: string}} words
+   * @param {Point[]} [dots] drawn faintly behind the line, which then has no shading
+   */
+  constructor(points, { label, from, to }, dots = []) {
     this.#points = points;
     this.width = Math.max(1, points[points.length - 1].x);
-    const ys = points.map(({ y }) => y);
+    const ys = [...points, ...dots].map(({ y }) => y);
     const [least, most] = [Math.min(0, ...ys), Math.max(4, ...ys)];
     const step = gridStep(most - least);
     this.#low = Math.floor(least / step) * step;
@@ -40,14 +44,22 @@ export class Plot {
       line.style.top = `${this.#top(y)}%`;
       this.area.append(line);
     }
-    const line = points.map(({ x, y }) => `${(100 * x) / this.width},${this.#top(y)}`).join(" ");
+    const place = (/** @type {Point} */ { x, y }) => `${(100 * x) / this.width},${this.#top(y)}`;
+    const line = points.map(place).join(" ");
     const drawing = svg("svg", {
       viewBox: "0 0 100 100",
       preserveAspectRatio: "none",
       role: "img",
       "aria-label": label,
     });
-    drawing.append(svg("polygon", { points: `0,100 ${line} 100,100` }), svg("polyline", { points: line }));
+    // A dot is a stroke of no length with round ends, since a circle would stretch with the box.
+    const behind = dots.length
+      ? svg("path", {
+          class: dots.length > 200 ? "dots many" : "dots",
+          d: dots.map((dot) => `M${place(dot)}h0`).join(""),
+        })
+      : svg("polygon", { points: `0,100 ${line} 100,100` });
+    drawing.append(behind, svg("polyline", { points: line }));
     this.area.append(drawing);
     const ends = el("div", { class: "plot-ends" }, el("span", {}, from), el("span", {}, to));
     this.root = el("div", { class: "plot" }, this.area, ends);

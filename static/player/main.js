@@ -5,12 +5,14 @@
 import { currentAccount, signIn } from "../lib/account.js";
 import { get, placeOf, withQuery } from "../lib/api.js";
 import { byId, el, fill } from "../lib/dom.js";
-import { date, nameOf, number } from "../lib/format.js";
+import { date, explain, nameOf, number } from "../lib/format.js";
 import { notify } from "../lib/notices.js";
 import { watch, whenForgetful, whenRevived } from "../lib/storage.js";
 import { loadSubject, subjectId } from "../lib/subject.js";
 import { showHistory } from "./history.js";
+import { showScores } from "./scores.js";
 import { showSettings } from "./settings.js";
+import { showStats } from "./stats.js";
 
 /** @param {Player} player */
 function showName(player) {
@@ -55,6 +57,7 @@ if (player) {
   showName(player);
   showRecord(player);
   showHistory(player);
+  Promise.all([showStats(player), showScores(player)]).catch((error) => notify("stats", explain(error)));
 }
 if (account) {
   history.replaceState(null, "", `/players/${account.id}${location.hash}`);
