@@ -26,6 +26,7 @@
 //!   merging, and deleting.
 //! - Moves and undos name their `turn`, so none is made twice. If the first try was carried out, the call succeeds
 //!   just as if its reply had come.
+//! - A review that the server is still working on is asked for again until it is ready, however long that takes.
 //!
 //! A [`GameSocket`] or [`LeaderboardSocket`] follows the same rules, and connects again when it has to.
 //!

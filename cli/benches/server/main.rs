@@ -10,6 +10,7 @@ mod growth;
 mod play;
 #[path = "../../tests/support/program.rs"]
 mod program;
+mod reviews;
 
 use std::{env, time::Duration};
 
@@ -21,13 +22,14 @@ async fn main() {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
     let mut names: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     if names.is_empty() {
-        names = ["moves", "idle", "hints", "watchers", "turns", "admin", "players"].map(String::from).into();
+        names = ["moves", "idle", "hints", "reviews", "watchers", "turns", "admin", "players"].map(String::from).into();
     }
     for name in names {
         println!("## {name}");
         match &*name {
             "moves" => play::moves().await,
             "hints" => play::hints().await,
+            "reviews" => reviews::beside_hints().await,
             "watchers" => play::watchers().await,
             "admin" => play::admin().await,
             "relay" => play::relay().await,
@@ -35,7 +37,9 @@ async fn main() {
             "turns" => growth::turns().await,
             "players" => growth::players().await,
             "soak" => growth::soak().await,
-            _ => panic!("the benchmarks are moves, idle, hints, watchers, turns, admin, players, relay and soak"),
+            _ => panic!(
+                "the benchmarks are moves, idle, hints, reviews, watchers, turns, admin, players, relay and soak"
+            ),
         }
     }
 }
