@@ -78,7 +78,7 @@ test("a game being played is listed, can be watched, and turns into its replay",
   await ada.sees(game);
   const { seed } = await api.post(`/games/${game.id}/resign`, grace);
   await expect(ada.text("seed")).toHaveText(seed);
-  await expect(ada.text("turn")).toHaveText("25 / 25");
+  await expect(ada.page.getByLabel("After move")).toHaveValue("25");
   await expect(ada.button("Play")).toBeVisible();
 });
 

@@ -1,4 +1,4 @@
-// Replays and their reviews.
+// Replays. Their reviews are in lesson.spec.js.
 
 import { readFileSync } from "node:fs";
 import { GAMES } from "./support/api.js";
@@ -11,7 +11,7 @@ async function openReplay(ada) {
   return game;
 }
 
-/** The game after that many moves, played again rather than read from the frames that the page reads. */
+/** The game after that many moves, as the server plays it. */
 async function positionAt(api, turn) {
   const { seed, moves } = GAMES.upload;
   const player = await api.player();
@@ -29,7 +29,7 @@ test("a replay steps, seeks, pauses, and plays to its final board", async ({ ada
 
   await ada.page.getByRole("slider").fill("0");
   await ada.press("Play");
-  await expect(ada.text("turn")).not.toHaveText(/^0 /);
+  await expect(ada.text("move")).not.toHaveValue("1");
   await ada.press("Pause");
   const paused = Number(await ada.page.getByRole("slider").inputValue());
   await ada.page.waitForTimeout(600);
@@ -37,7 +37,7 @@ test("a replay steps, seeks, pauses, and plays to its final board", async ({ ada
 
   await ada.page.getByLabel("Speed").selectOption("100×");
   await ada.press("Play");
-  await expect(ada.text("turn")).toHaveText(`${game.turn} / ${game.turn}`);
+  await expect(ada.page.getByLabel("After move")).toHaveValue(String(game.turn));
   await ada.sees(GAMES.upload);
   await expect(ada.button("Play")).toBeVisible();
 });
@@ -56,31 +56,30 @@ test("a replay downloads, and its seed is checked against the digest", async ({ 
   await expect(ada.text("check")).toHaveText("The seed does not match its digest!");
 });
 
-test("the review marks the worst moves, each a click away with the better move shown", async ({ ada, api }) => {
+test("a move's number can be typed, and the address holds it", async ({ ada, api }) => {
   const game = await openReplay(ada);
-  const { mistakes } = await api.get(`/games/${game.id}/review`);
-  const worst = mistakes.toSorted((a, b) => b.loss - a.loss).slice(0, 5);
-  await expect(ada.page.locator("#worst b")).toHaveText(worst.map(({ turn }) => `Move ${turn + 1}`));
-  await expect(ada.page.locator("#plot .mark")).toHaveCount(5);
-  const ways = [
-    [ada.page.locator("#worst button").nth(2), worst[2]],
-    [ada.page.locator("#plot .mark", { hasText: "1" }), worst[0]],
-  ];
-  for (const [control, { turn, played, best }] of ways) {
-    await control.click();
-    await ada.sees(await positionAt(api, turn));
-    await expect(ada.text("remark")).toContainText(`Move ${turn + 1} was ${played}, but ${best} was better`);
-    await expect(ada.page.locator(".pointer")).toHaveAttribute("data-direction", best);
-  }
-});
+  const type = async (text) => {
+    await ada.text("move").fill(text);
+    await ada.page.keyboard.press("Enter");
+  };
+  await type(String(game.turn));
+  await expect(ada.page.getByLabel("Before move")).toHaveValue(String(game.turn));
+  await type(" 65 ");
+  const before = await positionAt(api, 64);
+  await ada.sees(before);
+  await expect(ada.page).toHaveURL(/\?move=65$/);
+  await ada.page.reload();
+  await ada.sees(before);
+  await expect(ada.text("remark")).toContainText("Move 65");
 
-test("a review that the server cannot give now can be asked for again", async ({ ada }) => {
-  const json = { code: "unavailable", detail: "the engine is busy" };
-  await ada.page.route("**/review", (route) => route.fulfill({ status: 503, json }), { times: 1 });
-  await openReplay(ada);
-  await expect(ada.text("review-state")).toContainText("The engine is busy.");
-  await ada.press("Try again");
-  await expect(ada.text("review-state")).toContainText("% accuracy");
+  for (const wrong of ["0", "1.5", String(game.turn + 1)]) {
+    await type(wrong);
+    await expect(ada.notices).toContainText(`There is no move “${wrong}”. This game has ${game.turn} moves.`);
+    await ada.sees(before);
+  }
+  await ada.visit(`/games/${game.id}?move=<b>`);
+  await expect(ada.notices).toContainText("There is no move “<b>”.");
+  await ada.sees(GAMES.upload);
 });
 
 test("a game without a move has a replay, and a wrong address says so", async ({ ada, api }) => {

@@ -75,9 +75,24 @@ async function fullPages() {
   await ada.visit(`/games/${live[2].id}`);
   await shoot("watch", ".tile");
   await ada.visit(`/games/${games.at(-1).id}`);
-  await page.locator("#worst button").first().click();
-  await shoot("replay-full", ".pointer");
-  await illustrate("review", "light", 860);
+  await page
+    .locator("#moments button", { hasText: /Blunder|Mistake|Inaccuracy/ })
+    .last()
+    .click();
+  await page.evaluate(() => scrollTo(0, 0));
+  await shoot("replay-full", ".sketch");
+  await illustrate("review", "light", 1120);
+  await ada.press("Try this move again");
+  await page.locator("#options button:enabled").first().click();
+  await shoot("replay-attempt", "#verdict b");
+  await ada.press("Back to the game");
+  await ada.text("analyse").click();
+  await shoot("analysis", "#ratings .best");
+  await illustrate("analysis", "light", 780);
+  await ada.press("Set up");
+  await shoot("analysis-set-up", "#palette button");
+  await ada.press("Open a game file");
+  await shoot("analysis-file", "dialog[open]", false);
   await ada.visit("/players/me");
   await shoot("player-full", ".plot");
   await ada.press("Pair a handheld");

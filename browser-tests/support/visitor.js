@@ -68,7 +68,7 @@ export class Visitor {
   /** The visible tiles, by where they are drawn, or null while they move. */
   board() {
     return this.page.evaluate(() => {
-      const layer = document.querySelector(".tiles");
+      const layer = [...document.querySelectorAll(".tiles")].find((tiles) => tiles.checkVisibility());
       if (!layer || layer.getAnimations({ subtree: true }).length) return null;
       const frame = layer.getBoundingClientRect();
       const board = [0, 1, 2, 3].map(() => [0, 0, 0, 0]);
@@ -81,8 +81,12 @@ export class Visitor {
     });
   }
 
+  seesBoard(board) {
+    return expect.poll(() => this.board(), { intervals: [50] }).toEqual(board);
+  }
+
   async sees({ board, score }) {
-    await expect.poll(() => this.board(), { intervals: [50] }).toEqual(board);
+    await this.seesBoard(board);
     await expect(this.text("score")).toHaveText(figure(score));
   }
 

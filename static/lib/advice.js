@@ -5,7 +5,6 @@ import { capital } from "./format.js";
 
 /** Below this cost, two moves count as equally good. */
 const EQUAL_COST = 0.02;
-/** A smaller difference in chance is not worth a figure. */
 const TELLING_CHANCE = 0.05;
 
 /** A chance as a percentage. It never rounds to a certainty. @param {number} chance */
@@ -37,12 +36,15 @@ export function rate(moves, move) {
   return lost < 0.1 ? "a bit worse" : lost < 0.3 ? "worse" : "much worse";
 }
 
+/** Whether two chances differ enough to be worth their figures. @type {(one: number, other: number) => boolean} */
+export const isTelling = (one, other) => Math.abs(one - other) >= TELLING_CHANCE;
+
 /**
  * A sentence on the chances after two moves, or nothing if they are close.
  * @type {(target: Analysis["target"], one: Pick<RatedMove, "direction" | "chance">, other: typeof one) => string}
  */
 export function compareChances(target, one, other) {
-  if (one.chance == null || other.chance == null || Math.abs(one.chance - other.chance) < TELLING_CHANCE) return "";
+  if (one.chance == null || other.chance == null || !isTelling(one.chance, other.chance)) return "";
   const [first, second] = [percent(one.chance), percent(other.chance)];
   return `The engine’s chance of ${target} is ${first} after pushing ${one.direction}, and ${second} after pushing ${other.direction}.`;
 }

@@ -4,13 +4,15 @@
 
 export const API = "/api/v1";
 const TIMEOUT_MS = 20_000;
+const UPLOAD_TIMEOUT_MS = 90_000;
 
 /** A refusal by the server, or `offline` when there was no answer. */
 export class Problem extends Error {
-  /** @param {{code: string, detail: string}} problem */
-  constructor({ code, detail }) {
+  /** @param {{code: string, detail: string}} problem @param {number} [retryMs] the wait that the server asked for */
+  constructor({ code, detail }, retryMs = 0) {
     super(detail);
     this.code = code;
+    this.retryMs = retryMs;
   }
 
   static offline() {
@@ -35,24 +37,27 @@ export const nullOn =
 /**
  * @param {string} method
  * @param {string} path
- * @param {{token?: string, body?: object}} [options]
+ * @param {{token?: string, body?: object}} [options] a body is sent as JSON, unless it is an `ArrayBuffer`
  * @returns {Promise<any>}
  */
 export async function call(method, path, { token, body } = {}) {
   /** @type {Record<string, string>} */
   const headers = {};
   if (token) headers.Authorization = `Bearer ${token}`;
-  if (body) headers["Content-Type"] = "application/json";
+  const isRaw = body instanceof ArrayBuffer;
+  if (body) headers["Content-Type"] = isRaw ? "application/octet-stream" : "application/json";
   let reply;
+  let retryMs = 0;
   try {
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const response = await fetch(API + path, { method, headers, signal, body: body && JSON.stringify(body) });
+    const signal = AbortSignal.timeout(isRaw ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS);
+    const response = await fetch(API + path, { method, headers, signal, body: isRaw ? body : JSON.stringify(body) });
+    retryMs = 1000 * Number(response.headers.get("Retry-After"));
     reply = response.status === 204 ? null : await response.json();
     if (response.ok) return reply;
   } catch {
     // A proxy's error page means the same to a player as no answer.
   }
-  throw reply?.code ? new Problem(reply) : Problem.offline();
+  throw reply?.code ? new Problem(reply, retryMs) : Problem.offline();
 }
 
 /** @typedef {Record<string, string | number | null | undefined>} Query */

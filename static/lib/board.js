@@ -23,7 +23,10 @@ function tile(value, row, col) {
 export class BoardView {
   #cells;
   #tiles = el("div", { class: "tiles", "aria-hidden": "true" });
-  #arrow = el("div", { class: "pointer icon arrow", hidden: "" });
+  #arrows = {
+    advised: el("div", { class: "pointer icon arrow", hidden: "" }),
+    played: el("div", { class: "played icon arrow", hidden: "" }),
+  };
   /** @type {(HTMLElement | null)[][]} */
   #placed = [[], [], [], []];
   /** The two halves of each merge, which exist only while they slide. @type {HTMLElement[]} */
@@ -38,12 +41,8 @@ export class BoardView {
     const four = [0, 1, 2, 3];
     this.#cells = four.map(() => four.map(() => el("div", { role: "gridcell" })));
     const rows = this.#cells.map((cells) => el("div", { role: "row" }, ...cells));
-    this.grid = el(
-      "div",
-      { id: "grid", class: "cells", role: "grid", "aria-label": "Board", "aria-readonly": "true" },
-      ...rows,
-    );
-    root.prepend(this.grid, this.#tiles, this.#arrow);
+    this.grid = el("div", { class: "cells", role: "grid", "aria-label": "Board", "aria-readonly": "true" }, ...rows);
+    root.prepend(this.grid, this.#tiles, ...Object.values(this.#arrows));
   }
 
   /** @param {Board} board @param {Motion | null} [motion] the move that led to it */
@@ -66,10 +65,10 @@ export class BoardView {
     if (duration > HEAD_START_MS) this.#animate(motion, duration);
   }
 
-  /** Marks a direction on the board's edge, or none. @param {Direction | null} direction */
-  point(direction) {
-    this.#arrow.hidden = !direction;
-    this.#arrow.dataset.direction = direction ?? "";
+  /** Marks a direction on the board's edge, or none. @param {Direction | null} direction @param {"advised" | "played"} [kind] */
+  point(direction, kind = "advised") {
+    this.#arrows[kind].hidden = !direction;
+    this.#arrows[kind].dataset.direction = direction ?? "";
   }
 
   /** Answers a push that shifted nothing. @param {Direction} direction */

@@ -43,9 +43,9 @@ export function byId(id, kind) {
 /** @type {(id: string, listener: () => unknown) => void} */
 export const onClick = (id, listener) => byId(id).addEventListener("click", listener);
 
-/** Whether the key is the page's to handle: no shortcut, no typing, no open dialog. @param {KeyboardEvent} event */
+/** Whether the key is the page's to handle: not yet handled, no shortcut, no typing, no open dialog. @param {KeyboardEvent} event */
 export function isFreeKey(event) {
-  if (event.ctrlKey || event.altKey || event.metaKey || event.isComposing) return false;
+  if (event.ctrlKey || event.altKey || event.metaKey || event.isComposing || event.defaultPrevented) return false;
   if (event.target instanceof Element && event.target.closest("input, textarea, select")) return false;
   return !document.querySelector("dialog[open]");
 }

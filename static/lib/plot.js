@@ -13,7 +13,7 @@ function gridStep(span) {
 }
 
 /** @type {(tag: string, attributes: Record<string, string>) => SVGElement} */
-function svg(tag, attributes) {
+export function svg(tag, attributes) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   return element;

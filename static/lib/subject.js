@@ -25,6 +25,7 @@ export async function loadSubject(load) {
     } catch (error) {
       if (isProblem(error, "not_found")) {
         dismiss("loading");
+        byId("found").hidden = true;
         byId("missing").hidden = false;
         return null;
       }

@@ -2,9 +2,10 @@
 
 /** @import {Direction} from "../lib/types.js" */
 import { advise } from "../lib/advice.js";
+import { announce, describeCells } from "../lib/announce.js";
 import { ask } from "../lib/dialogs.js";
 import { byId, onClick } from "../lib/dom.js";
-import { capital, count, explain } from "../lib/format.js";
+import { capital, count, explain, number } from "../lib/format.js";
 import { listenToKeys, listenToSwipes } from "../lib/input.js";
 import { notify } from "../lib/notices.js";
 import { whenForgetful } from "../lib/storage.js";
@@ -12,7 +13,7 @@ import { AutoPlay } from "./autoplay.js";
 import { mayAssist, showWorths } from "./hint.js";
 import { askForPractice, randomSeed, seedFrom, share } from "./practice.js";
 import { isCovered, showLeaders, showScreen } from "./results.js";
-import { announce, describeBoard, raiseBest } from "./scores.js";
+import { raiseBest } from "./scores.js";
 import { Session } from "./session.js";
 import { setUpSound } from "./sound.js";
 import { board, showChange, showGame } from "./view.js";
@@ -99,7 +100,8 @@ async function newGame() {
 }
 
 function readBoard() {
-  if (session.live) announce(describeBoard(session.live.game));
+  const game = session.live?.game;
+  if (game) announce(`${describeCells(game.board)} Score ${number(game.score)}.`);
 }
 
 function backOut() {

@@ -2,16 +2,18 @@
 
 /** @import {Change} from "../lib/live-game.js" */
 /** @import {Game} from "../lib/types.js" */
+import { announce, describeMove } from "../lib/announce.js";
 import { BoardView } from "../lib/board.js";
 import { byId } from "../lib/dom.js";
 import { recall, remember } from "../lib/storage.js";
 import { hideWorths } from "./hint.js";
 import { showFinalScreen, showScreen } from "./results.js";
-import { announce, describeMove, showScore } from "./scores.js";
+import { showScore } from "./scores.js";
 import { soundGameOver, soundMove, soundWin } from "./sound.js";
 
 export const board = new BoardView(byId("board"));
 // A screen reader hands the arrow keys to the page while a grid has the focus.
+board.grid.id = "grid";
 board.grid.tabIndex = 0;
 board.grid.setAttribute("aria-describedby", "board-keys");
 

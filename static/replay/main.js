@@ -1,17 +1,18 @@
 // A game's own page: live while it is active, and a replay once it has finished.
 
-/** @import {Game} from "../lib/types.js" */
+/** @import {Game, Replay} from "../lib/types.js" */
+import { Lesson } from "../lesson/lesson.js";
 import { currentAccount } from "../lib/account.js";
 import { API, get } from "../lib/api.js";
 import { BoardView } from "../lib/board.js";
-import { byId, fill, onClick } from "../lib/dom.js";
-import { chip, count, date, howPlayed, number, playerLink } from "../lib/format.js";
+import { button, byId, fill, onClick } from "../lib/dom.js";
+import { chip, count, date, explain, howPlayed, number, playerLink } from "../lib/format.js";
 import { LiveGame } from "../lib/live-game.js";
+import { patiently } from "../lib/patience.js";
+import { GameRecord } from "../lib/record.js";
 import { sha256 } from "../lib/sha256.js";
 import { remember } from "../lib/storage.js";
 import { loadSubject, subjectId } from "../lib/subject.js";
-import { Playback } from "./playback.js";
-import { showReview } from "./review.js";
 
 const board = new BoardView(byId("board"));
 
@@ -47,8 +48,30 @@ function showPosition({ score, turn }) {
   byId("turn").textContent = number(turn);
 }
 
+/** @param {Game} game @param {Lesson} lesson */
+async function showReview(game, lesson) {
+  const state = byId("review-state");
+  byId("review").hidden = false;
+  fill(state, "The engine is going through the moves…");
+  const waitOn = () => {
+    const text = "The engine needs more time. The review opens here when it is ready.";
+    if (state.textContent !== text) fill(state, text);
+    return true;
+  };
+  try {
+    lesson.teach(await patiently(() => get(`/games/${game.id}/review`), waitOn));
+    fill(state);
+  } catch (error) {
+    const retry = button("Try again", () => showReview(game, lesson), "link");
+    fill(state, `${explain(error)} `, retry);
+  }
+}
+
 /** @param {Game} game @param {Game} first the game as this page first saw it */
-function replay(game, first) {
+async function replay(game, first) {
+  /** @type {Replay | null} */
+  const moves = await loadSubject(() => get(`/games/${game.id}/replay`));
+  if (!moves) return;
   describe(game);
   showSeed(game, first);
   byId("found").dataset.kind = "replay";
@@ -56,18 +79,14 @@ function replay(game, first) {
   download.href = `${API}/games/${game.id}/replay`;
   download.download = `twenty48-${game.score}-${game.id.slice(-8)}.json`;
   byId("practise", HTMLAnchorElement).href = `/?seed=${game.seed}`;
-  const playback = new Playback(game, board);
-  playback.seek(game.turn);
-  if (game.turn > 0) showReview(game, playback, board);
+  const lesson = new Lesson(board);
+  lesson.open(GameRecord.fromReplay(moves));
+  if (game.turn > 0) showReview(game, lesson);
 }
 
 /** @param {Game} first */
 function watch(first) {
   byId("found").dataset.kind = "live";
-  showSeed(first, first);
-  describe(first);
-  showPosition(first);
-  board.show(first.board);
   byId("carry-on").hidden = currentAccount()?.id !== first.player.id;
   byId("carry-on", HTMLAnchorElement).href = first.seed ? `/?seed=${first.seed}` : "/";
   onClick("carry-on", () => remember(first.seed ? "practice" : "ranked", first.id));
@@ -88,5 +107,11 @@ function watch(first) {
 
 /** @type {Game | null} */
 const game = await loadSubject(() => get(`/games/${subjectId()}`));
-if (game?.status === "active") watch(game);
-else if (game) replay(game, game);
+if (game) {
+  describe(game);
+  showSeed(game, game);
+  showPosition(game);
+  board.show(game.board);
+  if (game.status === "active") watch(game);
+  else replay(game, game);
+}
