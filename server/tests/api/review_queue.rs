@@ -43,6 +43,13 @@ async fn thirty_viewers_share_one_review_and_a_later_one_finds_it_kept() {
 }
 
 #[tokio::test]
+async fn a_crowd_that_sends_one_file_all_get_its_review() {
+    let (app, file) = (waiting(10 * MINUTE).await, json!(replay(1, 20)).to_string());
+    try_join_all((0..150).map(|_| app.anyone.review_file(file.as_bytes()))).await.unwrap();
+    assert_eq!(app.metric("reviews_total").await, 1);
+}
+
+#[tokio::test]
 async fn a_short_game_and_a_hint_pass_long_games_and_the_review_is_that_of_an_idle_server() {
     let (idle, busy) = (waiting(10 * MINUTE).await, waiting(10 * MINUTE).await);
     let files = long_files(20);

@@ -109,6 +109,8 @@ impl Worker {
             if let Some(review) = reviewer.advance(&mut pause) {
                 return Ok(Progress::Finished(judgement::review(&review)));
             }
+            // A piece may be made of searches that are too small ever to pause.
+            pause();
         }
         Ok(Progress::Unfinished(Work::Started(reviewer)))
     }

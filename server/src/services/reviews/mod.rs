@@ -12,7 +12,7 @@ use futures_util::future::join_all;
 use parking_lot::Mutex;
 use quick_cache::{Weighter, unsync::Cache};
 use tokio::{
-    sync::{Notify, watch},
+    sync::{Notify, Semaphore, watch},
     time::{Instant, timeout_at},
 };
 use twenty48_protocol::Review;
@@ -58,6 +58,8 @@ pub(crate) struct Reviews {
     wait: Duration,
     searches: Arc<Limit<Address>>,
     files: Limit<Address>,
+    /// Files take turns to be read and written out, so that a crowd of them waits here and not in front of uploads.
+    file_turns: Semaphore,
     metrics: ReviewMetrics,
 }
 
@@ -92,6 +94,7 @@ impl Reviews {
             wait: config.review_wait,
             searches: hints.searches.clone(),
             files: limits.limit("game files from this address", 100, Duration::from_secs(1) / 5),
+            file_turns: Semaphore::new(threads),
             metrics: metrics.reviews.clone(),
         }
     }
@@ -108,9 +111,12 @@ impl Reviews {
         let deadline = Instant::now() + self.wait;
         self.files.take(address)?;
         self.searches.take(address)?;
+        let turn = timeout_at(deadline, self.file_turns.acquire()).await.map_err(|_| Error::Unavailable(FULL))?;
         let record = self.replays.run(move || Record::read(&file)).await??;
+        drop(turn);
         let review = self.review(address, Game::of(&record), deadline).await?;
         let write = move || serde_json::to_vec(&judgement::game_with(&record, Review::clone(&review)));
+        let _turn = self.file_turns.acquire().await;
         Ok(self.replays.run(write).await?.expect("a review has string keys"))
     }
 
