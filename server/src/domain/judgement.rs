@@ -74,11 +74,22 @@ fn word(engine: engines::Engine) -> Engine {
     engine.name().parse().expect("the API has a word for every engine")
 }
 
-/// Four decimals, since further ones would only be noise.
+/// Four decimals, since further ones would only be noise. Rounding never makes a chance certain or impossible.
 fn chance(chance: f32) -> f64 {
-    (f64::from(chance) * 1e4).round() / 1e4
+    let rounded = (f64::from(chance) * 1e4).round() / 1e4;
+    if 0.0 < chance && chance < 1.0 { rounded.clamp(0.0001, 0.9999) } else { rounded }
 }
 
 fn points(points: f32) -> f64 {
     f64::from(points).round()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_certainty_is_rounded_to_0_or_1() {
+        assert_eq!([0.0, 0.00004, 0.97, 0.99996, 1.0].map(chance), [0.0, 0.0001, 0.97, 0.9999, 1.0]);
+    }
 }
