@@ -103,3 +103,19 @@ pub(super) fn walled_in(board: Board) -> impl Iterator<Item = (Cell, Tile)> {
         tile.value() <= 8 && neighbours(cell).all(|other| board.get(other).is_some_and(is_wall))
     })
 }
+
+/// Each tile up to 8 that lies between two of 32 or more, with those two.
+pub(super) fn wedged(board: Board) -> impl Iterator<Item = [Tile; 3]> {
+    let at = move |row: usize, col: usize| board.get(Cell::new(row, col)?);
+    let starts = (0..4).flat_map(|line| (0..2).map(move |step| (line, step)));
+    let lines = starts
+        .flat_map(move |(line, step)| [[0, 1, 2].map(|n| at(line, step + n)), [0, 1, 2].map(|n| at(step + n, line))]);
+    let full = lines.filter_map(|[one, small, other]| Some([one?, small?, other?]));
+    full.filter(|[one, small, other]| small.value() <= 8 && one.min(other).value() >= 32)
+}
+
+/// Whether some move would merge two tiles of this size, or line them up for the move after it.
+pub(super) fn can_meet(board: Board, tile: Tile) -> bool {
+    let mut pushes = Direction::ALL.into_iter().filter_map(|direction| board.push(direction));
+    can_merge(board, tile) || pushes.any(|pushed| can_merge(pushed.board, tile))
+}

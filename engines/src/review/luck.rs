@@ -3,7 +3,7 @@
 use twenty48_core::{Board, Spawn, Tile};
 
 use super::{
-    facts::{can_merge, count, forced_from_home, free_cells, home, is_corner, new_tiles, risk, sizes, walled_in},
+    facts::{can_meet, can_merge, count, forced_from_home, free_cells, home, new_tiles, risk, sizes, walled_in},
     turn::{Outlook, Turn},
     words::{a_tile, percent, place},
 };
@@ -62,16 +62,14 @@ impl BadTile {
         let odds = format!("The chance of a better tile was {}.", percent(self.better));
         match self.harm() {
             Some(harm) => format!("{tile} {harm}. {odds}"),
-            None => format!("{tile} was an awkward one. {odds}"),
+            None => format!("{tile} was worse than the average one, by the engine's rating. {odds}"),
         }
     }
 
     fn harm(&self) -> Option<String> {
         let Self { before, pushed, spawn, board, .. } = *self;
         let largest = board.max_tile().filter(|&tile| count(board, tile) == 1 && count(before, tile) == 1);
-        if let Some(largest) =
-            largest.filter(|_| home(before) == Some(spawn.cell) && is_corner(spawn.cell) && home(board).is_none())
-        {
+        if let Some(largest) = largest.filter(|_| home(before) == Some(spawn.cell) && home(board).is_none()) {
             return Some(format!("took the corner that your {largest} had just left"));
         }
         if let Some(largest) = largest.filter(|_| forced_from_home(board).is_some()) {
@@ -79,6 +77,10 @@ impl BadTile {
         }
         if let Some(tile) = sizes(pushed).find(|&tile| can_merge(pushed, tile) && !can_merge(board, tile)) {
             return Some(format!("came between two {tile}s that were ready to merge"));
+        }
+        let mut pairs = sizes(pushed).filter(|&tile| tile.value() >= 16 && count(pushed, tile) > 1);
+        if let Some(tile) = pairs.find(|&tile| can_meet(pushed, tile) && !can_meet(board, tile)) {
+            return Some(format!("blocked the move that would have lined up two {tile}s"));
         }
         if walled_in(board).any(|(cell, _)| cell == spawn.cell) {
             return Some("landed among much larger tiles, with nothing to merge with".into());

@@ -18,10 +18,12 @@ const BAD_LUCK: f32 = 0.05;
 /// How many of the costliest turns are examined, in the collapse and before it. This bounds the work on new tiles.
 const MOST_EXAMINED: usize = 60;
 /// These keep the end of the game, or one fault, from taking every place.
-const MOST_IN_COLLAPSE: usize = 6;
+const MOST_IN_COLLAPSE: usize = 5;
 const MOST_OF_A_THEME: usize = 3;
-/// The same fault again within this many moves is the same lesson.
-const REPEAT_MOVES: u32 = 4;
+/// The same theme again within the first of these many moves, or the same words within the second, is the same lesson.
+const REPEAT_MOVES: [u32; 2] = [4, 40];
+/// A turn that cost this much is shown even if it repeats a lesson.
+const GRAVE: f32 = 0.5;
 
 /// What a game has to teach.
 pub(super) struct Lessons {
@@ -36,6 +38,22 @@ struct Candidate {
     /// `None` for bad luck.
     theme: Option<Theme>,
     cost: f32,
+}
+
+impl Candidate {
+    /// Whether it teaches something that the others do not.
+    fn adds_to(&self, others: &[Self]) -> bool {
+        let subject = |candidate: &Self| candidate.moment.reason.split('.').next().map(str::to_owned);
+        let repeats = |other: &Self| {
+            self.moment.turn.abs_diff(other.moment.turn) <= REPEAT_MOVES[usize::from(subject(self) == subject(other))]
+        };
+        let mut alike = others.iter().filter(|other| other.theme == self.theme);
+        let room = match self.theme {
+            Some(Theme::Unexplained) => usize::from(self.cost >= MISTAKE),
+            _ => MOST_OF_A_THEME,
+        };
+        alike.clone().count() < room && !alike.any(repeats)
+    }
 }
 
 pub(super) fn find(engines: &Engines, turns: &[Turn], has_fit: bool, pause: &mut dyn FnMut()) -> Lessons {
@@ -56,21 +74,16 @@ pub(super) fn find(engines: &Engines, turns: &[Turn], has_fit: bool, pause: &mut
         |candidate: &Candidate| candidate.cost >= if candidate.theme.is_some() { INACCURACY } else { BAD_LUCK };
     // A lost game always has a moment in its collapse, however little was left to lose.
     let last_straw = candidates.iter().find(|candidate| in_collapse(candidate)).map(|candidate| candidate.moment.turn);
-    candidates.retain(|candidate| matters(candidate) || Some(candidate.moment.turn) == last_straw);
     let turning_point = collapse.and_then(|_| turning_point(turns, &candidates));
-    let themes = candidates.iter().filter_map(|candidate| candidate.theme).collect();
+    let themes =
+        candidates.iter().filter(|candidate| matters(candidate)).filter_map(|candidate| candidate.theme).collect();
 
     let is_needed = |candidate: &Candidate| [last_straw, turning_point].contains(&Some(candidate.moment.turn));
     let (mut picked, others): (Vec<_>, Vec<_>) = candidates.into_iter().partition(is_needed);
-    for candidate in others {
-        let alike = picked.iter().filter(|other| other.theme == candidate.theme);
-        let repeats = alike.clone().count() >= MOST_OF_A_THEME
-            || alike.clone().any(|other| other.moment.turn.abs_diff(candidate.moment.turn) <= REPEAT_MOVES);
+    for candidate in others.into_iter().filter(matters) {
         let crowds =
             in_collapse(&candidate) && picked.iter().filter(|other| in_collapse(other)).count() >= MOST_IN_COLLAPSE;
-        let teaches_nothing = candidate.theme == Some(Theme::Unexplained) && candidate.cost < MISTAKE;
-        let is_grave = candidate.moment.kind == MomentKind::Blunder;
-        if picked.len() < MOST_MOMENTS && (is_grave || !(repeats || crowds || teaches_nothing)) {
+        if picked.len() < MOST_MOMENTS && (candidate.cost >= GRAVE || !crowds && candidate.adds_to(&picked)) {
             picked.push(candidate);
         }
     }

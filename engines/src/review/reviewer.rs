@@ -48,6 +48,8 @@ pub struct Reviewer {
     /// The turns that wait for the default search, the most urgent last.
     to_confirm: Vec<usize>,
     nodes: u64,
+    /// Whether the weights give forecasts.
+    has_fit: bool,
 }
 
 impl Engines {
@@ -78,7 +80,7 @@ impl Reviewer {
             score = score.saturating_add(pushed.gained);
         }
         turns.push(Turn::unrated(board, score, None));
-        Ok(Self { engines, turns, screened: 0, to_confirm: Vec::new(), nodes: 0 })
+        Ok(Self { engines, turns, screened: 0, to_confirm: Vec::new(), nodes: 0, has_fit: true })
     }
 
     /// Does one piece of the work, which is about 10,000 nodes or one default search. The last piece gives the review.
@@ -123,13 +125,13 @@ impl Reviewer {
         });
         turn.rate(engines, outcome.moves());
         turn.confirmed = depth.is_none();
+        self.has_fit &= outcome.moves().first().is_none_or(|best| engines.forecast(turn.board, best).is_some());
         self.nodes += u64::from(outcome.nodes);
     }
 
     fn conclude(&mut self, pause: &mut dyn FnMut()) -> Review {
         set_prospects(&mut self.turns);
-        let (engines, turns) = (&self.engines, &self.turns[..]);
-        let has_fit = has_fit(engines, turns[0].board);
+        let (engines, turns, has_fit) = (&self.engines, &self.turns[..], self.has_fit);
         let lessons = moments::find(engines, turns, has_fit, pause);
         Review {
             engine: engines.strongest(),
@@ -141,11 +143,6 @@ impl Reviewer {
             moments: lessons.moments,
         }
     }
-}
-
-fn has_fit(engines: &Engines, board: Board) -> bool {
-    let any_move = twenty48_ai::RatedMove { direction: Direction::Up, board, gained: 0, value: 0.0 };
-    engines.forecast(board, &any_move).is_some()
 }
 
 /// The screened turns that are worth the default search, the most urgent last.

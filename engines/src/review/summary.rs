@@ -1,126 +1,154 @@
 //! Tells the story of a game in a few sentences: how it ended, how the board got there, and one habit to change.
 
-use twenty48_core::{Board, Tile};
+use twenty48_core::Tile;
 
 use super::{
-    choice::Theme,
-    facts::{count, free_cells, home, risk, sizes},
+    choice::{Choice, Theme},
+    facts::{count, free_cells, home, merges, risk, sizes},
     moments::Lessons,
     report::{Moment, MomentKind},
-    turn::Turn,
-    words::{counted, is_certain, list, move_name, number, percent, several},
+    turn::{COLLAPSE_MOVES, Turn},
+    words::{counted, estimate, move_name, number, percent},
 };
 use crate::forecast::target;
 
 /// The corner is worth a sentence once the largest tile is this large.
 const LEAST_CORNER_TILE: u32 = 64;
+/// Equal tiles that never merged are worth a sentence if they are this large.
+const LEAST_STRANDED_TILE: u32 = 16;
 /// A board with no more free cells than this is crowded.
 const CROWDED: usize = 3;
 /// A stretch of fewer moves than this is not worth a sentence.
 const LEAST_STRETCH: usize = 8;
+/// A board with this many sizes of tile is tight even in the best play.
+const MANY_SIZES: usize = 10;
 
 pub(super) fn write(turns: &[Turn], lessons: &Lessons, has_fit: bool) -> String {
     let moves = turns.len() - 1;
     let last = &turns[moves];
     let Some(largest) = last.board.max_tile().filter(|_| moves > 0) else { return "No move has been made.".into() };
-    let result = format!(
-        "after {}, with {} and a largest tile of {largest}",
-        counted(moves, "move"),
-        counted(last.score as usize, "point")
-    );
+    let (moves, points) = (counted(moves, "move"), counted(last.score as usize, "point"));
+    let result = format!("after {moves}, with {points} and a largest tile of {largest}");
+    let corner = lost_corner(turns, largest).filter(|_| !lessons.themes.is_empty());
+    let habit = habit(lessons, corner.is_some());
     let sentences = if last.board.is_over() {
         let turning = lessons.moments.iter().find(|moment| Some(moment.turn) == lessons.turning_point);
-        [
-            Some(format!("The game ended {result}.")),
-            lost_corner(turns, largest),
-            clutter(turns),
-            turning.map(|moment| turning_point(turns, moment, has_fit)),
-            habit(lessons),
-        ]
+        let turning = turning.map(|moment| turning_point(turns, moment, &lessons.moments));
+        [Some(format!("The game ended {result}.")), corner, Some(clutter(turns)), turning, habit]
     } else {
-        let outlook = has_fit.then(|| {
-            let (chance, target) = (percent(last.best.chance.min(0.999).into()), target(last.board));
-            format!("From there the engine's chance of making {target} would be {chance}.")
-        });
-        [
-            Some(format!("The game stops {result}, and moves are still left.")),
-            outlook,
-            costliest(turns, lessons),
-            habit(lessons),
-            None,
-        ]
+        let (chance, target) = (estimate(last.best.chance), target(last.board));
+        let outlook = has_fit.then(|| format!("From there, the engine's chance of making {target} would be {chance}."));
+        [Some(format!("The game is not lost {result}.")), outlook, corner, costliest(turns, lessons), habit]
     };
     sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 /// Says that the largest tile left its corner for good, or seldom had one.
 fn lost_corner(turns: &[Turn], largest: Tile) -> Option<String> {
-    let first =
-        turns.iter().position(|turn| turn.board.max_tile().is_some_and(|tile| tile.value() >= LEAST_CORNER_TILE))?;
-    let (boards, at_home) =
-        (turns.len() - first, turns[first..].iter().filter(|turn| home(turn.board).is_some()).count());
-    if boards >= LEAST_STRETCH && 2 * at_home < boards {
-        let share = percent(at_home as f64 / boards as f64);
-        return Some(match at_home {
-            0 => format!("From your first {LEAST_CORNER_TILE} on, your largest tile was never in a corner."),
-            _ => format!(
-                "From your first {LEAST_CORNER_TILE} on, your largest tile was in a corner for only {share} of the time."
-            ),
-        });
+    let is_large = |turn: &Turn| turn.board.max_tile().is_some_and(|tile| tile.value() >= LEAST_CORNER_TILE);
+    let since = &turns[turns.iter().position(is_large)?..];
+    let at_home = since.iter().filter(|turn| home(turn.board).is_some()).count();
+    if since.len() >= LEAST_STRETCH && 2 * at_home < since.len() {
+        let how_often = match at_home {
+            0 => "never in a corner".into(),
+            _ => format!("in a corner only {} of the time", percent(at_home as f64 / since.len() as f64)),
+        };
+        return Some(format!("From your first {LEAST_CORNER_TILE} on, your largest tile was {how_often}."));
     }
     let left = turns.iter().rposition(|turn| home(turn.board).is_some())?;
-    (turns.len() - 1 - left >= LEAST_STRETCH && turns[left].board.max_tile() == Some(largest))
+    let is_same_tile = turns[left].board.max_tile() == Some(largest) && count(turns[left].board, largest) == 1;
+    (turns.len() - 1 - left >= LEAST_STRETCH && is_same_tile)
         .then(|| format!("Your {largest} left its corner at {} and never got back to one.", move_name(left)))
 }
 
-/// Says when the board filled up, and with what.
-fn clutter(turns: &[Turn]) -> Option<String> {
-    let (moves, board) = (turns.len() - 1, turns.last()?.board);
+/// Says what filled the last board, and since when.
+fn clutter(turns: &[Turn]) -> String {
+    let (moves, board) = (turns.len() - 1, turns[turns.len() - 1].board);
+    let mut pairs = sizes(board).filter(|&tile| tile.value() >= LEAST_STRANDED_TILE && count(board, tile) > 1);
+    if let Some(story) = pairs.find_map(|tile| stranded(turns, tile)) {
+        return story;
+    }
     let crowded = turns[..moves].iter().rev().take_while(|turn| free_cells(turn.board) <= CROWDED).count();
-    let filled = match crowded {
+    let pace = match crowded {
         LEAST_STRETCH.. => {
-            format!("For the last {} moves you never had more than {CROWDED} free cells, and the", number(crowded))
-        }
-        _ => "The".into(),
-    };
-    let different = sizes(board).count();
-    Some(match stranded(board) {
-        Some(stranded) if different < 11 => {
-            format!("{filled} last board is clogged by equal tiles that lie apart, such as {stranded}.")
+            format!("For the last {} moves you never had more than {CROWDED} free cells", number(crowded))
         }
         _ => {
-            format!("{filled} last board holds {different} different sizes of tile, which left little room to work in.")
+            let roomy = &turns[moves.saturating_sub(crowded + 1)];
+            format!(
+                "The end came quickly: {} earlier you had {}",
+                counted(moves.min(crowded + 1), "move"),
+                counted(free_cells(roomy.board), "free cell")
+            )
+        }
+    };
+    match sizes(board).count() {
+        sizes @ MANY_SIZES.. => {
+            format!("{pace}. The last board has {sizes} sizes of tile, which leaves little room to work in.")
+        }
+        _ => format!("{pace}."),
+    }
+}
+
+/// Tells of equal tiles that lay apart for a long time before the end, and of the chances to join them.
+fn stranded(turns: &[Turn], tile: Tile) -> Option<String> {
+    let moves = turns.len() - 1;
+    let waits = |turn: &&Turn| {
+        count(turn.board, tile) > 1 && turn.step.is_some_and(|(played, _)| !merges(turn.board, played, tile))
+    };
+    let waited = turns[..moves].iter().rev().take_while(waits).count();
+    if waited < LEAST_STRETCH {
+        return None;
+    }
+    let missed = |&index: &usize| {
+        let turn = &turns[index];
+        let choice = || Choice::new(turn.board, turn.step?.0, turn.preferred?);
+        turn.is_mistake() && choice().is_some_and(|choice| choice.misses_pair(tile))
+    };
+    let chances = (moves - waited..moves).filter(missed);
+    let costliest = chances.clone().max_by(|&a, &b| turns[a].choice_cost().total_cmp(&turns[b].choice_cost()));
+    let always_two = turns[moves - waited..].iter().all(|turn| count(turn.board, tile) == 2);
+    let (waited, how_many) = (number(waited), if always_two { "two" } else { "two or more" });
+    let story = format!("For the last {waited} moves, {how_many} {tile}s took up room and never merged.");
+    Some(match (chances.count(), costliest.map(move_name)) {
+        (_, None) => story,
+        (1, Some(name)) => format!("{story} You passed up a chance to bring them together at {name}."),
+        (times, Some(name)) => {
+            format!(
+                "{story} You passed up at least {} chances to bring them together, above all at {name}.",
+                number(times)
+            )
         }
     })
 }
 
-/// The largest tiles that have an equal on the board.
-fn stranded(board: Board) -> Option<String> {
-    let repeated = sizes(board).map(|tile| (count(board, tile), tile)).filter(|&(count, _)| count > 1);
-    let names: Vec<_> = repeated.take(2).map(|(count, tile)| several(count, tile)).collect();
-    (!names.is_empty()).then(|| list(&names))
-}
-
-fn turning_point(turns: &[Turn], moment: &Moment, has_fit: bool) -> String {
+fn turning_point(turns: &[Turn], moment: &Moment, moments: &[Moment]) -> String {
     let (index, Moment { played, best, target, .. }) = (moment.turn as usize, moment);
-    let (name, turn) = (move_name(index), &turns[index]);
-    if moment.kind == MomentKind::BadLuck {
-        let risk = turn.board.push(*played).map_or(0.0, |pushed| risk(pushed.board, 1));
-        return match risk {
-            0.5.. if !is_certain(risk) => {
-                format!("By {name} only a lucky tile could save the game, and it did not come.")
-            }
-            _ => format!("The game turned on an unlucky new tile after {name}."),
-        };
-    }
-    let chance = turn.best.chance;
-    if has_fit && chance >= 0.5 {
-        let chance = percent(chance.min(0.999).into());
-        format!(
-            "It could still be saved at {name}: by moving {best}, the engine's chance of making {target} was {chance}."
-        )
-    } else {
-        format!("The game turned at {name}, where moving {best} was better than moving {played}.")
+    let (name, is_last) = (move_name(index), index + 2 == turns.len());
+    let risk_of = |direction| turns[index].board.push(direction).map_or(1.0, |pushed| risk(pushed.board, 1));
+    let chances = moment.chance_before.zip(moment.chance_after).filter(|(before, after)| before - after >= 0.05);
+    let fell = chances.map_or(String::new(), |(before, after)| {
+        format!(": the engine's chance of making {target} fell from {} to {}", estimate(before), estimate(after))
+    });
+    let follows_mistake = moments.iter().any(|earlier| {
+        matches!(earlier.kind, MomentKind::Blunder | MomentKind::Mistake)
+            && (index.saturating_sub(COLLAPSE_MOVES)..index).contains(&(earlier.turn as usize))
+    });
+    match moment.kind {
+        MomentKind::BadLuck if is_last && risk_of(*played) > 0.5 => {
+            "At the last move only a lucky tile could keep the game going, and it did not come.".into()
+        }
+        MomentKind::BadLuck if follows_mistake => {
+            format!("Mistakes had left the board at risk, and the new tile after {name} decided the game{fell}.")
+        }
+        MomentKind::BadLuck => format!("The turning point was bad luck, in the new tile after {name}{fell}."),
+        _ if is_last && risk_of(*best) == 0.0 => {
+            let hope = moment.chance_before.filter(|&chance| chance >= 0.05).map_or(String::new(), |chance| {
+                format!(", and the engine's chance of making {target} from there was {}", estimate(chance))
+            });
+            format!("Even at the last move, moving {best} would have kept the game going{hope}.")
+        }
+        _ => format!("The turning point was {name}, where moving {best} was better than moving {played}{fell}."),
     }
 }
 
@@ -128,22 +156,26 @@ fn turning_point(turns: &[Turn], moment: &Moment, has_fit: bool) -> String {
 fn costliest(turns: &[Turn], lessons: &Lessons) -> Option<String> {
     let choices = lessons.moments.iter().filter(|moment| moment.kind != MomentKind::BadLuck);
     let cost = |moment: &&Moment| turns[moment.turn as usize].choice_cost();
-    Some(match choices.max_by(|a, b| cost(a).total_cmp(&cost(b))) {
-        Some(moment) => format!("The choice most worth another look is {}.", move_name(moment.turn as usize)),
-        None => "No choice stands out as costly.".into(),
-    })
+    let costliest = choices.max_by(|a, b| cost(a).total_cmp(&cost(b)))?;
+    Some(format!("The choice most worth another look is {}.", move_name(costliest.turn as usize)))
 }
 
-/// Advice on the commonest theme of the costly choices.
-fn habit(lessons: &Lessons) -> Option<String> {
-    const ADVICE: [(Theme, &str); 5] = [
-        (Theme::Risk, "when the board is nearly full, check that a merge will be left after your move"),
+/// Advice on the commonest theme of the costly choices. A player who keeps no corner is told of that first.
+fn habit(lessons: &Lessons, lost_corner: bool) -> Option<String> {
+    const ADVICE: [(Theme, &str); 6] = [
+        (Theme::Risk, "when the board is nearly full, check that your move leaves a merge to play"),
         (Theme::Room, "when few cells are free, choose the move that merges most or lines up a merge"),
         (Theme::Order, "keep your big tiles side by side in order of size, with no small tile between them"),
-        (Theme::Merge, "bring equal tiles together, and merge them before another move parts them"),
+        (Theme::Merge, "merge big tiles as soon as they line up, before another move parts them"),
+        (Theme::LineUp, "look for equal tiles in neighbouring rows or columns, which one move can often line up"),
         (Theme::Corner, "keep your largest tile in one corner, and keep its row full so that it cannot slide"),
     ];
+    if lessons.themes.is_empty() {
+        return Some("The review found no costly choice.".into());
+    }
     let times = |theme: Theme| lessons.themes.iter().filter(|&&other| other == theme).count();
-    let (theme, advice) = ADVICE.into_iter().max_by_key(|&(theme, _)| times(theme))?;
-    (times(theme) >= 2).then(|| format!("To work on: {advice}."))
+    let comes_first = |theme: Theme| lost_corner && theme == Theme::Corner;
+    let repeated = ADVICE.into_iter().filter(|&(theme, _)| times(theme) + usize::from(comes_first(theme)) >= 2);
+    let (_, advice) = repeated.max_by_key(|&(theme, _)| (comes_first(theme), times(theme)))?;
+    Some(format!("To work on: {advice}."))
 }

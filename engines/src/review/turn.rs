@@ -12,6 +12,10 @@ pub(super) const COLLAPSE_MOVES: usize = 40;
 /// different order, and the rounding must not make one of them a mistake.
 const TIE: f32 = 1e-5;
 
+/// The engine recovers from most of a beginner's errors, so its forecasts hardly tell them apart. A move therefore costs
+/// at least this much of the share of value that it gives up, which alone never makes it more than an inaccuracy.
+const VALUE_WEIGHT: f32 = 0.04;
+
 /// What lies ahead if the engine takes over. The default is the outlook of a board with no move.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Outlook {
@@ -82,7 +86,9 @@ impl Turn {
 
     /// The share of the game's prospects that a move with this outlook gives up.
     pub fn cost_of(&self, other: Outlook) -> f32 {
-        ((self.best.points - other.points) / self.prospects).max(self.best.chance - other.chance).max(0.0)
+        let untidiness = VALUE_WEIGHT * ((self.best.value - other.value) / self.best.value.max(1.0)).min(1.0);
+        let points = (self.best.points - other.points).max(untidiness * self.best.points);
+        (points / self.prospects).max(self.best.chance - other.chance).max(0.0)
     }
 
     /// What the move that was played cost, if it is a mistake.

@@ -34,27 +34,17 @@ pub(super) fn percent(probability: f64) -> String {
     }
 }
 
+/// A forecast's chance, which is never said to be impossible or certain.
+pub(super) fn estimate(chance: f32) -> String {
+    percent(chance.clamp(0.001, 0.999).into())
+}
+
 /// A tile with its article, such as "a 4" or "an 8".
 pub(super) fn a_tile(tile: Tile) -> String {
     format!("{} {tile}", if matches!(tile.value(), 8 | 8192) { "an" } else { "a" })
 }
 
-/// Several tiles of one size, such as "three 16s".
-pub(super) fn several(count: usize, tile: Tile) -> String {
-    const WORDS: [&str; 7] = ["two", "three", "four", "five", "six", "seven", "eight"];
-    let word = WORDS.get(count.wrapping_sub(2)).map_or_else(|| count.to_string(), |&word| word.into());
-    format!("{word} {tile}s")
-}
-
 /// A cell as people count, from 1 and from the top left.
 pub(super) fn place(cell: Cell) -> String {
     format!("row {}, column {}", cell.row() + 1, cell.col() + 1)
-}
-
-/// The items with commas between them, and "and" before the last.
-pub(super) fn list(items: &[String]) -> String {
-    match items {
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => items.concat(),
-    }
 }
