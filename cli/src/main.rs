@@ -38,7 +38,7 @@ enum Command {
     Bot(bot::Arguments),
     /// Show a server's leaderboard
     Leaderboard(leaderboard::Arguments),
-    /// Check or upload a replay file
+    /// Check, review or upload a game file
     #[command(subcommand)]
     Replay(replay::Command),
     /// Run the server

@@ -18,5 +18,7 @@ pub use engines::{Analysis, BadWeights, Engine, Engines, ParseEngineError, Platf
 pub use features::Instructions;
 pub use forecast::{Forecast, target};
 pub use network::{LoadError, Network};
-pub use review::{CurvePoint, IllegalStep, Mistake, Moment, MomentKind, Review, Reviewer, review_cost};
+pub use review::{
+    CurvePoint, IllegalStep, Mistake, Moment, MomentKind, Review, Reviewer, explain_choice, explain_new_tile,
+};
 pub use twenty48_ai::{MAX_DEPTH, RatedMove};

@@ -63,6 +63,15 @@ impl Record {
         }
     }
 
+    /// The board before each step, and the last one.
+    pub fn boards(&self) -> impl Iterator<Item = Board> {
+        let later = self.steps.iter().scan(self.start, |board, &(direction, spawn)| {
+            *board = verse::with_tile(board.push(direction)?.board, spawn)?;
+            Some(*board)
+        });
+        [self.start].into_iter().chain(later)
+    }
+
     /// Plays a replay.
     pub fn of_replay(replay: Replay) -> Result<Self, IllegalMove> {
         let mut game = Game::new(replay.seed);

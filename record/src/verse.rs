@@ -26,6 +26,11 @@ pub enum VerseError {
     /// A character is not a digit of the format.
     #[error("this game from 2048verse is damaged: {0} holds {1:?}, which that site never writes")]
     Character(Entry, char),
+    /// A program read the saved file as UTF-8, and replaced the bytes that were not.
+    #[error(
+        "this game from 2048verse has lost characters in being copied, which show as \u{fffd}; use the saved file itself"
+    )]
+    Replaced,
     /// An entry's push shifts nothing.
     #[error("this game from 2048verse is not legal: {0}, {1}, shifts nothing")]
     Push(Entry, Direction),
@@ -57,6 +62,7 @@ pub(crate) struct Game {
 /// A file's text without its white space, which is never a digit and which wrapping or pasting adds.
 pub(crate) fn text(bytes: &[u8]) -> String {
     // The site saves one byte for each character, and pasted text is UTF-8. A byte order mark overrides both.
+    // Zero bytes are dropped, so that UTF-16 with no mark reads as one byte for each character too.
     let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { WINDOWS_1252 };
     encoding
         .decode(bytes)
@@ -65,11 +71,13 @@ pub(crate) fn text(bytes: &[u8]) -> String {
 }
 
 pub(crate) fn is_verse(text: &str) -> bool {
+    let text = unquoted(text);
     is_old(text) || size(text).is_some()
 }
 
 /// `None` if the text is not from 2048verse.
 pub(crate) fn read(text: &str) -> Option<Result<Game, VerseError>> {
+    let text = unquoted(text);
     if is_old(text) {
         return Some(Err(VerseError::OldFormat));
     }
@@ -77,6 +85,11 @@ pub(crate) fn read(text: &str) -> Option<Result<Game, VerseError>> {
         (4, 4, rest) => rest.split_once('_').ok_or(VerseError::CutShort).and_then(|(_mode, entries)| play(entries)),
         (rows, columns, _) => Err(VerseError::Size(rows, columns)),
     })
+}
+
+/// Text that is copied from a program or a chat often comes between quotes.
+fn unquoted(text: &str) -> &str {
+    text.trim_matches(['"', '\'', '`'])
 }
 
 fn is_old(text: &str) -> bool {
@@ -91,6 +104,9 @@ fn size(text: &str) -> Option<(u8, u8, &str)> {
 }
 
 fn play(entries: &str) -> Result<Game, VerseError> {
+    if entries.contains(char::REPLACEMENT_CHARACTER) {
+        return Err(VerseError::Replaced);
+    }
     let characters: Vec<char> = entries.chars().collect();
     let mut game = Game { start: Board::EMPTY, steps: Vec::new(), last: Board::EMPTY, score: 0 };
     for (index, characters) in characters.chunks(DIGITS_AN_ENTRY).enumerate() {
@@ -135,7 +151,7 @@ fn spawn(bits: usize) -> Option<Spawn> {
     Some(Spawn { cell: Cell::new(bits >> 7 & 7, bits >> 4 & 7)?, tile })
 }
 
-fn with_tile(board: Board, spawn: Spawn) -> Option<Board> {
+pub(crate) fn with_tile(board: Board, spawn: Spawn) -> Option<Board> {
     let mut values = board.values();
     let cell = &mut values[spawn.cell.row()][spawn.cell.col()];
     (*cell == 0).then(|| *cell = spawn.tile.value())?;

@@ -20,4 +20,5 @@ mod players;
 mod program;
 mod remote;
 mod replay;
+mod replay_review;
 mod serve;

@@ -68,7 +68,7 @@ fn a_file_that_is_no_replay_gets_one_line_with_the_cause() {
         ("folder", "cannot read"),
         ("missing", "cannot read"),
     ] {
-        for action in ["verify", "upload"] {
+        for action in ["verify", "review", "upload"] {
             let error = home.error(NO_SERVER, &["replay", action, file]);
             assert!(error.contains(file) && error.contains(cause) && error.lines().count() == 1, "{error}");
         }

@@ -70,6 +70,11 @@ const REASONS: &[(Theme, Reason)] = &[
     (Theme::Merge, |choice| choice.puts_off_a_merge(8)),
 ];
 
+/// The reason that a review gives when `best` is better than `played`. `None` unless both pushes are moves.
+pub fn explain_choice(board: Board, played: Direction, best: Direction) -> Option<String> {
+    Some(Choice::new(board, played, best)?.explain().1)
+}
+
 impl Choice {
     /// `None` unless both pushes are moves.
     pub fn new(board: Board, played: Direction, best: Direction) -> Option<Self> {
@@ -116,9 +121,9 @@ impl Choice {
         let pair = sizes(self.after_best).find(|&tile| touch(self.after_best, tile, tile));
         let instead = match (free_cells(self.after_best), pair) {
             _ if better > 0.0 => format!("cut that risk to {}", percent(better)),
-            (1, Some(tile)) => format!("left two {tile}s side by side, ready to merge"),
+            (1, Some(tile)) => format!("had two {tile}s side by side, ready to merge"),
             (1, None) => "let either a 2 or a 4 merge where it landed".into(),
-            (free, _) => format!("left {free} free cells"),
+            (free, _) => format!("given you {free} free cells"),
         };
         Some(format!("{danger} Moving {best} would have {instead}."))
     }
@@ -200,7 +205,7 @@ impl Choice {
         let mut larger = sizes(self.after_best).take_while(|&tile| tile.value() >= least && Some(tile) > only_played);
         let (tile, best) = (larger.find(|&tile| can_merge(self.after_best, tile) && !is_used(tile))?, self.best);
         Some(if count(self.after_played, tile) >= 2 {
-            format!("This left your {tile}s apart. Moving {best} would have left two {tile}s lined up, ready to merge.")
+            format!("This left your {tile}s apart. Moving {best} would have had two {tile}s lined up, ready to merge.")
         } else {
             let half = tile.value() / 2;
             format!(
@@ -252,7 +257,7 @@ impl Choice {
             .take_while(|&tile| !shifts(self.best, tile))
             .find(|&tile| self.stays_alone(tile) && shifts(self.played, tile))?;
         Some(format!(
-            "This shifted your {tile}, one of your largest tiles. Moving {} would have left it in place.",
+            "This shifted your {tile}, one of your largest tiles. Moving {} would have kept it in place.",
             self.best
         ))
     }
@@ -262,7 +267,7 @@ impl Choice {
         (played <= CROWDED && better > played).then(|| {
             let played = counted(played, "free cell");
             format!(
-                "This left only {played} for new tiles. Moving {} would have merged more and left {better}.",
+                "This left only {played} for new tiles. Moving {} would have merged more and given you {better}.",
                 self.best
             )
         })
@@ -273,7 +278,7 @@ impl Choice {
         let (tile, best) = (ready(self.after_best)?, self.best);
         (free_cells(self.after_played) <= CROWDED && ready(self.after_played).is_none()).then(|| {
             format!(
-                "This left a crowded board with nothing to merge. Moving {best} would have left two {tile}s lined up."
+                "This left a crowded board with nothing to merge. Moving {best} would have had two {tile}s lined up."
             )
         })
     }

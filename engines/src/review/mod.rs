@@ -14,5 +14,7 @@ mod summary;
 mod turn;
 mod words;
 
+pub use choice::explain_choice;
+pub use luck::explain_new_tile;
 pub use report::{CurvePoint, Mistake, Moment, MomentKind, Review};
-pub use reviewer::{IllegalStep, Reviewer, review_cost};
+pub use reviewer::{IllegalStep, Reviewer};

@@ -124,7 +124,7 @@ fn examine(
         && (luck >= BAD_LUCK || cost < INACCURACY)
     {
         let after = turn.chance_on(next).min(turn.played.chance);
-        let moment = moment(MomentKind::BadLuck, tile.explain(), turn.played.chance, after);
+        let moment = moment(MomentKind::BadLuck, tile.reason, turn.played.chance, after);
         return Some(Candidate { moment, theme: None, cost: luck });
     }
     let kind = match cost {

@@ -14,9 +14,12 @@ const SCREENING_DEPTH: u8 = 2;
 /// A piece ends with the search that takes it past this many nodes.
 const PIECE_NODES: u64 = 10_000;
 /// The budget of a game is the first plus the second for each move, up to the third.
-const BASE_NODES: u64 = 3_500_000;
+const BASE_NODES: u64 = 3_000_000;
 const NODES_A_MOVE: u64 = 2_000;
 const MOST_NODES: u64 = 100_000_000;
+/// The last third of the budget goes to cheap searches only, so that a few boards in danger cannot use all of it. A
+/// search is then dropped once it has paused this many times, which is after some thousands of nodes.
+const MOST_PAUSES_WHEN_SHORT: u32 = 20;
 
 /// A fall of this share of the prospects is worth the default search, even if the move looks sound.
 const SUSPECT_FALL: f32 = 0.01;
@@ -24,11 +27,6 @@ const SUSPECT_FALL: f32 = 0.01;
 const COLLAPSE_WEIGHT: f32 = 4.0;
 /// The curve's evenly spread turns are confirmed as if they had this cost.
 const CURVE_URGENCY: f32 = 0.001;
-
-/// The nodes that the review of a game with this many moves may search. It stops at the first search that passes them.
-pub fn review_cost(moves: usize) -> u64 {
-    (BASE_NODES + NODES_A_MOVE * moves as u64).min(MOST_NODES)
-}
 
 /// A step whose push shifts nothing, or whose new tile has no room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,6 +46,8 @@ pub struct Reviewer {
     /// The turns that wait for the default search, the most urgent last.
     to_confirm: Vec<usize>,
     nodes: u64,
+    /// No search starts once `nodes` has reached this.
+    budget: u64,
     /// Whether the weights give forecasts.
     has_fit: bool,
 }
@@ -80,7 +80,8 @@ impl Reviewer {
             score = score.saturating_add(pushed.gained);
         }
         turns.push(Turn::unrated(board, score, None));
-        Ok(Self { engines, turns, screened: 0, to_confirm: Vec::new(), nodes: 0, has_fit: true })
+        let budget = (BASE_NODES + NODES_A_MOVE * steps.len() as u64).min(MOST_NODES);
+        Ok(Self { engines, turns, budget, screened: 0, to_confirm: Vec::new(), nodes: 0, has_fit: true })
     }
 
     /// Does one piece of the work, which is about 10,000 nodes or one default search. The last piece gives the review.
@@ -94,9 +95,10 @@ impl Reviewer {
                 self.screened += 1;
                 if self.screened == self.turns.len() {
                     set_prospects(&mut self.turns);
+                    self.turns.iter_mut().for_each(|turn| turn.doubt = turn.shortfall());
                     self.to_confirm = by_urgency(&self.turns);
                 }
-            } else if self.nodes < review_cost(self.turns.len() - 1)
+            } else if self.nodes < self.budget
                 && let Some(index) = self.to_confirm.pop()
             {
                 self.rate(index, None, pause);
@@ -118,15 +120,21 @@ impl Reviewer {
     }
 
     fn rate(&mut self, index: usize, depth: Option<u8>, pause: &mut dyn FnMut()) {
-        let (engines, turn) = (&self.engines, &mut self.turns[index]);
+        let may_drop = depth.is_none() && 3 * self.nodes >= 2 * self.budget;
+        let (engines, turn, mut pauses) = (&self.engines, &mut self.turns[index], 0);
+        let drops = |pauses| may_drop && pauses > MOST_PAUSES_WHEN_SHORT;
         let outcome = engines.search(turn.board, engines.strongest(), Platform::Desktop, depth, &mut || {
             pause();
-            false
+            pauses += 1;
+            drops(pauses)
         });
+        self.nodes += u64::from(outcome.nodes);
+        if drops(pauses) {
+            return;
+        }
         turn.rate(engines, outcome.moves());
         turn.confirmed = depth.is_none();
         self.has_fit &= outcome.moves().first().is_none_or(|best| engines.forecast(turn.board, best).is_some());
-        self.nodes += u64::from(outcome.nodes);
     }
 
     fn conclude(&mut self, pause: &mut dyn FnMut()) -> Review {
@@ -174,15 +182,18 @@ fn mistake(index: u32, turn: &Turn) -> Option<Mistake> {
     turn.is_mistake().then_some(Mistake { turn: index, played, best, loss: turn.best.value - turn.played.value })
 }
 
-/// Without the square root, the last few moves of a lost game would outweigh all the others.
 fn accuracy(turns: &[Turn]) -> f64 {
-    let (mut weights, mut given_away) = (0.0, 0.0);
-    for turn in turns.iter().filter(|turn| turn.step.is_some()) {
-        let stake = f64::from(turn.cost_of(turn.worst));
-        if stake > 0.0 {
-            weights += stake.sqrt();
-            given_away += stake.sqrt() * (f64::from(turn.choice_cost()) / stake).min(1.0);
-        }
+    // Without the square root, the last few moves of a lost game would outweigh all the others.
+    let weight = |turn: &Turn| turn.step.map_or(0.0, |_| f64::from(turn.cost_of(turn.worst)).sqrt());
+    let sum = |share: fn(&Turn) -> Option<f32>| -> f64 {
+        turns.iter().filter_map(|turn| Some(weight(turn) * f64::from(share(turn)?))).sum()
+    };
+    let confirmed = sum(|turn| turn.confirmed.then(|| turn.shortfall()));
+    if confirmed == 0.0 {
+        return 100.0;
     }
-    if given_away > 0.0 { 100.0 * (1.0 - given_away / weights) } else { 100.0 }
+    // The doubts that the budget did not reach count as far as the others were borne out.
+    let borne_out = (confirmed / sum(|turn| turn.confirmed.then_some(turn.doubt))).min(1.0);
+    let unconfirmed = borne_out * sum(|turn| (!turn.confirmed).then_some(turn.doubt));
+    100.0 * (1.0 - (confirmed + unconfirmed) / sum(|_| Some(1.0))).max(0.0)
 }

@@ -28,17 +28,23 @@ pub(super) fn write(turns: &[Turn], lessons: &Lessons, has_fit: bool) -> String 
     let last = &turns[moves];
     let Some(largest) = last.board.max_tile().filter(|_| moves > 0) else { return "No move has been made.".into() };
     let (moves, points) = (counted(moves, "move"), counted(last.score as usize, "point"));
-    let result = format!("after {moves}, with {points} and a largest tile of {largest}");
+    let result = format!("{points} and a largest tile of {largest}");
     let corner = lost_corner(turns, largest).filter(|_| !lessons.themes.is_empty());
     let habit = habit(lessons, corner.is_some());
     let sentences = if last.board.is_over() {
         let turning = lessons.moments.iter().find(|moment| Some(moment.turn) == lessons.turning_point);
         let turning = turning.map(|moment| turning_point(turns, moment, &lessons.moments));
-        [Some(format!("The game ended {result}.")), corner, Some(clutter(turns)), turning, habit]
+        [Some(format!("The game ended after {moves}, with {result}.")), corner, Some(clutter(turns)), turning, habit]
     } else {
         let (chance, target) = (estimate(last.best.chance), target(last.board));
         let outlook = has_fit.then(|| format!("From there, the engine's chance of making {target} would be {chance}."));
-        [Some(format!("The game is not lost {result}.")), outlook, corner, costliest(turns, lessons), habit]
+        [
+            Some(format!("After {moves} the game has {result}, and moves are still left.")),
+            outlook,
+            corner,
+            costliest(turns, lessons),
+            habit,
+        ]
     };
     sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

@@ -48,6 +48,8 @@ pub(super) struct Turn {
     pub worst: Outlook,
     /// Whether the default search gave these ratings, and not the quick one that screens every move.
     pub confirmed: bool,
+    /// The `shortfall` that the quick search found.
+    pub doubt: f32,
     /// The most points that lay ahead on this board or a recent one. Costs are shares of this, so that a choice on a
     /// board that is already lost costs little.
     pub prospects: f32,
@@ -56,7 +58,7 @@ pub(super) struct Turn {
 impl Turn {
     pub fn unrated(board: Board, score: u32, step: Option<(Direction, Spawn)>) -> Self {
         let [best, played, worst] = [Outlook::default(); 3];
-        Self { board, score, step, preferred: None, best, played, worst, confirmed: false, prospects: 1.0 }
+        Self { board, score, step, preferred: None, best, played, worst, confirmed: false, doubt: 0.0, prospects: 1.0 }
     }
 
     /// Takes the ratings of a search of this board, best first.
@@ -89,6 +91,12 @@ impl Turn {
         let untidiness = VALUE_WEIGHT * ((self.best.value - other.value) / self.best.value.max(1.0)).min(1.0);
         let points = (self.best.points - other.points).max(untidiness * self.best.points);
         (points / self.prospects).max(self.best.chance - other.chance).max(0.0)
+    }
+
+    /// Where the move that was played lies between the best, at 0, and the worst, at 1.
+    pub fn shortfall(&self) -> f32 {
+        let stake = self.cost_of(self.worst);
+        if self.is_suspect() && stake > 0.0 { (self.cost_of(self.played) / stake).min(1.0) } else { 0.0 }
     }
 
     /// What the move that was played cost, if it is a mistake.

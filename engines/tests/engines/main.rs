@@ -1,4 +1,8 @@
 //! The engines, as the server and the command line use them.
 
 mod engines;
+mod grid;
+mod players;
 mod review;
+mod review_reasons;
+mod review_summary;
