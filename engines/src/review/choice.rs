@@ -113,6 +113,12 @@ impl Choice {
         if played < better + 0.05 {
             return None;
         }
+        // A small risk at once may hide a great one just after it.
+        if played < 0.5
+            && let Some(later) = self.risks_a_later_tile(0.5)
+        {
+            return Some(later);
+        }
         let danger = if is_certain(played) {
             "After this move, any new tile would end the game.".into()
         } else {

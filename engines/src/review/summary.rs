@@ -7,15 +7,13 @@ use super::{
     facts::{count, free_cells, home, merges, risk, sizes},
     moments::Lessons,
     report::{Moment, MomentKind},
-    turn::{COLLAPSE_MOVES, Turn},
+    turn::{COLLAPSE_MOVES, Turn, collapse_start},
     words::{counted, estimate, move_name, number, percent},
 };
 use crate::forecast::target;
 
 /// The corner is worth a sentence once the largest tile is this large.
 const LEAST_CORNER_TILE: u32 = 64;
-/// Equal tiles that never merged are worth a sentence if they are this large.
-const LEAST_STRANDED_TILE: u32 = 16;
 /// A board with no more free cells than this is crowded.
 const CROWDED: usize = 3;
 /// A stretch of fewer moves than this is not worth a sentence.
@@ -34,7 +32,14 @@ pub(super) fn write(turns: &[Turn], lessons: &Lessons, has_fit: bool) -> String 
     let sentences = if last.board.is_over() {
         let turning = lessons.moments.iter().find(|moment| Some(moment.turn) == lessons.turning_point);
         let turning = turning.map(|moment| turning_point(turns, moment, &lessons.moments));
-        [Some(format!("The game ended after {moves}, with {result}.")), corner, Some(clutter(turns)), turning, habit]
+        [
+            Some(format!("The game ended after {moves}, with {result}.")),
+            corner,
+            Some(clutter(turns, largest)),
+            turning,
+            finale(turns, lessons),
+            habit,
+        ]
     } else {
         let (chance, target) = (estimate(last.best.chance), target(last.board));
         let outlook = has_fit.then(|| format!("From there, the engine's chance of making {target} would be {chance}."));
@@ -43,6 +48,7 @@ pub(super) fn write(turns: &[Turn], lessons: &Lessons, has_fit: bool) -> String 
             outlook,
             corner,
             costliest(turns, lessons),
+            None,
             habit,
         ]
     };
@@ -68,9 +74,11 @@ fn lost_corner(turns: &[Turn], largest: Tile) -> Option<String> {
 }
 
 /// Says what filled the last board, and since when.
-fn clutter(turns: &[Turn]) -> String {
+fn clutter(turns: &[Turn], largest: Tile) -> String {
     let (moves, board) = (turns.len() - 1, turns[turns.len() - 1].board);
-    let mut pairs = sizes(board).filter(|&tile| tile.value() >= LEAST_STRANDED_TILE && count(board, tile) > 1);
+    // Small tiles come and go, so a pair counts only if it is large for this game.
+    let least = (largest.value() / 8).clamp(16, 128);
+    let mut pairs = sizes(board).filter(|&tile| tile.value() >= least && count(board, tile) > 1);
     if let Some(story) = pairs.find_map(|tile| stranded(turns, tile)) {
         return story;
     }
@@ -156,6 +164,17 @@ fn turning_point(turns: &[Turn], moment: &Moment, moments: &[Moment]) -> String 
         }
         _ => format!("The turning point was {name}, where moving {best} was better than moving {played}{fell}."),
     }
+}
+
+/// Names the worst of the collapse, if the turning point came before it.
+fn finale(turns: &[Turn], lessons: &Lessons) -> Option<String> {
+    let start =
+        collapse_start(turns).filter(|&start| lessons.turning_point.is_none_or(|turn| (turn as usize) < start))?;
+    let fall = |moment: &&Moment| turns[moment.turn as usize].fall(&turns[moment.turn as usize + 1]);
+    let late = lessons.moments.iter().filter(|moment| moment.turn as usize >= start);
+    let worst = late.max_by(|a, b| fall(a).total_cmp(&fall(b)))?;
+    let what = if worst.kind == MomentKind::BadLuck { "the new tile after" } else { "your choice at" };
+    Some(format!("Near the end, the heaviest blow was {what} {}.", move_name(worst.turn as usize)))
 }
 
 /// For a game that is not over, names the choice that cost most.

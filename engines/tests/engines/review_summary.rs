@@ -132,6 +132,10 @@ const CLAIMS: &[Claim] = &[
             && [mistake.best.name(), mistake.played.name()] == [b[1], played]
             && s.has_chances(chances)
     }),
+    ("Near the end, the heaviest blow was {} move {}.", |s, b| {
+        let moment = s.review.moments.iter().find(|moment| moment.turn + 1 == n(b[1])).unwrap();
+        moment.turn as usize + 40 >= s.moves && (moment.kind == MomentKind::BadLuck) == (b[0] == "the new tile after")
+    }),
     ("The choice most worth another look is move {}.", |s, b| {
         s.review.moments.iter().any(|moment| moment.turn + 1 == n(b[0]) && moment.kind != MomentKind::BadLuck)
     }),
@@ -146,7 +150,7 @@ pub fn check_summary(game: &Played, review: &Review) {
     let grids = game.states.iter().map(|state| state.board().into()).collect();
     let story = Story { game, review, grids, moves: game.steps.len() };
     let sentences: Vec<_> = review.summary.split_inclusive('.').map(str::trim).collect();
-    assert!((2..=7).contains(&sentences.len()), "{}", review.summary);
+    assert!((2..=8).contains(&sentences.len()), "{}", review.summary);
     for sentence in sentences {
         let is_true = |(pattern, holds): &Claim| blanks(pattern, sentence).is_some_and(|blanks| holds(&story, &blanks));
         assert!(CLAIMS.iter().any(is_true), "\"{sentence}\" in: {}", review.summary);
