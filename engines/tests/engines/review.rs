@@ -128,7 +128,7 @@ fn a_needless_risk_is_blamed_on_the_choice_and_a_forced_one_on_luck() {
         last_move([[16, 32, 4, 0], [2, 8, 16, 8], [16, 64, 32, 16], [512, 256, 128, 64]], Direction::Right, Tile::FOUR);
     let [moment] = &needless.moments[..] else { panic!("{needless:?}") };
     assert!(matches!(moment.kind, MomentKind::Mistake | MomentKind::Blunder) && moment.best == Direction::Up);
-    assert!(moment.reason.starts_with("This gave the next tile a 10% chance of ending the game."), "{moment:?}");
+    assert!(moment.reason.contains("stuck within 2 new tiles was 91%"), "{moment:?}");
 
     // Here both moves run that risk.
     let rows = [[0, 16, 64, 8], [32, 8, 16, 2], [128, 4, 32, 4], [8, 2, 4, 32]];
