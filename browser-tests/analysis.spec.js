@@ -46,7 +46,7 @@ test("a position is played on with random or chosen tiles, taken back and shared
   await ada.press("Take back");
 
   await ada.press("Place a 4");
-  await ada.page.locator("[data-move=left]").click();
+  await ada.swipe("left");
   await expect(ada.text("engine-says")).toHaveText("Place the new tile first.");
   await cell(ada, 4, 1).click({ force: true });
   await cell(ada, 1, 4).click();
@@ -81,6 +81,9 @@ test("a position is set up by touch or by keyboard, and an impossible one is ref
 
   await ada.press("Clear the board");
   await expect(ada.text("engine-says")).toHaveText("The board is empty.");
+  await ada.press("Take back");
+  await ada.seesBoard(rows(typed));
+  await ada.press("Clear the board");
   await cell(ada, 2, 3).click();
   await ada.press("64");
   for (const key of ["ArrowUp", "5", "ArrowLeft", "8", "Delete"]) await ada.page.keyboard.press(key);
@@ -104,7 +107,7 @@ test("a late answer is not shown for a later board, and a failed one can be aske
   const held = [];
   await ada.page.route("**/api/v1/analysis", (route) => held.push(route));
   await openBoard(ada);
-  await ada.page.keyboard.press("ArrowLeft");
+  await ada.page.locator("[data-move=left]").click();
   await expect(ada.text("prompt")).toContainText("1 move and");
   await held[0].continue();
   await expect.poll(() => held.length).toBe(2);

@@ -79,11 +79,14 @@ test("a file that cannot be reviewed is refused with its cause, and the board st
   await ada.visit("/analysis");
   await ada.page.locator("#ratings .best").waitFor();
   const board = await ada.board();
+  const pastTheEnd = `It breaks the rules. Move ${GAMES.upload.moves.length + 1}, left, shifts nothing.`;
   const refused = [
     ["3x3-1_00000w", /3.3/],
     ["replay_abc", /old format/],
-    ["Dear diary", /not a game file/i],
-    [REPLAY.replace('"moves":"', '"moves":"LLLLLLLLLLLLLLLLLLLLLLLLLLLLLL'), /move \d+/i],
+    ["Dear diary", "was not opened. This is not a game file"],
+    [JSON.stringify({ version: 1, seed: GAMES.upload.seed, moves: "X" }), /move 1 is 'X'/],
+    [JSON.stringify({ version: 1, seed: GAMES.upload.seed, moves: `${GAMES.upload.moves}L` }), pastTheEnd],
+    [REPLAY.slice(0, 100), /may have been cut short/],
     ["", /empty/],
     ["x".repeat(2 ** 20 + 1), /larger than 1 MB/],
   ];

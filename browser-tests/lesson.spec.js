@@ -28,6 +28,8 @@ test("a review tells how the game was lost, and draws both moves of a moment", a
   await expect(entries.locator("b")).toHaveText(review.moments.map(({ turn }) => new RegExp(`^Move ${turn + 1} ·`)));
   await expect(entries.filter({ hasText: "Turning point" })).toContainText(`Move ${review.turning_point + 1} `);
 
+  await ada.press("See the turning point");
+  await ada.sees(await frame(review.turning_point));
   await entries.nth(review.moments.indexOf(choice)).click();
   const before = await frame(choice.turn);
   await ada.sees(before);
@@ -78,7 +80,7 @@ test("twelve moments in a row cover neither the line nor each other, on the smal
   }
 });
 
-test("a move can be tried again, by key or by button, and the game is left as it was", async ({ ada, api }) => {
+test("a move can be tried again, by key, swipe or button, and the game is left as it was", async ({ ada, api }) => {
   const { frame, choice } = await openLesson(ada);
   await ada.page.locator(`#moments [data-turn="${choice.turn}"]`).click();
   const before = await frame(choice.turn);
@@ -93,6 +95,9 @@ test("a move can be tried again, by key or by button, and the game is left as it
   await ada.sees(before);
   await ada.page.locator("#options button", { hasText: "played" }).click();
   await expect(ada.text("verdict")).toContainText(/That is the move from the game.*Another move is better/);
+  await ada.press("Try another move");
+  await ada.swipe(choice.best);
+  await expect(ada.text("verdict")).toContainText(`You pushed ${choice.best}.`);
   await ada.page.keyboard.press("Escape");
   await ada.sees(before);
   await expect(ada.button("Try this move again")).toBeFocused();

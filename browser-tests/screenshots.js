@@ -81,7 +81,7 @@ async function fullPages() {
     .click();
   await page.evaluate(() => scrollTo(0, 0));
   await shoot("replay-full", ".sketch");
-  await illustrate("review", "light", 1120);
+  await illustrate("review", "light", 1240);
   await ada.press("Try this move again");
   await page.locator("#options button:enabled").first().click();
   await shoot("replay-attempt", "#verdict b");

@@ -98,6 +98,18 @@ export class Visitor {
     return game;
   }
 
+  /** Drags a finger from the middle of the visible board. */
+  async swipe(direction) {
+    const { x, y, width } = await this.page.locator(".board:visible").boundingBox();
+    const [dx, dy] = { up: [0, -1], right: [1, 0], down: [0, 1], left: [-1, 0] }[direction];
+    const cdp = await this.page.context().newCDPSession(this.page);
+    for (const [i, type] of ["touchStart", "touchMove", "touchMove"].entries()) {
+      const touchPoints = [{ x: x + width / 2 + 30 * i * dx, y: y + width / 2 + 30 * i * dy }];
+      await cdp.send("Input.dispatchTouchEvent", { type, touchPoints });
+    }
+    await cdp.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  }
+
   /** Makes one legal move with the keyboard. */
   async move() {
     const game = await this.game();

@@ -3,7 +3,7 @@
 /** @import {ReviewedGame} from "../lib/types.js" */
 import { call, isProblem } from "../lib/api.js";
 import { button, byId, el, onClick } from "../lib/dom.js";
-import { explain } from "../lib/format.js";
+import { explain, number } from "../lib/format.js";
 import { dismiss, notify } from "../lib/notices.js";
 import { patiently } from "../lib/patience.js";
 
@@ -45,6 +45,16 @@ async function review(blob, onWait) {
   return patiently(() => call("POST", "/reviews", { body }), onWait);
 }
 
+/** The API writes for programmers: it counts moves from 0, and names keys of JSON. @param {unknown} error */
+function refusal(error) {
+  const detail = explain(error)
+    .replace(/`([^`]*)`/g, "“$1”")
+    .replace(/(\d+) \(from 0\)/g, (_, turn) => number(Number(turn) + 1));
+  const isAboutJson = isProblem(error, "malformed", "invalid_request") && !/game file|2048verse/.test(detail);
+  if (isAboutJson) return `It is not a whole twenty48 replay, so it may have been cut short or edited. (${detail})`;
+  return isProblem(error, "illegal_move") ? `It breaks the rules. ${detail}` : detail;
+}
+
 /** @type {(blob: Blob, show: (file: GameFile) => void) => Promise<void>} */
 async function open(blob, show) {
   const name = blob instanceof File ? blob.name : "Pasted text";
@@ -65,7 +75,7 @@ async function open(blob, show) {
   } catch (error) {
     if (awaited !== blob) return;
     const again = isProblem(error, "offline", "unavailable") && button("Try again", () => open(blob, show), "link");
-    notify("file", named(), ` was not opened. ${explain(error).replaceAll("`", "")} `, again);
+    notify("file", named(), ` was not opened. ${refusal(error)} `, again);
   }
 }
 
@@ -87,7 +97,7 @@ export function listenForFiles(show) {
   /** @param {Event} event @param {DataTransfer | null} data */
   const receive = (event, data) => {
     const isTyping = event.target instanceof Element && event.target.closest("input, textarea");
-    const text = isTyping ? "" : data?.getData("text/plain");
+    const text = isTyping || event.type === "drop" ? "" : data?.getData("text/plain");
     const blob = data?.files[0] ?? (text ? new Blob([text]) : null);
     if (!blob) return;
     event.preventDefault();

@@ -1,7 +1,7 @@
 // The moves tried on the analysis board, and the place in them that is on screen.
 
 /** @import {Pushed} from "../lib/rules.js" */
-/** @import {Board, Direction, Spawn} from "../lib/types.js" */
+/** @import {Board, Direction, Frame, Spawn} from "../lib/types.js" */
 import { GameRecord } from "../lib/record.js";
 import { push } from "../lib/rules.js";
 
@@ -9,6 +9,8 @@ export class Line {
   /** A move that still lacks its new tile. @type {(Pushed & {direction: Direction}) | null} */
   unfinished = null;
   #record;
+  /** Where the board stood before each change by hand. @type {{record: GameRecord, frame: Frame}[]} */
+  #replaced = [];
 
   /** @param {Board} start */
   constructor(start) {
@@ -22,11 +24,20 @@ export class Line {
   }
 
   get canUndo() {
-    return this.unfinished !== null || this.frame.turn > 0;
+    return this.unfinished !== null || this.frame.turn > 0 || this.#replaced.length > 0;
   }
 
   get canRedo() {
     return !this.unfinished && this.frame.turn < this.#record.end.turn;
+  }
+
+  /** Goes on from another position. That can be taken back like a move. @param {Board} board */
+  replace(board) {
+    this.unfinished = null;
+    if (String(board) === String(this.frame.board)) return;
+    this.#replaced.push({ record: this.#record, frame: this.frame });
+    this.#record = new GameRecord(board);
+    this.frame = this.#record.end;
   }
 
   /** Begins a move, and returns it. Null if the push shifts nothing. @param {Direction} direction */
@@ -47,7 +58,11 @@ export class Line {
 
   undo() {
     if (this.unfinished) this.unfinished = null;
-    else if (this.canUndo) this.frame = this.#record.at(this.frame.turn - 1);
+    else if (this.frame.turn > 0) this.frame = this.#record.at(this.frame.turn - 1);
+    else {
+      const earlier = this.#replaced.pop();
+      if (earlier) [this.#record, this.frame] = [earlier.record, earlier.frame];
+    }
   }
 
   redo() {

@@ -33,10 +33,16 @@ export function showPosition(board) {
   draw();
 }
 
+/** @param {Board} board */
+function replace(board) {
+  typing.reset();
+  line.replace(board);
+  draw();
+}
+
 function prompt() {
   const { turn, score } = line.frame;
-  if (isEditing)
-    return "Choose a cell and then its tile below. Or use the arrows, type a value, and press Space for the next cell.";
+  if (isEditing) return "Choose a cell and then its tile. Or type the tiles, with a space after each.";
   if (line.unfinished) return `Choose an empty cell for the new ${deal}. Or use the arrows, and type 2 or 4.`;
   return turn
     ? `${count(turn, "move")} and ${count(score, "point")} from where you began.`
@@ -97,11 +103,12 @@ function placeNewTile(spawn) {
   announce(describeMove(line.frame, line.frame.score));
 }
 
-/** Changes the chosen cell, and starts a new line there. @param {number} value */
+/** Changes the chosen cell. @param {number} value */
 function setTile(value) {
   const { row, col } = picker.cell;
   try {
-    showPosition(checkSum(place(line.board, { row, col, value })));
+    line.replace(checkSum(place(line.board, { row, col, value })));
+    draw();
     announce(`Row ${row + 1}, column ${col + 1}: ${value || "empty"}.`);
   } catch (error) {
     complain(explain(error));
@@ -121,7 +128,8 @@ function pressCell() {
 /** @param {string} key */
 function typeKey(key) {
   const { row, col } = picker.cell;
-  if (!isEditing) {
+  if (key.toLowerCase() === "b") readOut();
+  else if (!isEditing) {
     if (key === "2" || key === "4") placeNewTile({ row, col, value: Number(key) });
     else if (key === "Escape" || key.toLowerCase() === "u") undo();
     else return false;
@@ -133,17 +141,22 @@ function typeKey(key) {
     typing.reset();
     if (key === "Backspace" || key === "Delete") setTile(0);
     else if ([" ", ",", "Enter"].includes(key)) picker.advance();
+    else if (key.toLowerCase() === "u") undo();
     else if (key === "Escape") setMode(false);
     else return false;
   }
   return true;
 }
 
+function readOut() {
+  announce(describeCells(line.board));
+}
+
 function undo() {
   if (!line.canUndo) return;
   line.undo();
   draw();
-  announce("Move taken back.");
+  announce("Taken back.");
 }
 
 function redo() {
@@ -159,7 +172,9 @@ function setMode(editing) {
   isEditing = editing;
   typing.reset();
   draw();
-  if (editing) picker.focus();
+  if (!editing) return;
+  picker.focus();
+  byId("bench").scrollIntoView({ block: "nearest" });
 }
 
 /** @param {number} value */
@@ -186,9 +201,9 @@ function swatch(value) {
 fill(
   byId("palette"),
   ...[0, ...TILES].map(swatch),
-  button("Clear the board", () => showPosition(emptyBoard()), "small"),
+  button("Take back", undo, "small"),
+  button("Clear the board", () => replace(emptyBoard()), "small"),
 );
-const readOut = () => announce(describeCells(line.board));
 const hasKeys = () => !byId("workbench").hidden && byId("picker").hidden === true;
 listenToKeys(byId("position"), push, { KeyB: readOut, KeyE: playBest, KeyR: redo, KeyU: undo }, hasKeys);
 listenToSwipes(byId("position"), push);
@@ -198,5 +213,5 @@ onClick("undo", undo);
 onClick("redo", redo);
 onClick("play-best", playBest);
 onClick("share", share);
-onClick("fresh", () => showPosition(firstBoard(randomWords)));
+onClick("fresh", () => replace(firstBoard(randomWords)));
 for (const value of DEALS) onClick(`deal-${value}`, () => setDeal(value));

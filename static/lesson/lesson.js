@@ -35,6 +35,10 @@ export class Lesson {
       this.#attempt.start({ turn, board, played: this.#playback.record.steps[turn].direction });
       this.#bringIntoView();
     });
+    onClick("turning-point", () => {
+      this.#visit(this.#review?.turning_point ?? this.#turn);
+      byId(byId("retry").hidden ? "analyse" : "retry").focus({ preventScroll: true });
+    });
     onClick("earlier", () => this.#visit(this.#neighbours.earlier));
     onClick("later", () => this.#visit(this.#neighbours.later));
   }
@@ -42,6 +46,7 @@ export class Lesson {
   /** Shows a game, as yet with no review. @param {GameRecord} record */
   open(record) {
     this.#review = this.#view = null;
+    byId("review").hidden = true;
     byId("lesson").dataset.reviewed = "false";
     this.#playback.open(record);
   }
@@ -49,7 +54,10 @@ export class Lesson {
   /** @param {Review} review */
   teach(review) {
     this.#review = review;
-    this.#view = new ReviewView(review, (turn) => this.#visit(turn));
+    this.#view = new ReviewView(review, {
+      visit: (turn) => this.#visit(turn),
+      seek: (turn) => this.#playback.seek(turn),
+    });
     byId("review").hidden = false;
     byId("lesson").dataset.reviewed = "true";
     this.#follow();

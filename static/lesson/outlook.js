@@ -12,6 +12,7 @@ const ENDING_MOVES = 60;
 const MARK_PITCH = 9;
 
 /** @typedef {"whole" | "ending" | "score"} View */
+/** Both show a board, and `visit` also scrolls to it. @typedef {Record<"seek" | "visit", (turn: number) => void>} Guide */
 
 /** Moves rising percentages apart until no two marks overlap. @param {number[]} wanted */
 function spread(wanted) {
@@ -26,7 +27,7 @@ function spread(wanted) {
 export class Outlook {
   root = el("div", { class: "stack" });
   #review;
-  #visit;
+  #guide;
   #cursor = el("span", { class: "plot-cursor" });
   #figure = el("div");
   /** @type {Map<View, HTMLElement>} */
@@ -36,10 +37,10 @@ export class Outlook {
   #firstTurn = 0;
   #turn = 0;
 
-  /** @param {Review} review @param {(turn: number) => void} visit */
-  constructor(review, visit) {
+  /** @param {Review} review @param {Guide} guide */
+  constructor(review, guide) {
     this.#review = review;
-    this.#visit = visit;
+    this.#guide = guide;
     /** @type {[View, string][]} */
     const views = [
       ["whole", "Outlook"],
@@ -86,7 +87,7 @@ export class Outlook {
     plot.root.classList.toggle("rough", isRough);
     plot.area.addEventListener("click", (event) => {
       const { left, width } = plot.area.getBoundingClientRect();
-      this.#visit(first + Math.round((plot.width * (event.clientX - left)) / width));
+      this.#guide.seek(first + Math.round((plot.width * (event.clientX - left)) / width));
     });
     this.#plot = plot;
     this.#firstTurn = first;
@@ -109,7 +110,7 @@ export class Outlook {
       plot.area.prepend(stem);
       const element = mark(moment, index);
       element.style.left = `${places[i]}%`;
-      element.addEventListener("click", () => this.#visit(moment.turn));
+      element.addEventListener("click", () => this.#guide.visit(moment.turn));
       return element;
     });
     return el("div", { class: "lane", "aria-hidden": "true", hidden: marks.length ? null : "" }, leaders, ...marks);

@@ -67,9 +67,15 @@ export function showRemark({ frame: { turn, board }, record, playing }, review, 
   view.point(step ? best : null);
   view.point(step?.direction ?? null, "played");
   byId("retry").hidden = !step || choices < 2;
+  byId("turning-point").hidden = turn < record.end.turn || review?.turning_point == null;
   byId("analyse", HTMLAnchorElement).href = analysisPath(board);
   if (playing) return say("Playing", "", "Pause to look at a move.");
-  if (!step) return say("The last board", "", choices ? "The game stops here, with moves left." : "No move is left.");
+  if (!step)
+    return say(
+      "The last board",
+      "",
+      choices ? "The game stops here, though a move was still possible." : "No move is left.",
+    );
   const title = `Move ${number(turn + 1)}`;
   const played = sketch("Played", board, step.direction, isLuck ? step.spawn : undefined);
   const other = best && sketch(moment ? "Better" : "Engine", board, best);

@@ -1,6 +1,7 @@
 // Shows the engine's review of a whole game: its story, its plot, its moments and its accuracy.
 
 /** @import {Review} from "../lib/types.js" */
+/** @import {Guide} from "./outlook.js" */
 import { byId, el, fill } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { kindOf, mark } from "./moments.js";
@@ -10,14 +11,14 @@ export class ReviewView {
   #outlook;
   #entries;
 
-  /** @param {Review} review @param {(turn: number) => void} visit */
-  constructor(review, visit) {
+  /** @param {Review} review @param {Guide} guide */
+  constructor(review, guide) {
     const { summary, moments, turning_point, accuracy } = review;
-    this.#outlook = new Outlook(review, visit);
+    this.#outlook = new Outlook(review, guide);
     this.#entries = moments.map((moment, i) =>
       el(
         "button",
-        { type: "button", "data-turn": moment.turn, click: () => visit(moment.turn) },
+        { type: "button", "data-turn": moment.turn, click: () => guide.visit(moment.turn) },
         mark(moment, i),
         el(
           "span",
