@@ -86,7 +86,7 @@ test("a position is set up by touch or by keyboard, and an impossible one is ref
   await ada.press("Clear the board");
   await cell(ada, 2, 3).click();
   await ada.press("64");
-  for (const key of ["ArrowUp", "5", "ArrowLeft", "8", "Delete"]) await ada.page.keyboard.press(key);
+  for (const key of ["ArrowUp", "5", "Shift", "1", "ArrowLeft", "8", "Delete"]) await ada.page.keyboard.press(key);
   await ada.seesBoard(rows("0.0.512.0-0.0.64.0-0.0.0.0-0.0.0.0"));
   await expect(ada.page.locator("#ratings .best")).toBeVisible();
   await expect(ada.page.locator("[data-move=up]")).toContainText("no move");

@@ -96,7 +96,7 @@ export function listenForFiles(show) {
   });
   /** @param {Event} event @param {DataTransfer | null} data */
   const receive = (event, data) => {
-    const isTyping = event.target instanceof Element && event.target.closest("input, textarea");
+    const isTyping = event.target instanceof Element && event.target.closest("input:not([type=file]), textarea");
     const text = isTyping || event.type === "drop" ? "" : data?.getData("text/plain");
     const blob = data?.files[0] ?? (text ? new Blob([text]) : null);
     if (!blob) return;

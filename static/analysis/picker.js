@@ -30,7 +30,8 @@ export class Picker {
     root.append(...this.#buttons);
     this.choose(0);
     addEventListener("keydown", (event) => {
-      if (root.offsetParent === null || !isFreeKey(event)) return;
+      // Some layouts need Shift for each digit, so it must not end a number.
+      if (root.offsetParent === null || !isFreeKey(event) || event.key === "Shift") return;
       // Enter and Space still press any other control.
       const isElsewhere = document.activeElement?.matches("button, a") && !this.hasFocus;
       if (isElsewhere && ["Enter", " "].includes(event.key)) return;
