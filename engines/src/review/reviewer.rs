@@ -46,7 +46,7 @@ pub struct Reviewer {
     /// The turns that wait for the default search, the most urgent last.
     to_confirm: Vec<usize>,
     nodes: u64,
-    /// No search starts once `nodes` has reached this.
+    /// Once `nodes` has reached this, nothing more is confirmed but the ending of a lost game.
     budget: u64,
     /// Whether the weights give forecasts.
     has_fit: bool,
@@ -84,6 +84,11 @@ impl Reviewer {
         Ok(Self { engines, turns, budget, screened: 0, to_confirm: Vec::new(), nodes: 0, has_fit: true })
     }
 
+    /// Sets another budget of nodes than the one for the game's length.
+    pub fn with_budget(self, budget: u64) -> Self {
+        Self { budget, ..self }
+    }
+
     /// Does one piece of the work, which is about 10,000 nodes or one default search. The last piece gives the review.
     ///
     /// `pause` is called every few hundred nodes. It may yield or block, but must not search on this thread.
@@ -91,17 +96,21 @@ impl Reviewer {
         let end = self.nodes + PIECE_NODES;
         while self.nodes < end {
             if self.screened < self.turns.len() {
-                self.rate(self.screened, Some(SCREENING_DEPTH), pause);
+                self.rate(self.screened, Some(SCREENING_DEPTH), false, pause);
                 self.screened += 1;
                 if self.screened == self.turns.len() {
                     set_prospects(&mut self.turns);
                     self.turns.iter_mut().for_each(|turn| turn.doubt = turn.shortfall());
                     self.to_confirm = by_urgency(&self.turns);
                 }
+            } else if let Some(index) = next_of_ending(&self.turns) {
+                self.rate(index, None, false, pause);
             } else if self.nodes < self.budget
                 && let Some(index) = self.to_confirm.pop()
             {
-                self.rate(index, None, pause);
+                if !self.turns[index].confirmed {
+                    self.rate(index, None, 3 * self.nodes >= 2 * self.budget, pause);
+                }
             } else {
                 return Some(self.conclude(pause));
             }
@@ -119,8 +128,7 @@ impl Reviewer {
         self.turns.iter().filter(|turn| turn.is_suspect() && !turn.confirmed).count()
     }
 
-    fn rate(&mut self, index: usize, depth: Option<u8>, pause: &mut dyn FnMut()) {
-        let may_drop = depth.is_none() && 3 * self.nodes >= 2 * self.budget;
+    fn rate(&mut self, index: usize, depth: Option<u8>, may_drop: bool, pause: &mut dyn FnMut()) {
         let (engines, turn, mut pauses) = (&self.engines, &mut self.turns[index], 0);
         let drops = |pauses| may_drop && pauses > MOST_PAUSES_WHEN_SHORT;
         let outcome = engines.search(turn.board, engines.strongest(), Platform::Desktop, depth, &mut || {
@@ -151,6 +159,16 @@ impl Reviewer {
             moments: lessons.moments,
         }
     }
+}
+
+/// The next turn to confirm, whatever the budget, so that a lost game's last fall is always explained. They run back from
+/// the last board to one on which the default search still finds half of the prospects.
+fn next_of_ending(turns: &[Turn]) -> Option<usize> {
+    let half = turns.last()?.prospects / 2.0;
+    let mut ending = (collapse_start(turns)?..turns.len()).rev();
+    ending
+        .find(|&index| !turns[index].confirmed || turns[index].best.points >= half)
+        .filter(|&index| !turns[index].confirmed)
 }
 
 /// The screened turns that are worth the default search, the most urgent last.

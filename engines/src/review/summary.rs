@@ -149,11 +149,11 @@ fn turning_point(turns: &[Turn], moment: &Moment, moments: &[Moment]) -> String 
             && (index.saturating_sub(COLLAPSE_MOVES)..index).contains(&(earlier.turn as usize))
     });
     match moment.kind {
-        MomentKind::BadLuck if is_last && risk_of(*played) > 0.5 => {
+        MomentKind::BadLuck if is_last && turns[index].board.legal_moves().all(|way| risk_of(way) > 0.5) => {
             "At the last move only a lucky tile could keep the game going, and it did not come.".into()
         }
         MomentKind::BadLuck if follows_mistake => {
-            format!("Mistakes had left the board at risk, and the new tile after {name} decided the game{fell}.")
+            format!("The turning point was the new tile after {name}, soon after a mistake{fell}.")
         }
         MomentKind::BadLuck => format!("The turning point was bad luck, in the new tile after {name}{fell}."),
         _ if is_last && risk_of(*best) == 0.0 => {

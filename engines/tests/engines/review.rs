@@ -158,6 +158,38 @@ fn pieces_and_pauses_do_not_change_a_review() {
     assert!(pieces > 3 && pauses > reviewer.nodes() / 1000, "{pieces} pieces and {pauses} pauses");
 }
 
+/// The review, the nodes that it took, and the doubts that it left.
+fn review_within(game: &Played, budget: u64) -> (Review, u64, usize) {
+    let mut reviewer = Reviewer::new(Engines::built_in(), game.board(0), &game.steps).unwrap().with_budget(budget);
+    let review = std::iter::repeat_with(|| reviewer.advance(&mut || ())).flatten().next().unwrap();
+    (review, reviewer.nodes(), reviewer.unconfirmed())
+}
+
+#[test]
+fn a_budget_that_runs_out_leaves_doubts_and_invents_no_mistake() {
+    let game = Player::Corner.play(&Engines::built_in(), 0, usize::MAX);
+    let [(_, least, _), (whole, most, none)] = [0, u64::from(u32::MAX)].map(|budget| review_within(&game, budget));
+    let (short, nodes, doubts) = review_within(&game, least + (most - least) / 10);
+    assert!(least < nodes && nodes < most && doubts > 0 && none == 0, "{least} {nodes} {most} {doubts} {none}");
+    check(&Engines::built_in(), &game, &short);
+    assert!(short.mistakes.len() < whole.mistakes.len());
+    assert!(short.mistakes.iter().all(|mistake| whole.mistakes.contains(mistake)));
+}
+
+#[test]
+fn the_collapse_is_named_even_with_no_budget() {
+    for player in Player::WEAK {
+        let game = player.play(&Engines::built_in(), 0, usize::MAX);
+        let (review, ..) = review_within(&game, 0);
+        check(&Engines::built_in(), &game, &review);
+        assert!(
+            review.moments.last().is_some_and(|moment| moment.turn as usize + 40 >= game.steps.len()),
+            "{player:?}"
+        );
+        assert!(review.turning_point.is_some() && review.turning_point == turning_point(&review), "{player:?}");
+    }
+}
+
 #[test]
 fn weights_with_no_fit_give_moments_and_no_forecasts() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../ai/src/network/handheld.weights");

@@ -1,6 +1,6 @@
 //! Reads each sentence of a review's summary, and checks it against the game.
 
-use twenty48_engines::{MomentKind, Review};
+use twenty48_engines::{Moment, MomentKind, Review};
 
 use crate::{
     grid::{CORNERS, Grid, blanks, number as n, states},
@@ -113,13 +113,19 @@ const CLAIMS: &[Claim] = &[
         (1..18).filter(|exponent| s.last().0.contains(&(1 << exponent))).count() == n(b[0]) as usize
     }),
     ("At the last move only a lucky tile could keep the game going, and it did not come.", |s, _| {
-        (0.01..0.5).contains(&s.grids[s.moves - 1].push(s.game.steps[s.moves - 1].0).0.survival(1))
+        let survival = |direction| s.grids[s.moves - 1].push(direction).0.survival(1);
+        survival(s.game.steps[s.moves - 1].0) > 0.0
+            && s.game.board(s.moves - 1).legal_moves().all(|direction| survival(direction) < 0.5)
     }),
     ("Even at the last move, moving {} would have kept the game going{}.", |s, b| {
         s.grids[s.moves - 1].push(b[0].parse().unwrap()).0.survival(1) == 1.0 && s.has_chances(b[1])
     }),
-    ("Mistakes had left the board at risk, and the new tile after move {} decided the game{}.", |s, b| {
-        s.turns_at(b[0], true) && s.has_chances(b[1])
+    ("The turning point was the new tile after move {}, soon after a mistake{}.", |s, b| {
+        let just_before = |moment: &&Moment| (2..=41).contains(&n(b[0]).saturating_sub(moment.turn));
+        let mut earlier = s.review.moments.iter().filter(just_before);
+        s.turns_at(b[0], true)
+            && s.has_chances(b[1])
+            && earlier.any(|moment| matches!(moment.kind, MomentKind::Mistake | MomentKind::Blunder))
     }),
     ("The turning point was bad luck, in the new tile after move {}.", |s, b| {
         let (number, chances) = b[0].split_at(b[0].find(':').unwrap_or(b[0].len()));
