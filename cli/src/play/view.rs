@@ -7,7 +7,7 @@ use ratatui::{
     layout::{Constraint, Layout, Rect, Size},
     style::{Style, Stylize},
     text::{Line, Span, Text},
-    widgets::{Block, Clear, Paragraph, Row, Table, Wrap},
+    widgets::{Block, Clear, Paragraph, Row, Table, Widget, Wrap},
 };
 use twenty48_client::protocol::{Analysis, Direction, Mode};
 
@@ -179,13 +179,6 @@ fn titled(frame: &mut Frame, area: Rect, title: &str, palette: Palette) -> Rect 
 }
 
 fn draw_footer(frame: &mut Frame, area: Rect, session: &Session, palette: Palette) {
-    let hint = session.hint.as_ref().and_then(advice::sentences);
-    let (notice, colour) = match &session.notice {
-        Some(Notice::Plain(text)) => (text.as_str(), TEXT),
-        Some(Notice::Cheer(text)) => (text.as_str(), GOLD),
-        Some(Notice::Trouble(text)) => (text.as_str(), DANGER),
-        None => (hint.as_deref().unwrap_or_default(), GOLD),
-    };
     let keys = [("←↑↓→", "move"), ("?", "hint"), ("u", "undo"), ("n", "new"), ("p", "pair"), ("q", "quit")];
     let keys = keys.into_iter().filter(|&(key, _)| key != "u" || session.game().mode == Mode::Practice).flat_map(
         |(key, does)| {
@@ -195,10 +188,35 @@ fn draw_footer(frame: &mut Frame, area: Rect, session: &Session, palette: Palett
             ]
         },
     );
+    let keys: Line = keys.collect();
+    let rows_left = area.height.saturating_sub(rows_of(keys.clone(), area));
+    let hint = session.hint.as_ref().and_then(advice::sentences).unwrap_or_default();
+    let (notice, colour) = match &session.notice {
+        Some(Notice::Plain(text)) => (text.as_str(), TEXT),
+        Some(Notice::Cheer(text)) => (text.as_str(), GOLD),
+        Some(Notice::Trouble(text)) => (text.as_str(), DANGER),
+        None => (first_sentences(&hint, Rect { height: rows_left, ..area }), GOLD),
+    };
     // A narrow window has no room for a blank line above the notice.
-    let mut lines = vec![Line::default(); usize::from(area.width > 70)];
-    lines.extend([Line::styled(notice, palette.text(colour)), keys.collect()]);
+    let mut lines = vec![Line::default(); usize::from(area.width > 70 && rows_of(notice.into(), area) < rows_left)];
+    lines.extend([Line::styled(notice, palette.text(colour)), keys]);
     frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: true }), area);
+}
+
+/// As many whole sentences from the start of a text as fit in an area, and at least one.
+fn first_sentences(text: &str, area: Rect) -> &str {
+    match text.rfind(". ") {
+        Some(stop) if rows_of(text.into(), area) > area.height => first_sentences(&text[..=stop], area),
+        _ => text,
+    }
+}
+
+/// The rows that a line takes when it is wrapped in an area, up to one more than the area has.
+fn rows_of(line: Line, area: Rect) -> u16 {
+    let mut trial = Buffer::empty(Rect::new(0, 0, area.width, area.height + 1));
+    Paragraph::new(line).wrap(Wrap { trim: true }).render(trial.area, &mut trial);
+    let last = trial.content.iter().rposition(|cell| cell.symbol() != " ");
+    last.map_or(0, |index| trial.pos_of(index).1 + 1)
 }
 
 fn arrow(direction: Direction) -> &'static str {
@@ -207,5 +225,19 @@ fn arrow(direction: Direction) -> &'static str {
         Direction::Right => "→ right",
         Direction::Down => "↓ down",
         Direction::Left => "← left",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hint_loses_its_last_sentences_where_they_would_hide_the_keys() {
+        let hint = "Push left. Pushing up is about as good. The engine's chance of 2048 is 93% after pushing left.";
+        let shown = |width, height| first_sentences(hint, Rect::new(3, 12, width, height));
+        assert_eq!(shown(72, 3), hint);
+        assert_eq!(shown(33, 2), "Push left. Pushing up is about as good.");
+        assert_eq!([shown(33, 1), shown(33, 0)], ["Push left."; 2]);
     }
 }
