@@ -48,6 +48,15 @@ test("a hint names its direction and rates each move, and goes when the board ch
   await expect(ada.text("worths")).toBeEmpty();
 });
 
+test("a hint never calls a move as good if a review could fault it", () => {
+  const best = { direction: "left", value: 200_000, chance: 0.9999, points: 500_000 };
+  const verdict = (changes) => rate([best], { ...best, direction: "up", value: 199_000, ...changes });
+  expect(verdict({})).toBe("as good");
+  for (const loss of [{ value: 180_000 }, { chance: 0.995 }, { points: 498_000 }]) {
+    expect(verdict(loss)).toBe("a bit worse");
+  }
+});
+
 test("a hint has a figure only where the chances differ, and none rounds to a certainty", () => {
   const said = (...forecasts) => {
     const moves = forecasts.map(([chance, points], i) => {

@@ -3,8 +3,10 @@
 /** @import {Analysis, RatedMove} from "./types.js" */
 import { capital } from "./format.js";
 
-/** Below this cost, two moves count as equally good. */
-const EQUAL_COST = 0.02;
+/** Below this cost, two moves count as equally good. From it on, a review may call a move an inaccuracy. */
+const EQUAL_COST = 0.003;
+/** The engine recovers from most errors, so forecasts alone would pass them. As in a review, lost value counts a little. */
+const VALUE_WEIGHT = 0.04;
 const TELLING_CHANCE = 0.05;
 
 /** A chance as a percentage. It never rounds to a certainty. @param {number} chance */
@@ -15,12 +17,14 @@ export function percent(chance) {
 }
 
 /**
- * What `worse` gives away: the drop in chance or the share of the points, whichever is more. Null with no forecasts.
+ * What `worse` gives away: the most of its losses in chance, in points and in value. Null with no forecasts.
  * @type {(better: RatedMove, worse: RatedMove) => number | null}
  */
 function cost(better, worse) {
   if (better.chance == null || worse.chance == null) return null;
-  return Math.max(better.chance - worse.chance, better.points ? 1 - (worse.points ?? 0) / better.points : 0);
+  const points = better.points ? 1 - (worse.points ?? 0) / better.points : 0;
+  const value = Math.min(1, (better.value - worse.value) / Math.max(1, better.value));
+  return Math.max(better.chance - worse.chance, points, VALUE_WEIGHT * value);
 }
 
 /** @type {(better: RatedMove, worse: RatedMove) => boolean} */

@@ -2,8 +2,10 @@
 
 use twenty48_client::protocol::{Analysis, RatedMove};
 
-/// A move that costs less than this is as good as the best.
-const SLIGHT_COST: f64 = 0.02;
+/// A move that costs less than this is as good as the best. From it on, a review may call a move an inaccuracy.
+const SLIGHT_COST: f64 = 0.003;
+/// The engine recovers from most errors, so forecasts alone would pass them. As in a review, lost value counts a little.
+const VALUE_WEIGHT: f64 = 0.04;
 /// Chances are given only if the choice changes them by this much.
 const TELLING_GAP: f64 = 0.05;
 
@@ -49,11 +51,12 @@ fn is_as_good(best: &RatedMove, other: &RatedMove) -> bool {
     cost(best, other).map_or(other.value == best.value, |cost| cost < SLIGHT_COST)
 }
 
-/// From 0 to 1: the chance that a move gives away, or its share of the points if that is more. It needs forecasts.
+/// From 0 to 1: the most of a move's losses in chance, in points and in value. It needs forecasts.
 fn cost(best: &RatedMove, other: &RatedMove) -> Option<f64> {
     let (most, points) = (best.points?, other.points?);
     let share = if most > 0.0 { 1.0 - points / most } else { 0.0 };
-    Some(share.max(best.chance? - other.chance?))
+    let value = ((best.value - other.value) / best.value.max(1.0)).min(1.0);
+    Some(share.max(best.chance? - other.chance?).max(VALUE_WEIGHT * value))
 }
 
 /// Rounding never makes a chance look certain or impossible.
@@ -90,14 +93,21 @@ mod tests {
     fn close_moves_get_no_figure() {
         assert_eq!(advice(json!([[9, 0.5, 100]])), "Push left. It is the only move. (best)");
         assert_eq!(
-            advice(json!([[9, 1, 1000], [8, 1, 999], [7, 0.99, 990], [6, 0.99, 985]])),
+            advice(json!([[99, 1, 1000], [98, 1, 999], [97, 0.999, 999], [96, 0.999, 998]])),
             "Push left. The other moves are about as good. (best, as good, as good, as good)"
         );
         assert_eq!(
-            advice(json!([[9, 1, 1000], [8, 1, 999], [7, 0.99, 990], [6, 0.98, 800]])),
+            advice(json!([[99, 1, 1000], [98, 1, 999], [97, 0.999, 998], [96, 0.98, 800]])),
             "Push left. Pushing up or down is about as good. (best, as good, as good, worse)"
         );
         assert_eq!(advice(json!([[0, 0, 0], [0, 0, 0]])), "Push left. Pushing up is about as good. (best, as good)");
+    }
+
+    #[test]
+    fn a_move_that_a_review_could_fault_is_never_as_good() {
+        for other in [json!([90, 1, 1000]), json!([99, 0.995, 1000]), json!([99, 1, 995])] {
+            assert_eq!(advice(json!([[100, 1, 1000], other])), "Push left. (best, a bit worse)");
+        }
     }
 
     #[test]
