@@ -72,6 +72,11 @@ pub fn explain_new_tile(before: Board, played: Direction, spawn: Spawn) -> Optio
     })
 }
 
+/// The sentence for a new tile that outweighed the mistake before it.
+pub(super) fn worse_than_the_move(spawn: Spawn) -> String {
+    format!("{} then did more harm than the move.", name(spawn))
+}
+
 fn name(spawn: Spawn) -> String {
     format!("The new {} in {}", spawn.tile, place(spawn.cell))
 }

@@ -2,7 +2,7 @@
 
 use super::{
     choice::{Choice, Theme},
-    luck::BadTile,
+    luck::{BadTile, worse_than_the_move},
     report::{Moment, MomentKind},
     turn::{Turn, collapse_start},
 };
@@ -101,7 +101,7 @@ fn examine(
     pause: &mut dyn FnMut(),
 ) -> Option<Candidate> {
     let (turn, next) = (&turns[index], &turns[index + 1]);
-    let ((played, _), best) = (turn.step?, turn.preferred.filter(|_| turn.confirmed)?);
+    let ((played, spawn), best) = (turn.step?, turn.preferred.filter(|_| turn.confirmed)?);
     let moment = |kind, reason, before: f32, after: f32| Moment {
         turn: index as u32,
         kind,
@@ -134,6 +134,10 @@ fn examine(
         _ => return None,
     };
     let (theme, reason) = Choice::new(turn.board, played, best)?.explain();
+    let (reason, cost) = match cost >= MISTAKE && turn.tile_outweighs_choice(next) {
+        true => (format!("{reason} {}", worse_than_the_move(spawn)), fall),
+        false => (reason, cost),
+    };
     Some(Candidate { moment: moment(kind, reason, turn.best.chance, turn.played.chance), theme: Some(theme), cost })
 }
 

@@ -65,7 +65,7 @@ pub struct Moment {
     pub played: Direction,
     /// What the engine would have chosen. For bad luck it may be the same.
     pub best: Direction,
-    /// One or two sentences that are true of the board.
+    /// Up to three sentences that are true of the board.
     pub reason: String,
     /// The next tile to aim for.
     pub target: Tile,

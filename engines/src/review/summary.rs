@@ -162,6 +162,11 @@ fn turning_point(turns: &[Turn], moment: &Moment, moments: &[Moment]) -> String 
             });
             format!("Even at the last move, moving {best} would have kept the game going{hope}.")
         }
+        MomentKind::Blunder | MomentKind::Mistake if turns[index].tile_outweighs_choice(&turns[index + 1]) => {
+            format!(
+                "The turning point was {name}: moving {played} was a mistake, and a worse blow came with the new tile."
+            )
+        }
         _ => format!("The turning point was {name}, where moving {best} was better than moving {played}{fell}."),
     }
 }

@@ -16,6 +16,9 @@ const TIE: f32 = 1e-5;
 /// at least this much of the share of value that it gives up, which alone never makes it more than an inaccuracy.
 const VALUE_WEIGHT: f32 = 0.04;
 
+/// A new tile that costs this much is named even on a turn whose choice gets the blame.
+const GRAVE_TILE: f32 = 0.2;
+
 /// What lies ahead if the engine takes over. The default is the outlook of a board with no move.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Outlook {
@@ -113,6 +116,11 @@ impl Turn {
     pub fn fall_after_move(&self, next: &Self) -> f32 {
         let points = self.score as f32 + self.played.points - next.expected_score();
         (points / self.prospects).max(self.played.chance - self.chance_on(next))
+    }
+
+    /// Whether the new tile cost much, and more than the choice before it.
+    pub fn tile_outweighs_choice(&self, next: &Self) -> bool {
+        next.confirmed && self.fall_after_move(next) > self.choice_cost().max(GRAVE_TILE)
     }
 
     /// How far the prospects fell between this board and the `next`, by choice and luck together.

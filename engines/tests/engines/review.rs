@@ -11,6 +11,11 @@ fn review(game: &Played) -> Review {
     Engines::built_in().review(game.board(0), &game.steps, &mut || ()).unwrap()
 }
 
+/// What a mistake's reason ends with if this tile then cost more.
+fn worse_tile(Spawn { cell, tile }: Spawn) -> String {
+    format!(" The new {tile} in row {}, column {} then did more harm than the move.", cell.row() + 1, cell.col() + 1)
+}
+
 /// Checks all that a review promises of any game.
 #[track_caller]
 fn check(engines: &Engines, game: &Played, review: &Review) {
@@ -43,7 +48,8 @@ fn check(engines: &Engines, game: &Played, review: &Review) {
         assert!(moment.chance_after <= moment.chance_before);
         if moment.kind != MomentKind::BadLuck {
             assert!(review.mistakes.iter().any(|mistake| mistake.turn == moment.turn));
-            check_choice(board, played, moment.best, &moment.reason);
+            let tile = worse_tile(spawn);
+            check_choice(board, played, moment.best, moment.reason.strip_suffix(&tile).unwrap_or(&moment.reason));
         } else if !moment.reason.contains("by the engine's rating") {
             check_new_tile(board, played, spawn, moment.reason.split(" The chance of a better").next().unwrap());
         }
@@ -138,6 +144,29 @@ fn a_needless_risk_is_blamed_on_the_choice_and_a_forced_one_on_luck() {
     let [moment] = &forced.moments[..] else { panic!("{forced:?}") };
     assert_eq!((moment.kind, forced.turning_point, forced.accuracy), (MomentKind::BadLuck, Some(0), 100.0));
     assert!(moment.reason.ends_with("left no move. The chance of a 2, which would have kept the game going, was 90%."));
+}
+
+#[test]
+fn a_mistake_does_not_hide_a_worse_tile_after_it() {
+    let engines = Engines::built_in();
+    let mut named = 0;
+    for game in (0..100).map(|number| Player::Corner.play(&engines, number, usize::MAX)) {
+        for turn in game.steps.len() - 15..game.steps.len() {
+            let (board, played) = (game.board(turn), game.steps[turn].0);
+            let spawn =
+                Spawn { cell: board.push(played).unwrap().board.empty_cells().next().unwrap(), tile: Tile::FOUR };
+            let Review { moments, curve, .. } = engines.review(board, &[(played, spawn)], &mut || ()).unwrap();
+            let Some(moment) = moments.first().filter(|moment| moment.kind == MomentKind::Mistake) else { continue };
+            let (fall, says_so) =
+                (moment.chance_after.unwrap() - curve[1].chance.unwrap(), moment.reason.ends_with(&worse_tile(spawn)));
+            assert!(if says_so { fall > 0.0 } else { fall <= 0.2 }, "{moment:?} {curve:?}");
+            named += usize::from(says_so);
+        }
+        if named > 0 {
+            return;
+        }
+    }
+    panic!("no mistake was followed by a worse tile");
 }
 
 #[test]

@@ -138,6 +138,10 @@ const CLAIMS: &[Claim] = &[
             && [mistake.best.name(), mistake.played.name()] == [b[1], played]
             && s.has_chances(chances)
     }),
+    ("The turning point was move {}: moving {} was a mistake, and a worse blow came with the new tile.", |s, b| {
+        let moment = s.review.moments.iter().find(|moment| moment.turn + 1 == n(b[0])).unwrap();
+        s.turns_at(b[0], false) && moment.played.name() == b[1] && moment.reason.ends_with("more harm than the move.")
+    }),
     ("Near the end, the heaviest blow was {} move {}.", |s, b| {
         let moment = s.review.moments.iter().find(|moment| moment.turn + 1 == n(b[1])).unwrap();
         moment.turn as usize + 40 >= s.moves && (moment.kind == MomentKind::BadLuck) == (b[0] == "the new tile after")
