@@ -1,6 +1,7 @@
 //! Reads the games of the site 2048verse. docs/rules.md describes the format.
 
 use encoding_rs::WINDOWS_1252;
+use icu_normalizer::ComposingNormalizer;
 use twenty48_core::{Board, Cell, Direction, Spawn, Tile};
 
 const STARTING_TILES: usize = 2;
@@ -107,7 +108,8 @@ fn play(entries: &str) -> Result<Game, VerseError> {
     if entries.contains(char::REPLACEMENT_CHARACTER) {
         return Err(VerseError::Replaced);
     }
-    let characters: Vec<char> = entries.chars().collect();
+    // Some programs split an accented letter into the letter and its accent.
+    let characters: Vec<char> = ComposingNormalizer::new_nfc().normalize(entries).chars().collect();
     let mut game = Game { start: Board::EMPTY, steps: Vec::new(), last: Board::EMPTY, score: 0 };
     for (index, characters) in characters.chunks(DIGITS_AN_ENTRY).enumerate() {
         let entry = Entry(index);

@@ -52,6 +52,7 @@ fn saved(text: &str) -> Vec<Vec<u8>> {
         text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         marked.into(),
+        icu_normalizer::DecomposingNormalizer::new_nfd().normalize(text).as_bytes().into(),
     ]
 }
 
