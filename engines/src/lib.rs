@@ -7,6 +7,7 @@
 
 #![warn(missing_docs)]
 
+pub mod baseline;
 mod engines;
 pub mod features;
 mod forecast;

@@ -2,7 +2,8 @@
 //!
 //! The numbers are little-endian. After the header and the tuples come the rows of 16 weights. A row has a bit for each
 //! weight that training has updated, then three `f32` for each of those: the weight, the sum of its errors, and the sum
-//! of their absolute values. The file ends with a CRC-32 of everything before it.
+//! of their absolute values. The file ends with a CRC-32 of everything before it. Version 2 is the checkpoint of a network
+//! with a baseline, whose rows follow the tuples'.
 
 use std::io::{self, Read, Write};
 
@@ -18,7 +19,8 @@ use crate::{
 };
 
 const MAGIC: [u8; 8] = *b"2048CKPT";
-const VERSION: u16 = 1;
+const WITHOUT_BASELINE: u16 = 1;
+const WITH_BASELINE: u16 = 2;
 const ENTRY_BYTES: usize = 12;
 
 /// Why training cannot carry on from a file.
@@ -31,7 +33,7 @@ pub enum CheckpointError {
     #[error("it is a weights file, which holds too little to train on from, and not a checkpoint")]
     Weights,
     /// It has this format version, which this program cannot read.
-    #[error("it is a checkpoint of version {0}, and this program reads version {VERSION}")]
+    #[error("it is a checkpoint of version {0}, and this program reads versions up to {WITH_BASELINE}")]
     Version(u16),
     /// It is damaged, in the way that the text says.
     #[error("it is damaged: {0}")]
@@ -52,12 +54,12 @@ impl Trainer {
     pub fn save(&self, mut file: impl Write) -> io::Result<()> {
         let mut checksum = crc32fast::Hasher::new();
         let mut bytes = MAGIC.to_vec();
-        bytes.extend(VERSION.to_le_bytes());
+        bytes.extend(if self.design.baseline { WITH_BASELINE } else { WITHOUT_BASELINE }.to_le_bytes());
         bytes.extend([self.design.tuples.len() as u8, self.design.largest_tile.exponent()]);
         bytes.extend(self.design.optimism.to_le_bytes());
         bytes.extend(self.moves.to_le_bytes());
         bytes.extend(self.design.tuples.iter().flat_map(|tuple| tuple.to_bytes()));
-        for Row { weights, errors } in self.model.rows(0..self.model.layout.weights()) {
+        for Row { weights, errors } in self.model.all_rows() {
             let met = errors.iter().rfold(0, |met, [_, size]| met << 1 | u16::from(size.get() != 0.0));
             bytes.extend(met.to_le_bytes());
             for at in places(met) {
@@ -77,7 +79,7 @@ impl Trainer {
         let mut file = Summed { file, checksum: crc32fast::Hasher::new() };
         let trainer = Self::from_header(&mut file)?;
         let (model, mut entries) = (&trainer.model, [0; ROW_LEN * ENTRY_BYTES]);
-        for Row { weights, errors } in model.rows(0..model.layout.weights()) {
+        for Row { weights, errors } in model.all_rows() {
             let met = u16::from_le_bytes(file.next()?);
             let entries = &mut entries[..met.count_ones() as usize * ENTRY_BYTES];
             file.fill(entries)?;
@@ -98,15 +100,16 @@ impl Trainer {
             Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => return Err(error.into()),
             _ => return Err(CheckpointError::Foreign),
         }
-        let version = u16::from_le_bytes(file.next()?);
-        if version != VERSION {
-            return Err(CheckpointError::Version(version));
-        }
+        let baseline = match u16::from_le_bytes(file.next()?) {
+            WITHOUT_BASELINE => false,
+            WITH_BASELINE => true,
+            other => return Err(CheckpointError::Version(other)),
+        };
         let [count, largest_exponent] = file.next()?;
         let (optimism, moves) = (u32::from_le_bytes(file.next()?), u64::from_le_bytes(file.next()?));
         let tuples = (0..count).map(|_| Tuple::from_bytes(&file.next()?).ok_or(INVALID)).collect::<Result<_, _>>()?;
         let largest_tile = Tile::from_exponent(largest_exponent).ok_or(INVALID)?;
-        match Self::new(Design { tuples, optimism, largest_tile }) {
+        match Self::new(Design { tuples, optimism, largest_tile, baseline }) {
             Ok(mut trainer) => {
                 trainer.moves = moves;
                 Ok(trainer)

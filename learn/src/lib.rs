@@ -8,11 +8,13 @@
 
 mod bench;
 mod checkpoint;
+mod drills;
 mod model;
 mod pack;
 mod player;
 mod shared;
 mod tally;
+mod tiles;
 mod trainer;
 
 pub use bench::{Bench, BenchReport, Spread};

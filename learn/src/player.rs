@@ -5,40 +5,52 @@
 
 use std::array;
 
-use rand::{Rng, SeedableRng, rngs::SmallRng};
+use rand::{SeedableRng, rngs::SmallRng};
 use twenty48_ai::{Packed, PackedPush};
-use twenty48_engines::features::{BoardIndices, Finder, Kernel};
+use twenty48_engines::features::{Finder, Kernel};
 
-use crate::{model::Model, tally::Tally};
+use crate::{
+    drills::{Drills, stage_of},
+    model::{Found, Model},
+    tally::Tally,
+    tiles::{new_board, with_new_tile},
+};
 
 const GAMES_AT_ONCE: usize = 16;
 /// While one game moves, weights are prefetched for the game this many places after it.
 const GAMES_AHEAD: usize = 2;
 /// While one board is learned from, weights are prefetched for the board this many steps after it.
 const BOARDS_AHEAD: usize = 4;
-/// The share of a board's target that comes from later targets and not from the next board's value.
-const LAMBDA: f32 = 0.5;
+/// With drills, this many of a thread's games are still whole ones, which give the learning curve.
+const WHOLE_GAMES: usize = 2;
 
 /// How a player learns.
 #[derive(Clone, Copy)]
 pub(crate) struct Lesson {
     pub rate: f32,
+    pub lambda: f32,
     pub restarts: u32,
+    pub drills: bool,
     pub largest_exponent: u8,
 }
 
-/// The moves from a new board, or from a restart, until no move is left.
+/// The moves from a new board, a restart or the start of a drill, until no move is left or the drill is over.
 #[derive(Default)]
 struct Run {
     moves: Vec<PackedPush>,
     /// How many runs of its game came before it.
     restarts: u32,
+    /// How many moves it may have, if it is a drill.
+    limit: Option<usize>,
+    /// The stage that it is in, if the drills are to learn from it.
+    stage: Option<usize>,
 }
 
 pub(crate) struct Player {
     random: SmallRng,
     boards: [Packed; GAMES_AT_ONCE],
     runs: [Run; GAMES_AT_ONCE],
+    drills: Drills,
 }
 
 /// Plays until it has learned from at least `moves` moves.
@@ -56,14 +68,14 @@ impl Kernel for Play<'_> {
     fn run(self, finder: impl Finder) -> Tally {
         let Self { player, model, lesson, moves } = self;
         let mut tally = Tally::default();
-        let mut found = [[BoardIndices::default(); 4]; GAMES_AHEAD + 2];
+        let mut found = [[Found::default(); 4]; GAMES_AHEAD + 2];
         while tally.moves < moves {
             let mut ended = player.move_all(finder, model, &mut found);
             while ended != 0 {
                 let game = ended.trailing_zeros() as usize;
                 ended &= ended - 1;
                 if lesson.rate > 0.0 {
-                    learn_backward(finder, model, &player.runs[game].moves, lesson.rate);
+                    learn_backward(finder, model, &player.runs[game], lesson);
                 }
                 player.start_next(game, lesson, &mut tally);
             }
@@ -75,23 +87,24 @@ impl Kernel for Play<'_> {
 impl Player {
     pub fn new(seed: u64) -> Self {
         let mut random = SmallRng::seed_from_u64(seed);
-        Self { boards: array::from_fn(|_| new_board(&mut random)), random, runs: Default::default() }
+        let boards = array::from_fn(|_| new_board(&mut random));
+        Self { boards, random, runs: Default::default(), drills: Drills::new() }
     }
 
-    /// Makes the best move of each game. Returns a bit for each game that had none.
+    /// Makes the best move of each game. Returns a bit for each run that has ended.
     #[inline(always)]
     fn move_all(
         &mut self,
         finder: impl Finder,
         model: &Model,
-        found: &mut [[BoardIndices; 4]; GAMES_AHEAD + 2],
+        found: &mut [[Found; 4]; GAMES_AHEAD + 2],
     ) -> u32 {
         // With the arrays in this shape, the compiler vectorises the pushes across games.
         let (mut pushed, mut gained) = ([[Packed(0); GAMES_AT_ONCE]; 4], [[0; GAMES_AT_ONCE]; 4]);
         let mut legal = [0_u32; GAMES_AT_ONCE];
         for (game, board) in self.boards.into_iter().enumerate() {
             for (direction, push) in board.pushes().iter().enumerate() {
-                (pushed[direction][game], gained[direction][game]) = (push.board, push.gained);
+                (pushed[direction][game], gained[direction][game]) = (model.known(push.board), push.gained);
                 legal[game] |= u32::from(push.board != board) << direction;
             }
         }
@@ -109,47 +122,81 @@ impl Player {
                 best = std::hint::select_unpredictable(value > best_value, direction, best);
                 best_value = best_value.max(value);
             }
-            if legal[game] == 0 {
-                ended |= 1 << game;
-            } else {
-                self.runs[game].moves.push(PackedPush { board: pushed[best][game], gained: gained[best][game] });
-                self.boards[game] = with_new_tile(pushed[best][game], &mut self.random);
-            }
+            let push = PackedPush { board: pushed[best][game], gained: gained[best][game] };
+            ended |= u32::from(legal[game] == 0 || self.make_move(game, push)) << game;
         }
         ended
     }
 
-    /// Counts a run that has ended. The next starts from its middle, so that late boards get enough training.
+    /// Returns whether the move was the last of a drill.
+    #[inline(always)]
+    fn make_move(&mut self, game: usize, push: PackedPush) -> bool {
+        let (run, board) = (&mut self.runs[game], with_new_tile(push.board, &mut self.random));
+        run.moves.push(push);
+        self.boards[game] = board;
+        if let Some(stage) = run.stage.filter(|&stage| stage != stage_of(board)) {
+            self.drills.passed(stage, board, &mut self.random);
+            run.stage = Some(stage_of(board));
+        }
+        run.is_cut_short()
+    }
+
+    /// Counts a run that has ended, and starts the next. A restart is from the middle of the run, so that late boards
+    /// get enough training.
     fn start_next(&mut self, game: usize, lesson: Lesson, tally: &mut Tally) {
-        let run = &mut self.runs[game];
+        let (run, random) = (&mut self.runs[game], &mut self.random);
         tally.moves += run.moves.len() as u64;
-        if run.restarts == 0 {
-            tally.add_game(run.moves.iter().map(|push| u64::from(push.gained)).sum(), largest(self.boards[game]));
+        if run.restarts == 0 && run.limit.is_none() {
+            // A network with a baseline has turned any 32768 into a 16384, so only its points show that it was made.
+            let made_32768 = run.moves.iter().any(|push| push.gained >> Packed::MAX_EXPONENT != 0);
+            let largest = if made_32768 { Packed::MAX_EXPONENT } else { largest(self.boards[game]) };
+            tally.add_game(run.moves.iter().map(|push| u64::from(push.gained)).sum(), largest);
+        }
+        if let Some(stage) = run.stage.filter(|_| !run.is_cut_short()) {
+            self.drills.lost(stage);
         }
         // A search halves the tiles of any larger board, so those need no training.
         let useful = run.moves.partition_point(|push| largest(push.board) <= lesson.largest_exponent);
-        (self.boards[game], run.restarts) = if run.restarts < lesson.restarts && useful > 0 {
-            (with_new_tile(run.moves[useful / 2].board, &mut self.random), run.restarts + 1)
+        let (board, restarts, limit, careless) = if lesson.drills && game >= WHOLE_GAMES {
+            let drill = self.drills.next(2 << lesson.largest_exponent, random);
+            (drill.board, 0, Some(drill.moves), drill.careless)
+        } else if run.restarts < lesson.restarts && useful > 0 {
+            (with_new_tile(run.moves[useful / 2].board, random), run.restarts + 1, None, false)
         } else {
-            (new_board(&mut self.random), 0)
+            (new_board(random), 0, None, false)
         };
+        self.boards[game] = board;
+        (run.restarts, run.limit, run.stage) = (restarts, limit, (lesson.drills && !careless).then(|| stage_of(board)));
         run.moves.clear();
+    }
+}
+
+impl Run {
+    /// Whether it is a drill that has had all its moves, and so was not lost.
+    #[inline(always)]
+    fn is_cut_short(&self) -> bool {
+        self.limit == Some(self.moves.len())
     }
 }
 
 /// Moves the value of each board of a run toward its λ-return, last board first.
 #[inline(always)]
-fn learn_backward(finder: impl Finder, model: &Model, moves: &[PackedPush], rate: f32) {
-    let mut found = [BoardIndices::default(); 2 * BOARDS_AHEAD];
+fn learn_backward(finder: impl Finder, model: &Model, run: &Run, lesson: Lesson) {
+    let mut found = [Found::default(); 2 * BOARDS_AHEAD];
+    let (mut moves, mut target) = (&run.moves[..], 0.0);
+    if let Some((last, before)) = moves.split_last().filter(|_| run.is_cut_short()) {
+        // The network's own value stands in for the rest of the game.
+        model.prepare_value(finder, last.board, &mut found[0]);
+        (moves, target) = (before, last.gained as f32 + model.value(&found[0]));
+    }
     let from_end = |count: usize| moves[moves.len() - 1 - count];
-    let mut target = 0.0;
     for ahead in 0..moves.len() + BOARDS_AHEAD {
         if ahead < moves.len() {
             model.prepare_learning(finder, from_end(ahead).board, &mut found[ahead % (2 * BOARDS_AHEAD)]);
         }
         let Some(count) = ahead.checked_sub(BOARDS_AHEAD) else { continue };
-        let value = model.learn(&found[count % found.len()], target, rate);
-        target = from_end(count).gained as f32 + LAMBDA * target + (1.0 - LAMBDA) * value;
+        let value = model.learn(&found[count % found.len()], target, lesson.rate);
+        target = from_end(count).gained as f32 + lesson.lambda * target + (1.0 - lesson.lambda) * value;
     }
 }
 
@@ -164,43 +211,4 @@ fn bits(mut set: u32) -> impl Iterator<Item = usize> {
 
 fn largest(board: Packed) -> u8 {
     board.exponents().into_iter().max().unwrap_or(0)
-}
-
-fn new_board(random: &mut SmallRng) -> Packed {
-    with_new_tile(with_new_tile(Packed(0), random), random)
-}
-
-/// Adds a tile with the chances that the rules give. A real game's ChaCha20 stream would take longer than the move.
-#[inline(always)]
-fn with_new_tile(board: Packed, random: &mut SmallRng) -> Packed {
-    const CELLS: u64 = 0x1111_1111_1111_1111;
-    let (word, empty) = (random.next_u64(), board.empty_cells());
-    let chosen = ((word >> 32) * u64::from(board.empty_count())) >> 32;
-    // Each digit of the product counts the empty cells before its own, so one empty cell's digit equals `chosen`.
-    let before = (empty << 4).wrapping_mul(CELLS);
-    let two = Packed(before ^ (chosen * CELLS)).empty_cells() & empty;
-    Packed(board.0 | two << u32::from((word as u32) < u32::MAX / 10))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn new_tiles_fall_evenly_on_empty_cells_and_one_in_ten_is_a_four() {
-        let mut random = SmallRng::seed_from_u64(1);
-        for board in [Packed(0), Packed(0x0123_f00e_1111_2220), Packed(0x0fff_ffff_ffff_ffff)] {
-            let (mut cells, mut fours) = ([0_u32; 16], 0_u32);
-            for _ in 0..10_000 * board.empty_count() {
-                let tile = with_new_tile(board, &mut random).0 ^ board.0;
-                assert!(tile.is_power_of_two() && tile.trailing_zeros() % 4 < 2, "{tile:x}");
-                cells[tile.trailing_zeros() as usize / 4] += 1;
-                fours += tile.trailing_zeros() % 4;
-            }
-            for (count, exponent) in cells.into_iter().zip(board.exponents()) {
-                assert!(if exponent == 0 { count.abs_diff(10_000) < 400 } else { count == 0 }, "{cells:?}");
-            }
-            assert!((fours / board.empty_count()).abs_diff(1_000) < 120, "{fours}");
-        }
-    }
 }

@@ -35,6 +35,8 @@ pub struct Design {
     pub optimism: u32,
     /// The largest tile that the network judges. On a board with a larger one, a search first halves the big tiles.
     pub largest_tile: Tile,
+    /// Whether it has a [baseline](twenty48_engines::baseline), which the handheld cannot read.
+    pub baseline: bool,
 }
 
 /// The settings that may change from one call of [`Trainer::train`] to the next.
@@ -42,6 +44,10 @@ pub struct Design {
 pub struct Method {
     /// The learning rate, from 0 to 1: the largest share of a board's error that one step corrects. At 0 it only plays.
     pub rate: f32,
+    /// The share of a board's target, from 0 to 1, that comes from later targets and not from the next board's value.
+    pub lambda: f32,
+    /// Whether most runs are drills: short runs that start most often where games are lost.
+    pub drills: bool,
     /// How many times a lost game is restarted from the middle of its last run.
     pub restarts: u32,
     /// The instruction set to train with, which changes only the speed.
@@ -87,7 +93,7 @@ impl Trainer {
         }
         check_largest_tile(design.largest_tile)?;
         let layout = Layout::new(design.tuples.iter().copied());
-        let model = Model::new(layout, design.optimism as f32).map_err(TrainError::Memory)?;
+        let model = Model::new(layout, design.optimism as f32, design.baseline).map_err(TrainError::Memory)?;
         let mut trainer = Self { design, model, moves: 0, players: Vec::new() };
         trainer.seat_players(1, 0);
         Ok(trainer)
@@ -108,6 +114,11 @@ impl Trainer {
         self.moves
     }
 
+    /// Gives every weight the full learning rate again. Rates only fall as training goes on, until learning stalls.
+    pub fn reset_rates(&mut self) {
+        self.model.reset_rates();
+    }
+
     /// Starts new games on this many threads. With one thread, the same seed gives the same network.
     pub fn seat_players(&mut self, threads: usize, seed: u64) {
         // The count of moves goes into the seed, so that a resumed run does not repeat the tiles that it began with.
@@ -118,7 +129,8 @@ impl Trainer {
     /// Plays and learns until it has learned from at least `moves` more. Unfinished games carry on in the next call.
     pub fn train(&mut self, moves: u64, method: Method) -> Tally {
         let largest_exponent = self.design.largest_tile.exponent();
-        let lesson = Lesson { rate: method.rate, restarts: method.restarts, largest_exponent };
+        let Method { rate, lambda, drills, restarts, .. } = method;
+        let lesson = Lesson { rate, lambda, drills, restarts, largest_exponent };
         let (model, done, total) = (&self.model, AtomicU64::new(0), Mutex::new(Tally::default()));
         thread::scope(|scope| {
             for player in &mut self.players {

@@ -93,7 +93,11 @@ fn train(trainer: &mut Trainer, arguments: &Arguments, checkpoint: &Path, curve:
     let row_moves = (goal / CURVE_ROWS).clamp(STRETCH_MOVES, MOST_ROW_MOVES);
     let (mut row, mut row_started, mut saved) = (Tally::default(), Instant::now(), Instant::now());
     loop {
+        let before = trainer.moves();
         row.add(&trainer.train((goal - trainer.moves()).min(STRETCH_MOVES * threads as u64), method));
+        if arguments.reset_at.iter().any(|moves| (before + 1..=trainer.moves()).contains(moves)) {
+            trainer.reset_rates();
+        }
         progress.set_position(trainer.moves());
         let ending = trainer.moves() >= goal || interrupted.load(Relaxed);
         if ending || row.moves >= row_moves {
@@ -124,9 +128,10 @@ fn watch_for_interrupt() -> io::Result<Arc<AtomicBool>> {
     Ok(interrupted)
 }
 
-fn as_options(Design { tuples, optimism, .. }: &Design) -> String {
+fn as_options(Design { tuples, optimism, baseline, .. }: &Design) -> String {
     let tuples: Vec<_> = tuples.iter().map(ToString::to_string).collect();
-    format!("--tuples {} --optimism {optimism}", tuples.join(","))
+    let recipe = if *baseline { "--recipe large " } else { "" };
+    format!("{recipe}--tuples {} --optimism {optimism}", tuples.join(","))
 }
 
 fn as_row(moves: u64, tally: &Tally, time: Duration) -> String {

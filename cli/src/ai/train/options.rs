@@ -12,7 +12,7 @@ pub struct Arguments {
     /// The weights file to write
     #[arg(long, value_name = "FILE")]
     pub out: PathBuf,
-    /// The built-in network whose settings fill in the options left out [default: the checkpoint's, or server]
+    /// The settings that fill in the options left out [default: the checkpoint's, or server]
     #[arg(long, value_enum, ignore_case = true)]
     recipe: Option<Recipe>,
     /// Train until it has learned from this many moves in all, such as 500M or 10G; 0 only packs the checkpoint
@@ -33,6 +33,12 @@ pub struct Arguments {
     /// The learning rate, above 0 and up to 1
     #[arg(long, default_value = "1", value_parser = parse_rate)]
     rate: f32,
+    /// The share of a board's target that comes from later targets and not from the next board's value, from 0 to 1
+    #[arg(long, default_value = "0.5", value_parser = parse_share)]
+    lambda: f32,
+    /// Give every weight its full learning rate again, once it has learned from this many moves
+    #[arg(long, value_name = "COUNT", value_parser = parse_count, value_delimiter = ',')]
+    pub reset_at: Vec<u64>,
     /// How many times a lost game is restarted from its middle
     #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(..=100))]
     restarts: Option<u32>,
@@ -52,14 +58,18 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Recipe {
+    /// Eight 6-tuples and a baseline, trained by drills and pruned to 25 MB: the server's built-in network
+    Large,
     /// Four 6-tuples, pruned to 25 MB
     Server,
-    /// Four 5-tuples, pruned to 1.5 MB
+    /// Four 5-tuples, pruned to 1.5 MB: the handheld's built-in network
     Handheld,
 }
 
 struct Defaults {
-    tuples: [&'static str; 4],
+    tuples: &'static [&'static str],
+    /// Whether the network has a baseline and is trained by drills. Drills do not work without a baseline.
+    baseline: bool,
     largest_tile: u32,
     restarts: u32,
     moves: u64,
@@ -75,15 +85,25 @@ impl Defaults {
 impl Recipe {
     fn defaults(self) -> Defaults {
         match self {
+            Self::Large => Defaults {
+                tuples: &["012456", "478569", "012345", "234569", "01259a", "347856", "134756", "01489a"],
+                baseline: true,
+                largest_tile: 16384,
+                restarts: 0,
+                moves: 8_000_000_000,
+                max_bytes: 24_900_000,
+            },
             Self::Server => Defaults {
-                tuples: ["012345", "456789", "012456", "45689a"],
+                baseline: false,
+                tuples: &["012345", "456789", "012456", "45689a"],
                 largest_tile: 8192,
                 restarts: 2,
                 moves: 3_500_000_000,
                 max_bytes: 25_000_000,
             },
             Self::Handheld => Defaults {
-                tuples: ["01234", "47856", "01245", "48956"],
+                baseline: false,
+                tuples: &["01234", "47856", "01245", "48956"],
                 largest_tile: 4096,
                 restarts: 0,
                 moves: 300_000_000,
@@ -99,17 +119,26 @@ impl Arguments {
         self.applied_to(Design {
             tuples: self.defaults().tuples(),
             optimism: 0,
+            baseline: self.defaults().baseline,
             largest_tile: Tile::new(self.defaults().largest_tile).expect("a recipe's tile is valid"),
         })
     }
 
     /// The design that the options ask for when resuming a checkpoint. If they name no recipe, this selects the recipe
-    /// that has the checkpoint's tuples.
+    /// that the checkpoint is like.
     pub fn resumed_design(&mut self, saved: &Design) -> Design {
-        let tuples = self.recipe.map_or_else(|| saved.tuples.clone(), |recipe| recipe.defaults().tuples());
-        let mut recipes = Recipe::value_variants().iter().copied();
-        self.recipe = self.recipe.or_else(|| recipes.find(|recipe| recipe.defaults().tuples() == saved.tuples));
-        self.applied_to(Design { tuples, ..*saved })
+        let named = self.recipe.map(Recipe::defaults);
+        let (tuples, baseline) =
+            named.map_or_else(|| (saved.tuples.clone(), saved.baseline), |named| (named.tuples(), named.baseline));
+        let alike = if saved.baseline {
+            Recipe::Large
+        } else if saved.tuples == Recipe::Handheld.defaults().tuples() {
+            Recipe::Handheld
+        } else {
+            Recipe::Server
+        };
+        self.recipe.get_or_insert(alike);
+        self.applied_to(Design { tuples, baseline, ..*saved })
     }
 
     fn defaults(&self) -> Defaults {
@@ -121,12 +150,14 @@ impl Arguments {
             tuples: self.tuples.clone().unwrap_or(design.tuples),
             optimism: self.optimism.unwrap_or(design.optimism),
             largest_tile: self.largest_tile.unwrap_or(design.largest_tile),
+            baseline: design.baseline,
         }
     }
 
     pub fn method(&self) -> Method {
         let restarts = self.restarts.unwrap_or(self.defaults().restarts);
-        Method { rate: self.rate, restarts, instructions: Instructions::best() }
+        let (rate, lambda, drills) = (self.rate, self.lambda, self.defaults().baseline);
+        Method { rate, lambda, drills, restarts, instructions: Instructions::best() }
     }
 
     pub fn moves(&self) -> u64 {
@@ -175,6 +206,10 @@ fn parse_tile(text: &str) -> Result<Tile, &'static str> {
 
 fn parse_rate(text: &str) -> Result<f32, &'static str> {
     text.trim().parse().ok().filter(|&rate| rate > 0.0 && rate <= 1.0).ok_or("it must be above 0 and at most 1")
+}
+
+fn parse_share(text: &str) -> Result<f32, &'static str> {
+    text.trim().parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("it must be from 0 to 1")
 }
 
 #[cfg(test)]
