@@ -26,7 +26,8 @@ mod table;
 
 pub use evaluator::Evaluator;
 pub use heuristic::Heuristic;
+pub use lowering::Lowering;
 pub use packed::{Packed, PackedPush};
-pub use search::{Outcome, RatedMove, search};
+pub use search::{Outcome, RatedMove, search, search_while};
 pub use settings::{MAX_DEPTH, Settings};
 pub use table::Entry;

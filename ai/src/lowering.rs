@@ -9,12 +9,18 @@ const LOWEST_GAP: u8 = Tile::FOUR.exponent() + 1;
 
 /// Halves the tiles above the highest exponents that are not in use. Equal tiles stay equal and the others keep their
 /// order, so the same tiles merge. One lowering serves all moves of a search, which keeps their values comparable.
-pub(crate) struct Lowering {
+pub struct Lowering {
     /// One bit for each exponent that is skipped.
     gaps: u32,
 }
 
 impl Lowering {
+    /// The lowering that a search of `board` uses.
+    pub fn for_moves(board: Board, largest_exponent: u8) -> Self {
+        let pushed = Direction::ALL.into_iter().filter_map(|direction| board.push(direction));
+        Self::new(pushed.map(|pushed| pushed.board), largest_exponent)
+    }
+
     /// Brings every tile of `boards` down to `largest_exponent`, or as near as the unused exponents allow.
     pub(crate) fn new(boards: impl Iterator<Item = Board>, largest_exponent: u8) -> Self {
         let used = boards.flat_map(Board::exponents).fold(1_u32, |used, exponent| used | 1 << exponent);
@@ -23,8 +29,8 @@ impl Lowering {
         Self { gaps: unused.take(top.saturating_sub(largest_exponent).into()).sum() }
     }
 
-    /// Tiles that still do not fit become 32768, which a [`Packed`] never merges.
-    pub(crate) fn pack(&self, board: Board) -> Packed {
+    /// The lowered board. Tiles that still do not fit become 32768, which a [`Packed`] never merges.
+    pub fn pack(&self, board: Board) -> Packed {
         if self.gaps == 0 {
             return Packed::saturating(board);
         }
@@ -33,7 +39,7 @@ impl Lowering {
 
     /// The points of a push on the lowered board, where the real push gains `gained`. Merges deeper in a search are
     /// scored on lowered tiles. If the first move scored in full, delaying a big merge would seem to lose half of it.
-    pub(crate) fn points(&self, board: Board, direction: Direction, gained: u32) -> u32 {
+    pub fn points(&self, board: Board, direction: Direction, gained: u32) -> u32 {
         if gained >> self.gaps.trailing_zeros().min(31) == 0 {
             return gained;
         }

@@ -2,7 +2,7 @@
 
 use twenty48_core::{Board, Direction};
 
-use crate::{Entry, Evaluator, Packed, Settings, lowering::Lowering, table::Table};
+use crate::{Entry, Evaluator, MAX_DEPTH, Packed, Settings, lowering::Lowering, table::Table};
 
 const CHANCE_OF_TWO: f32 = 0.9;
 const CHANCE_OF_FOUR: f32 = 0.1;
@@ -94,32 +94,94 @@ pub fn search<E: Evaluator>(
     table: &mut [Entry],
     stop: &mut dyn FnMut(u32) -> bool,
 ) -> Outcome {
-    let mut outcome = Outcome::unrated(board);
-    let lowering = Lowering::new(outcome.moves().iter().map(|rated| rated.board), evaluator.largest_exponent());
-    let roots = outcome.moves.map(|rated| lowering.pack(rated.board));
-    let roots = &roots[..outcome.legal];
-    let points = outcome.moves.map(|rated| lowering.points(board, rated.direction, rated.gained));
-
-    let mut values = [0.0; 4];
-    evaluator.values(roots, &mut values[..roots.len()]);
-    outcome.rate::<E>(1, values, points);
-
     let deepest = settings.depth_for(board);
-    let table = Table::wiped(if deepest >= FIRST_DEPTH_WITH_TRANSPOSITIONS { table } else { &mut [] });
-    let mut tree = Tree { evaluator, settings, table, stop, level: 1, nodes: roots.len() as u32, next_poll: 0 };
-    for depth in 2..=deepest {
-        let Some(values) = tree.deepen(roots, depth) else { break };
-        outcome.rate::<E>(depth, values, points);
+    let table = if deepest >= FIRST_DEPTH_WITH_TRANSPOSITIONS { table } else { &mut [] };
+    let mut search = Search::new(board, evaluator);
+    let mut tree = Tree::new(evaluator, settings, Horizon::Moves, Table::wiped(table), stop, search.outcome.nodes);
+    while search.outcome.depth < deepest && search.deepen(&mut tree) {}
+    search.sorted()
+}
+
+/// Like [`search`], but goes on to each further level for as long as `go_on` asks for it, given the level before.
+///
+/// A new 4 uses up two of a level's moves, so every line of play ends at about the same tile sum. The rare lines with
+/// 4s then cost little, and more lines meet in the table.
+pub fn search_while<E: Evaluator>(
+    board: Board,
+    evaluator: &E,
+    table: &mut [Entry],
+    stop: &mut dyn FnMut(u32) -> bool,
+    mut go_on: impl FnMut(&Outcome) -> bool,
+) -> Outcome {
+    let (mut search, settings) = (Search::new(board, evaluator), Settings::exact(MAX_DEPTH));
+    let mut tree = Tree::new(evaluator, settings, Horizon::TileSum, Table::wiped(&mut []), stop, search.outcome.nodes);
+    let mut unused = table;
+    while search.outcome.legal > 0 && go_on(&search.sorted()) {
+        if search.outcome.depth + 1 >= FIRST_DEPTH_WITH_TRANSPOSITIONS {
+            // Wiping a large table takes longer than a shallow search, so each level takes a part that suits its size.
+            let wanted = (search.outcome.nodes as usize).min(unused.len() / 2);
+            let (part, rest) = core::mem::take(&mut unused).split_at_mut(wanted);
+            (tree.table, unused) = (Table::wiped(part), rest);
+        }
+        if !search.deepen(&mut tree) {
+            break;
+        }
     }
-    outcome.nodes = tree.nodes;
-    outcome.sort();
-    outcome
+    search.sorted()
+}
+
+/// The first moves of a search, and their values at the deepest level so far.
+struct Search {
+    outcome: Outcome,
+    /// The lowered board after each move.
+    roots: [Packed; 4],
+    /// The points of each move on the lowered board.
+    points: [u32; 4],
+}
+
+impl Search {
+    /// Rates the moves at depth 1.
+    fn new<E: Evaluator>(board: Board, evaluator: &E) -> Self {
+        let mut outcome = Outcome::unrated(board);
+        let lowering = Lowering::new(outcome.moves().iter().map(|rated| rated.board), evaluator.largest_exponent());
+        let roots = outcome.moves.map(|rated| lowering.pack(rated.board));
+        let points = outcome.moves.map(|rated| lowering.points(board, rated.direction, rated.gained));
+        let mut values = [0.0; 4];
+        evaluator.values(&roots[..outcome.legal], &mut values[..outcome.legal]);
+        outcome.rate::<E>(1, values, points);
+        outcome.nodes = outcome.legal as u32;
+        Self { outcome, roots, points }
+    }
+
+    /// Rates the moves one level deeper, and returns whether that level was finished.
+    fn deepen<E: Evaluator>(&mut self, tree: &mut Tree<E>) -> bool {
+        let depth = self.outcome.depth + 1;
+        let values = tree.deepen(&self.roots[..self.outcome.legal], depth);
+        self.outcome.nodes = tree.nodes;
+        values.inspect(|&values| self.outcome.rate::<E>(depth, values, self.points)).is_some()
+    }
+
+    fn sorted(&self) -> Outcome {
+        let mut outcome = self.outcome;
+        outcome.sort();
+        outcome
+    }
+}
+
+/// Where a line of play ends.
+#[derive(Clone, Copy, PartialEq)]
+enum Horizon {
+    /// After as many moves as the level and the settings allow.
+    Moves,
+    /// Once its new tiles add up to as much as the level's would if all were 2s.
+    TileSum,
 }
 
 /// The search below the first push. Its methods return `None` once it is stopped.
 struct Tree<'a, E> {
     evaluator: &'a E,
     settings: Settings,
+    horizon: Horizon,
     table: Table<'a>,
     stop: &'a mut dyn FnMut(u32) -> bool,
     /// The depth of the level under way.
@@ -128,7 +190,18 @@ struct Tree<'a, E> {
     next_poll: u32,
 }
 
-impl<E: Evaluator> Tree<'_, E> {
+impl<'a, E: Evaluator> Tree<'a, E> {
+    fn new(
+        evaluator: &'a E,
+        settings: Settings,
+        horizon: Horizon,
+        table: Table<'a>,
+        stop: &'a mut dyn FnMut(u32) -> bool,
+        nodes: u32,
+    ) -> Self {
+        Self { evaluator, settings, horizon, table, stop, level: 1, nodes, next_poll: 0 }
+    }
+
     fn deepen(&mut self, roots: &[Packed], depth: u8) -> Option<[f32; 4]> {
         self.level = depth;
         let mut values = [0.0; 4];
@@ -153,16 +226,17 @@ impl<E: Evaluator> Tree<'_, E> {
         if depth == 1 {
             sum = self.sum_judged(board, cells);
         } else {
+            let after_four = depth - u8::from(self.horizon == Horizon::TileSum);
             for [with_two, with_four] in new_tiles(board, cells) {
                 sum += CHANCE_OF_TWO * self.best(with_two, depth, probability * share * CHANCE_OF_TWO)?;
-                sum += CHANCE_OF_FOUR * self.best(with_four, depth, probability * share * CHANCE_OF_FOUR)?;
+                sum += CHANCE_OF_FOUR * self.best(with_four, after_four, probability * share * CHANCE_OF_FOUR)?;
             }
         }
         self.table.put(slot, board, depth, sum * share);
         Some(sum * share)
     }
 
-    /// The value of the best move, with `depth` moves to go, at least 2.
+    /// The value of the best move, with `depth` moves to go.
     fn best(&mut self, board: Packed, depth: u8, probability: f32) -> Option<f32> {
         let mut best = None;
         for push in board.pushes() {
@@ -180,9 +254,12 @@ impl<E: Evaluator> Tree<'_, E> {
         Some(best.unwrap_or(E::LOST))
     }
 
-    /// Whether this line of play ends at `board`, which a move with `depth` to go produced. It does when the board has
-    /// so many empty cells that the settings ask for no more moves than the line has made.
+    /// Whether this line of play ends at `board`, which a move with `depth` to go produced. It ends early when the
+    /// board has so many empty cells that the settings ask for no more moves than the line has made.
     fn is_deep_enough(&self, board: Packed, depth: u8) -> bool {
+        if self.horizon == Horizon::TileSum {
+            return depth == 1;
+        }
         let (moves_made, empty_after_new_tile) = (self.level - depth + 1, board.empty_count() - 1);
         moves_made >= self.settings.depth_with(empty_after_new_tile as usize)
     }

@@ -39,9 +39,6 @@ impl Settings {
     /// the code. At the lower cost, the simulator's test of long searches finds none that outlasts a turn.
     pub const HANDHELD_NODE_TIME: Duration = Duration::from_micros(6);
 
-    /// The network's settings on a computer, with the same table as [`Settings::DESKTOP`].
-    pub const DESKTOP_NETWORK: Self = Self::exact(3);
-
     /// The network's settings on the handheld, with the same table as [`Settings::HANDHELD`].
     pub const HANDHELD_NETWORK: Self = Self { depths: [2, 2, 2, 3], node_budget: 3000, ..Self::exact(2) };
 

@@ -8,13 +8,16 @@ use std::{
     sync::Arc,
 };
 
-use twenty48_ai::{Entry, Heuristic, Outcome, RatedMove, Settings, network, search};
+use twenty48_ai::{Entry, Heuristic, Outcome, RatedMove, Settings, network, search, search_while};
 use twenty48_core::{Board, Direction};
 
-use crate::network::{LoadError, Network};
+use crate::{
+    deepening,
+    network::{LoadError, Network},
+};
 
 thread_local! {
-    static TABLE: RefCell<Vec<Entry>> = RefCell::new(vec![Entry::EMPTY; Settings::DESKTOP_TABLE_ENTRIES]);
+    static TABLE: RefCell<Vec<Entry>> = RefCell::new(vec![Entry::EMPTY; deepening::TABLE_ENTRIES]);
 }
 
 /// A way to judge a board.
@@ -110,11 +113,17 @@ impl Engines {
     /// The engines with a weights file from `twenty48 ai train`. This call reads and checks the file.
     pub fn with_weights(path: &Path) -> Result<Self, BadWeights> {
         let network = Network::load(path).map_err(|cause| BadWeights { path: path.to_owned(), cause })?;
-        Ok(Self { loaded: Some(Arc::new(network)) })
+        Ok(Self::with_network(network))
     }
 
-    pub(crate) fn is_built_in(&self) -> bool {
-        self.loaded.is_none()
+    /// The engines with this network.
+    pub fn with_network(network: Network) -> Self {
+        Self { loaded: Some(Arc::new(network)) }
+    }
+
+    /// The network that the `network` engine uses on a computer.
+    pub fn network(&self) -> &Network {
+        self.loaded.as_deref().unwrap_or_else(|| Network::built_in())
     }
 
     /// The engine for a caller who names none.
@@ -143,10 +152,12 @@ impl Engines {
         let at_depth = |settings: Settings| depth.map_or(settings, |depth| settings.with_depth(depth));
         let stop = &mut |_nodes| stop();
         TABLE.with_borrow_mut(|table| match (engine, platform) {
-            (Engine::Network, Platform::Desktop) => {
-                let network = self.loaded.as_deref().unwrap_or_else(|| Network::built_in());
-                search(board, network, at_depth(Settings::DESKTOP_NETWORK), table, stop)
-            }
+            (Engine::Network, Platform::Desktop) => match depth {
+                Some(depth) => {
+                    let table = &mut table[..Settings::DESKTOP_TABLE_ENTRIES];
+ search(board, self.network(), Settings::exact(depth), table, stop) },
+                None => search_while(board, self.network(), table, stop, deepening::rule(board)),
+            },
             (Engine::Network, Platform::Handheld) => {
                 let table = &mut table[..Settings::HANDHELD_TABLE_ENTRIES];
                 let settings = at_depth(Settings::HANDHELD_NETWORK);
@@ -156,6 +167,7 @@ impl Engines {
                 }
             }
             (Engine::Heuristic, Platform::Desktop) => {
+                let table = &mut table[..Settings::DESKTOP_TABLE_ENTRIES];
                 search(board, &Heuristic, at_depth(Settings::DESKTOP), table, stop)
             }
             (Engine::Heuristic, Platform::Handheld) => {

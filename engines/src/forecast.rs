@@ -1,9 +1,31 @@
-//! Forecasts what the default engine really achieves after a move.
+//! Forecasts what the default engine really achieves after a move, from the move's value and a fit to real playouts.
+//!
+//! A game is cut into *stretches* of 1024 in tile sum. Each ends on a calm board, soon after its large merges. A move's
+//! *health* is its value over the value that it would have if the stretch were sure to be passed. A [`Curve`] turns
+//! health into the real chance of passing this stretch, and measured rates cover the stretches that follow.
 
-use twenty48_ai::RatedMove;
+use twenty48_ai::{Evaluator, Lowering, RatedMove};
 use twenty48_core::{Board, Tile};
 
 use crate::engines::Engines;
+
+const STRETCH_SUM: u32 = 1024;
+/// The stretches that are measured, which end with the merge to 32768.
+pub const STRETCHES: usize = 32;
+/// There is a curve for each number of tiles of 1024 or more that a stretch has to keep, from 0 to 5.
+pub const CURVES: usize = 6;
+/// A stretch ends this far past a multiple of 1024.
+const CALM_SUM: u32 = 288;
+/// From this far past that multiple, a board is judged by the next stretch, since its own is too nearly over to test it.
+const HANDOVER_SUM: u32 = 128;
+/// The points that the small tiles of a calm board have scored, roughly.
+const CALM_POINTS: f32 = 1900.0;
+/// A new tile is a 4 once in ten, and such a 4 scored no points. This is that loss for each unit of tile sum.
+const FOURS_DISCOUNT: f32 = 0.4 / 2.2;
+/// Below this health, every line that the search tried was lost.
+const DOOMED: f32 = 0.002;
+/// No stretch is ever sure to be passed.
+const SUREST: f32 = 0.9999;
 
 /// What happens if the default engine takes over after a move.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,10 +43,165 @@ pub fn target(board: Board) -> Tile {
 }
 
 impl Engines {
-    /// The forecast for a move that the `network` engine rated on `board`, at any depth. It is `None` if the weights
-    /// have no fit.
-    pub fn forecast(&self, _board: Board, rated: &RatedMove) -> Option<Forecast> {
-        // PROVISIONAL until the fit is in.
-        self.is_built_in().then(|| Forecast { chance: (rated.value / 190_000.0).min(1.0), points: 1.9 * rated.value })
+    /// The forecast for a move that the `network` engine rated on `board`. It is `None` if the weights have no fit.
+    /// The fit is made with the default search, so a shallow one gives a rougher forecast on a crowded board.
+    pub fn forecast(&self, board: Board, rated: &RatedMove) -> Option<Forecast> {
+        let network = self.network();
+        network.fit().map(|fit| fit.forecast(network.largest_exponent(), board, rated))
     }
+}
+
+/// How the default engine fares with one network.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Fit {
+    /// What was measured in each stretch.
+    pub stretches: [Stretch; STRETCHES],
+    /// The curves, by [`curve_of`].
+    pub curves: [Curve; CURVES],
+}
+
+/// How the default engine fares in one stretch of its own games.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Stretch {
+    /// The share of playouts that reach its end.
+    pub passed: f32,
+    /// The mean points of those that do not.
+    pub lost_points: f32,
+    /// The mean value of the best move at its end.
+    pub end_value: f32,
+}
+
+/// A rising curve from health to the chance of passing a stretch: a Kumaraswamy distribution function.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Curve {
+    /// The health at which it reaches its top.
+    pub full: f32,
+    /// The higher this is, the more slowly it leaves 0.
+    pub foot: f32,
+    /// The higher this is, the sooner it nears its top.
+    pub shoulder: f32,
+}
+
+impl Default for Curve {
+    fn default() -> Self {
+        Self { full: 1.0, foot: 1.0, shoulder: 1.0 }
+    }
+}
+
+impl Curve {
+    /// The chance of passing the stretch.
+    pub fn chance(self, health: f32) -> f32 {
+        let along = ((health - DOOMED) / (self.full - DOOMED)).clamp(0.0, 1.0);
+        SUREST * (1.0 - (1.0 - along.powf(self.foot)).powf(self.shoulder))
+    }
+}
+
+/// The stretch by which a board with this tile sum is judged.
+pub fn stretch_of(sum: u32) -> u32 {
+    sum.saturating_sub(HANDOVER_SUM) / STRETCH_SUM
+}
+
+/// The tile sum at which a stretch ends.
+pub fn end_of(stretch: u32) -> u32 {
+    (stretch + 1) * STRETCH_SUM + CALM_SUM
+}
+
+/// The place of a stretch's curve in [`Fit::curves`].
+pub fn curve_of(stretch: u32) -> usize {
+    (stretch.count_ones() as usize).min(CURVES - 1)
+}
+
+/// The sum of a board's tiles.
+pub fn tile_sum(board: Board) -> u32 {
+    sum_of(board.exponents())
+}
+
+impl Fit {
+    /// The numbers that a weights file holds.
+    pub fn to_numbers(&self) -> Vec<f32> {
+        let stretches = self.stretches.iter().flat_map(|one| [one.passed, one.lost_points, one.end_value]);
+        stretches.chain(self.curves.iter().flat_map(|one| [one.full, one.foot, one.shoulder])).collect()
+    }
+
+    /// The inverse of [`Fit::to_numbers`], or `None` if they are not a fit.
+    pub(crate) fn from_numbers(numbers: &[f32]) -> Option<Self> {
+        let (triples, []) = numbers.as_chunks::<3>() else { return None };
+        let (stretches, curves) = triples.split_first_chunk::<STRETCHES>()?;
+        let curves = <[_; CURVES]>::try_from(curves).ok()?;
+        let sound = stretches.iter().all(|one| one[0] <= 1.0 && one.iter().all(|&number| number >= 0.0))
+            && curves.iter().flatten().all(|&number| number > DOOMED);
+        sound.then(|| Self {
+            stretches: stretches.map(|[passed, lost_points, end_value]| Stretch { passed, lost_points, end_value }),
+            curves: curves.map(|[full, foot, shoulder]| Curve { full, foot, shoulder }),
+        })
+    }
+
+    /// A move's health, for a network that lowers boards beyond `largest_exponent`.
+    pub fn health(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> f32 {
+        // The value is that of the lowered board, so it is held against what that board could be worth.
+        let lowering = Lowering::for_moves(board, largest_exponent);
+        let after = lowering.pack(rated.board).exponents();
+        let stretch = stretch_of(sum_of(after));
+        let on_the_way = points_to_end(stretch, after) + lowering.points(board, rated.direction, rated.gained) as f32;
+        rated.value / (on_the_way + self.like(stretch).end_value)
+    }
+
+    fn forecast(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> Forecast {
+        let (stretch, gained) = (stretch_of(tile_sum(board)), rated.gained as f32);
+        let passes = self.curves[curve_of(stretch)].chance(self.health(largest_exponent, board, rated));
+
+        let goal = target(board);
+        let later = (stretch + 1..goal.value() / STRETCH_SUM).map(|stretch| self.like(stretch).passed.min(SUREST));
+        let chance = if rated.board.max_tile() >= Some(goal) { 1.0 } else { passes * later.product::<f32>() };
+
+        let if_passed = points_to_end(stretch, board.exponents()) + self.points_from(stretch + 1);
+        let if_lost = rated.value.min(self.like(stretch).lost_points);
+        Forecast { chance, points: (passes * if_passed + (1.0 - passes) * if_lost).max(gained) }
+    }
+
+    /// The mean points that the engine scores from the calm board that starts a stretch.
+    fn points_from(&self, first: u32) -> f32 {
+        let (mut alive, mut points, mut stretch) = (1.0, 0.0, first);
+        while alive > 1e-4 {
+            let Stretch { passed, lost_points, .. } = self.like(stretch);
+            let across = points_at_end(stretch) - points_at_end(stretch - 1) - FOURS_DISCOUNT * STRETCH_SUM as f32;
+            points += alive * (passed * across + (1.0 - passed) * lost_points);
+            (alive, stretch) = (alive * passed, stretch + 1);
+        }
+        points
+    }
+
+    /// A stretch, or for one beyond 32768 the measured one that a search lowers it to. One with too many large tiles
+    /// for that is taken as never passed.
+    fn like(&self, mut stretch: u32) -> Stretch {
+        while stretch >= STRETCHES as u32 {
+            let unused = !stretch & ((1 << stretch.ilog2()) - 1);
+            let Some(gap) = unused.checked_ilog2() else {
+                return Stretch { passed: 0.0, ..self.stretches[STRETCHES - 1] };
+            };
+            stretch = stretch >> (gap + 1) << gap | stretch & ((1 << gap) - 1);
+        }
+        self.stretches[stretch as usize]
+    }
+}
+
+fn sum_of(exponents: [u8; 16]) -> u32 {
+    exponents.iter().map(|exponent| (1 << exponent) & !1).sum()
+}
+
+/// The points that it takes to make a tile from 2s.
+fn points_in(exponent: u32) -> f32 {
+    exponent.saturating_sub(1) as f32 * (1_u32 << exponent) as f32
+}
+
+/// The points in the tiles at a stretch's end. The large ones are the binary digits of their sum.
+fn points_at_end(stretch: u32) -> f32 {
+    let large = (stretch + 1) * STRETCH_SUM;
+    (0..u32::BITS).filter(|exponent| large >> exponent & 1 == 1).map(points_in).sum::<f32>() + CALM_POINTS
+}
+
+/// The points between a board and the end of its stretch.
+fn points_to_end(stretch: u32, exponents: [u8; 16]) -> f32 {
+    let so_far: f32 = exponents.iter().map(|&exponent| points_in(exponent.into())).sum();
+    points_at_end(stretch) - so_far - FOURS_DISCOUNT * (end_of(stretch) - sum_of(exponents)) as f32
 }

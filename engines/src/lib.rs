@@ -8,9 +8,11 @@
 #![warn(missing_docs)]
 
 pub mod baseline;
+mod deepening;
 mod engines;
 pub mod features;
-mod forecast;
+pub mod file;
+pub mod forecast;
 pub mod memory;
 mod network;
 mod review;

@@ -17,19 +17,24 @@ use twenty48_ai::{
 };
 
 use crate::{
+    baseline::{self, Standing},
     features::{Finder, Instructions, Kernel, Layout, slot},
+    file::{Parts, expected_bytes},
+    forecast::Fit,
     memory::Pages,
 };
 
 /// The server's built-in network. docs/training.md gives the commands that trained it.
 static SERVER_WEIGHTS: &[u8] = include_bytes!("server.weights");
 
-/// An evaluator that gives the same values as [`twenty48_ai::network::Network`] does for the same file, many times
-/// faster. It takes 2 bytes of memory for each weight, including those that were pruned from the file.
+/// An evaluator for any weights file. For version 1 it gives the same values as [`twenty48_ai::network::Network`],
+/// many times faster. It takes 2 bytes of memory for each weight, including those that were pruned from the file.
 pub struct Network {
     header: Header,
     layout: Layout,
     weights: Pages<i16>,
+    baseline: Option<Box<[f32; baseline::LEN]>>,
+    fit: Option<Fit>,
     instructions: Instructions,
 }
 
@@ -54,7 +59,12 @@ impl Network {
 
     /// Unpacks the bytes of a weights file. No input makes this panic.
     pub fn parse(bytes: &[u8]) -> Result<Self, LoadError> {
-        let file = WeightsFile::parse(bytes)?;
+        let parts = Parts::read(bytes)?;
+        let file = WeightsFile::parse(parts.tuples)?;
+        let baseline = (!parts.baseline.is_empty()).then(|| parts.baseline.try_into());
+        let baseline = baseline.transpose().map_err(|_| WeightsError::Invalid("baseline"))?;
+        let fit = (!parts.fit.is_empty()).then(|| Fit::from_numbers(&parts.fit).ok_or(WeightsError::Invalid("fit")));
+        let fit = fit.transpose()?;
         let layout = Layout::new(file.tuples());
         let mut weights = Pages::zeroed(layout.slots())?;
         for (first, row) in file.rows() {
@@ -62,21 +72,26 @@ impl Network {
                 *weight = i16::from_le_bytes(bytes);
             }
         }
-        Ok(Self { header: *file.header(), layout, weights, instructions: Instructions::best() })
+        Ok(Self { header: *file.header(), layout, weights, baseline, fit, instructions: Instructions::best() })
     }
 
     /// Reads a weights file. A file of another kind is refused after its first bytes, however long it is.
     pub fn load(path: &Path) -> Result<Self, LoadError> {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
         file.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut bytes)?;
-        let expected = Header::read(&bytes)?.file_bytes;
+        let expected = expected_bytes(&bytes)?;
         let found = file.metadata()?.len();
         // A pipe reports a length of 0, so a file that is too short is left for `parse` to refuse.
-        if found > expected.into() {
-            return Err(WeightsError::Length { expected: expected as usize, found: found as usize }.into());
+        if found > expected as u64 {
+            return Err(WeightsError::Length { expected, found: found as usize }.into());
         }
-        file.take(expected.into()).read_to_end(&mut bytes)?;
+        file.take(expected as u64).read_to_end(&mut bytes)?;
         Self::parse(&bytes)
+    }
+
+    /// What its forecasts rest on, if its file has that.
+    pub fn fit(&self) -> Option<&Fit> {
+        self.fit.as_ref()
     }
 
     /// The same network, evaluated with another instruction set. Only the speed changes.
@@ -125,14 +140,19 @@ impl Kernel for Judge<'_> {
     fn run(self, finder: impl Finder) {
         let (Network { header, layout, .. }, weights) = (self.network, &*self.network.weights);
         for (value, &board) in self.values.iter_mut().zip(self.boards) {
-            let mut sum = 0;
+            let (mut sum, mut board, mut above) = (0, board, 0.0);
+            if let Some(baseline) = &self.network.baseline {
+                board = baseline::capped(board);
+                let standing = Standing::of(board);
+                above = baseline[standing.index()] + standing.unmerged as f32;
+            }
             finder.find(
                 layout,
                 board,
                 #[inline(always)]
                 |_, indices| sum += indices.iter().map(|&index| i32::from(weights[index as usize])).sum::<i32>(),
             );
-            *value = header.points(sum);
+            *value = header.points_above(above, sum);
         }
     }
 }

@@ -2,14 +2,18 @@
 
 use std::{
     num::{NonZeroU32, NonZeroUsize},
-    sync::atomic::{AtomicU64, Ordering},
-    thread,
+    sync::{Mutex, PoisonError},
 };
 
 use cpu_time::ThreadTime;
 use hdrhistogram::Histogram;
 use twenty48_core::{Game, Seed, Tile};
 use twenty48_engines::{Engine, Engines, Platform};
+
+use crate::{
+    calibration::{self, Calibration, Record},
+    playouts::in_parallel,
+};
 
 /// The precision of the percentiles.
 const SIGNIFICANT_DIGITS: u8 = 3;
@@ -25,6 +29,9 @@ pub struct Bench {
     pub depth: Option<u8>,
     /// Ends each game once it makes this tile, which is a quicker way to measure how often the tile is reached.
     pub until: Option<Tile>,
+    /// Whether to hold forecasts against what happens, in these games and in playouts from weak boards. This is only
+    /// meaningful for whole games of the default engine.
+    pub forecasts: bool,
     /// How many games.
     pub games: NonZeroU32,
     /// Picks the set of games. Different seeds share no game.
@@ -50,6 +57,8 @@ pub struct BenchReport {
     pub move_nanoseconds: Spread,
     /// The boards that a move's search looked at.
     pub move_nodes: Spread,
+    /// How the forecasts turned out, if that was asked for and the weights have a fit.
+    pub forecasts: Vec<Calibration>,
 }
 
 /// The distribution of a quantity over all moves, to three significant digits.
@@ -61,73 +70,81 @@ pub struct Spread {
     pub median: u64,
     /// 99 moves in 100 take no more.
     pub p99: u64,
+    /// 999 moves in 1000 take no more.
+    pub p999: u64,
     /// No move takes more.
     pub max: u64,
 }
 
 impl Spread {
-    fn of<'a>(histograms: impl Iterator<Item = &'a Histogram<u64>>) -> Self {
-        let all = histograms.fold(histogram(), |all, one| all + one);
-        Self { mean: all.mean(), median: all.value_at_quantile(0.5), p99: all.value_at_quantile(0.99), max: all.max() }
+    fn of(all: &Histogram<u64>) -> Self {
+        let [median, p99, p999] = [0.5, 0.99, 0.999].map(|share| all.value_at_quantile(share));
+        Self { mean: all.mean(), median, p99, p999, max: all.max() }
     }
 }
 
-/// The results of one thread's games.
-struct Tally {
-    ends: Vec<(u32, Tile)>,
+/// The time and the nodes of some moves.
+struct Costs {
     nanoseconds: Histogram<u64>,
     nodes: Histogram<u64>,
 }
 
-fn histogram() -> Histogram<u64> {
-    Histogram::new(SIGNIFICANT_DIGITS).expect("a histogram takes up to 5 digits")
+impl Costs {
+    fn new() -> Self {
+        let histogram = || Histogram::new(SIGNIFICANT_DIGITS).expect("a histogram takes up to 5 digits");
+        Self { nanoseconds: histogram(), nodes: histogram() }
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.nanoseconds += &other.nanoseconds;
+        self.nodes += &other.nodes;
+    }
 }
 
 impl Bench {
     /// Plays the games, and calls `finished` with each as it ends.
     pub fn run(&self, engines: &Engines, finished: &(dyn Fn(&Game) + Sync)) -> BenchReport {
-        let next_game = AtomicU64::new(0);
-        let work = || {
-            let mut tally = Tally { ends: Vec::new(), nanoseconds: histogram(), nodes: histogram() };
-            let claimed = std::iter::repeat_with(|| next_game.fetch_add(1, Ordering::Relaxed));
-            for index in claimed.take_while(|&index| index < self.games.get().into()) {
-                finished(&self.play(engines, index, &mut tally));
-            }
-            tally
-        };
-        let tallies: Vec<Tally> = thread::scope(|scope| {
-            let threads = self.threads.get().min(self.games.get() as usize);
-            let threads: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-            threads.into_iter().map(|thread| thread.join().expect("a game does not panic")).collect()
-        });
-        report(&tallies)
+        let (games, costs) = (self.games.get() as usize, Mutex::new(Costs::new()));
+        let (ends, mut records): (Vec<_>, Vec<_>) = in_parallel(games, self.seed, self.threads, |index, _| {
+            let (game, of_game, record) = self.play(engines, index as u64);
+            costs.lock().unwrap_or_else(PoisonError::into_inner).add(&of_game);
+            finished(&game);
+            ((game.score(), game.board().max_tile().expect("a game starts with tiles")), record)
+        })
+        .into_iter()
+        .unzip();
+        if self.forecasts {
+            records.extend(calibration::of_weak_boards(engines, games, self.seed, self.threads));
+        }
+        let costs = costs.into_inner().unwrap_or_else(PoisonError::into_inner);
+        report(ends, &costs, calibration::summarise(records.iter()))
     }
 
-    fn play(&self, engines: &Engines, index: u64, tally: &mut Tally) -> Game {
+    fn play(&self, engines: &Engines, index: u64) -> (Game, Costs, Record) {
         let platform = if self.handheld { Platform::Handheld } else { Platform::Desktop };
         let mut seed = [0; 32];
         seed[..8].copy_from_slice(&self.seed.to_le_bytes());
         seed[8..16].copy_from_slice(&index.to_le_bytes());
-        let mut game = Game::new(Seed::new(seed));
+        let (mut game, mut costs, mut forecasts) = (Game::new(Seed::new(seed)), Costs::new(), Vec::new());
         let mut started = ThreadTime::now();
         while self.until.is_none_or(|goal| game.board().max_tile() < Some(goal)) {
             let outcome = engines.search(game.board(), self.engine, platform, self.depth, &mut || false);
-            let Some(direction) = outcome.best() else { break };
-            game.play(direction);
+            let Some(best) = outcome.moves().first() else { break };
+            if self.forecasts {
+                forecasts.extend(engines.forecast(game.board(), best).map(|forecast| (game, forecast)));
+            }
+            game.play(best.direction);
             // This clock is a system call, so one reading ends a move and starts the next.
             let now = ThreadTime::now();
-            tally.nanoseconds += now.duration_since(started).as_nanos() as u64;
-            tally.nodes += u64::from(outcome.nodes);
+            costs.nanoseconds += now.duration_since(started).as_nanos() as u64;
+            costs.nodes += u64::from(outcome.nodes);
             started = now;
         }
-        tally.ends.push((game.score(), game.board().max_tile().expect("a game starts with tiles")));
-        game
+        (game, costs, calibration::of_own_game(&forecasts, &game))
     }
 }
 
-fn report(tallies: &[Tally]) -> BenchReport {
-    let mut ends: Vec<_> = tallies.iter().flat_map(|tally| &tally.ends).copied().collect();
-    // Sorted, so that the sums round the same way whichever thread played which game.
+fn report(mut ends: Vec<(u32, Tile)>, costs: &Costs, forecasts: Vec<Calibration>) -> BenchReport {
     ends.sort_unstable();
     let games = ends.len() as f64;
     let scores = ends.iter().map(|&(score, _)| f64::from(score));
@@ -144,8 +161,9 @@ fn report(tallies: &[Tally]) -> BenchReport {
         standard_error: (ends.len() > 1).then(|| (squares / (games - 1.0) / games).sqrt()),
         best_score: ends.last().map_or(0, |&(score, _)| score),
         reached,
-        moves: tallies.iter().map(|tally| tally.nodes.len()).sum(),
-        move_nanoseconds: Spread::of(tallies.iter().map(|tally| &tally.nanoseconds)),
-        move_nodes: Spread::of(tallies.iter().map(|tally| &tally.nodes)),
+        moves: costs.nodes.len(),
+        move_nanoseconds: Spread::of(&costs.nanoseconds),
+        move_nodes: Spread::of(&costs.nodes),
+        forecasts,
     }
 }

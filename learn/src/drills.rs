@@ -23,7 +23,7 @@ const DRILLS_BETWEEN_PLANS: u32 = 256;
 const FADING: f32 = 0.995;
 
 /// One drill in this many starts after some random moves, so that the network also learns the boards that people bring.
-const CARELESS_EVERY: u32 = 8;
+const CARELESS_EVERY: u32 = 16;
 const MOST_CARELESS_MOVES: u32 = 40;
 const CARELESS_DRILL_MOVES: usize = 64;
 /// Careless drills start below a tile sum of 8192, and mostly far below.

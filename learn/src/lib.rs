@@ -1,4 +1,5 @@
-//! Trains a network by self-play ([`Trainer`]), and measures an engine over whole games ([`Bench`]).
+//! Trains a network by self-play ([`Trainer`]), fits its forecasts ([`Fitting`]), and measures an engine over whole
+//! games ([`Bench`]).
 //!
 //! docs/training.md describes the method. The server does not depend on this crate: it needs only `twenty48-engines`.
 //!
@@ -7,18 +8,23 @@
 #![warn(missing_docs)]
 
 mod bench;
+mod calibration;
 mod checkpoint;
 mod drills;
+mod fit;
 mod model;
 mod pack;
 mod player;
+mod playouts;
 mod shared;
 mod tally;
 mod tiles;
 mod trainer;
 
 pub use bench::{Bench, BenchReport, Spread};
+pub use calibration::{Calibration, Case};
 pub use checkpoint::CheckpointError;
+pub use fit::Fitting;
 pub use pack::PackedWeights;
 pub use tally::Tally;
 pub use trainer::{Design, Method, TrainError, Trainer};

@@ -11,8 +11,9 @@ use twenty48_engines::{
 
 use crate::shared::{SharedF32, prefetch};
 
-/// The largest share of a board's error that one step gives to its weight in the baseline.
-const BASELINE_STEP: f32 = 0.25;
+/// The share of a board's error that one step gives to its weight in the baseline, at the full rate. If the baseline
+/// learned faster, it would carry the whole value, and boards that training has not seen would look as good as any.
+const BASELINE_STEP: f32 = 0.02;
 
 pub(crate) struct Model {
     pub layout: Layout,
@@ -148,7 +149,11 @@ impl Model {
             moved += of_tuple;
         }
         if let Some(start) = self.baseline {
-            moved += update(start + found.standing.index(), rate * error * BASELINE_STEP);
+            // Noise in the baseline does not average out over a search's boards, so it slows down with the rate's square.
+            let (index, change) = (start + found.standing.index(), rate * rate * error * BASELINE_STEP);
+            weights[index].set(weights[index].get() + change);
+            errors[index][1].set(1.0);
+            moved += change;
         }
         value + moved
     }

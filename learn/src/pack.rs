@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use twenty48_ai::network::file::{CHECKSUM_BYTES, GROUP_LEN, HEADER_BYTES, Header, ROW_LEN};
-use twenty48_engines::features::Table;
+use twenty48_engines::{
+    features::Table,
+    file::{Parts, WRAPPING_BYTES},
+};
 
 use crate::{
     model::{Model, Row},
@@ -37,6 +40,11 @@ fn kept_len(row: &[[SharedF32; 2]], cut: Importance) -> usize {
 impl Trainer {
     /// The size of a weights file of these tuples with no weights in it.
     pub fn least_file_bytes(&self) -> usize {
+        let baseline = self.model.baseline().len();
+        self.least_tuples_bytes() + if baseline > 0 { WRAPPING_BYTES + 4 * baseline } else { 0 }
+    }
+
+    fn least_tuples_bytes(&self) -> usize {
         HEADER_BYTES + 8 * self.design.tuples.len() + 8 * (self.model.layout.weights() / GROUP_LEN) + CHECKSUM_BYTES
     }
 
@@ -53,7 +61,7 @@ impl Trainer {
         let header = Header {
             tuples: tables.len() as u8,
             largest_exponent: self.design.largest_tile.exponent(),
-            file_bytes: (least + 2 * words.len()) as u32,
+            file_bytes: (self.least_tuples_bytes() + 2 * words.len()) as u32,
             scale,
             bias: model.optimism + 8.0 * tables.iter().map(|table| table.stand_in).sum::<f32>(),
         };
@@ -62,6 +70,8 @@ impl Trainer {
         bytes.extend(groups.into_iter().flat_map(u32::to_le_bytes));
         bytes.extend(words.into_iter().flat_map(u16::to_le_bytes));
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        let baseline = model.baseline().iter().map(SharedF32::get).collect();
+        let bytes = Parts { tuples: &bytes, baseline, fit: Vec::new() }.write();
         let (met, kept) = tables.iter().fold((0, 0), |(met, kept), table| (met + table.met, kept + table.kept));
         Ok(PackedWeights { bytes, met, kept })
     }

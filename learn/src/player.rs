@@ -24,6 +24,9 @@ const BOARDS_AHEAD: usize = 4;
 /// With drills, this many of a thread's games are still whole ones, which give the learning curve.
 const WHOLE_GAMES: usize = 2;
 
+/// The points by which a guided player prefers a move that leaves the largest tile in a corner.
+const CORNER_BONUS: f32 = 5000.0;
+
 /// How a player learns.
 #[derive(Clone, Copy)]
 pub(crate) struct Lesson {
@@ -31,6 +34,8 @@ pub(crate) struct Lesson {
     pub lambda: f32,
     pub restarts: u32,
     pub drills: bool,
+    /// Whether the player is steered toward keeping its largest tile in a corner.
+    pub guided: bool,
     pub largest_exponent: u8,
 }
 
@@ -70,7 +75,7 @@ impl Kernel for Play<'_> {
         let mut tally = Tally::default();
         let mut found = [[Found::default(); 4]; GAMES_AHEAD + 2];
         while tally.moves < moves {
-            let mut ended = player.move_all(finder, model, &mut found);
+            let mut ended = player.move_all(finder, model, lesson.guided, &mut found);
             while ended != 0 {
                 let game = ended.trailing_zeros() as usize;
                 ended &= ended - 1;
@@ -97,6 +102,7 @@ impl Player {
         &mut self,
         finder: impl Finder,
         model: &Model,
+        guided: bool,
         found: &mut [[Found; 4]; GAMES_AHEAD + 2],
     ) -> u32 {
         // With the arrays in this shape, the compiler vectorises the pushes across games.
@@ -118,7 +124,10 @@ impl Player {
             let Some(game) = ahead.checked_sub(GAMES_AHEAD) else { continue };
             let (mut best, mut best_value) = (0, f32::MIN);
             for direction in bits(legal[game]) {
-                let value = gained[direction][game] as f32 + model.value(&found[game % found.len()][direction]);
+                let mut value = gained[direction][game] as f32 + model.value(&found[game % found.len()][direction]);
+                if guided && has_largest_in_corner(pushed[direction][game]) {
+                    value += CORNER_BONUS;
+                }
                 best = std::hint::select_unpredictable(value > best_value, direction, best);
                 best_value = best_value.max(value);
             }
@@ -207,6 +216,11 @@ fn bits(mut set: u32) -> impl Iterator<Item = usize> {
         set &= set.wrapping_sub(1);
         lowest
     })
+}
+
+fn has_largest_in_corner(board: Packed) -> bool {
+    let exponents = board.exponents();
+    [0, 3, 12, 15].map(|corner| exponents[corner]).contains(&largest(board))
 }
 
 fn largest(board: Packed) -> u8 {

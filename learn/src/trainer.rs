@@ -24,6 +24,9 @@ use crate::{
 
 /// A thread checks whether the goal is reached after about this many moves, which take some tens of milliseconds.
 const MOVES_AT_A_TIME: u64 = 50_000;
+/// A network with a baseline is guided to the corner for this many moves. Left to itself, it may settle on keeping its
+/// largest tile beside the corner, and then scores far less for good.
+const GUIDED_MOVES: u64 = 150_000_000;
 const MAX_OPTIMISM: u32 = 4_000_000;
 
 /// The shape and starting values of a network.
@@ -130,7 +133,8 @@ impl Trainer {
     pub fn train(&mut self, moves: u64, method: Method) -> Tally {
         let largest_exponent = self.design.largest_tile.exponent();
         let Method { rate, lambda, drills, restarts, .. } = method;
-        let lesson = Lesson { rate, lambda, drills, restarts, largest_exponent };
+        let guided = self.design.baseline && self.moves < GUIDED_MOVES;
+        let lesson = Lesson { rate, lambda, drills, guided, restarts, largest_exponent };
         let (model, done, total) = (&self.model, AtomicU64::new(0), Mutex::new(Tally::default()));
         thread::scope(|scope| {
             for player in &mut self.players {

@@ -35,7 +35,7 @@ pub enum WeightsError {
     #[error("it is not a weights file; `twenty48 ai train` writes those")]
     Foreign,
     /// They have this format version, which this program cannot read.
-    #[error("it is a weights file of version {0}, and this program reads version {VERSION}")]
+    #[error("it is a weights file of version {0}, which this program cannot read")]
     Version(u16),
     /// They are cut short, or something follows them.
     #[error("it is damaged: it has {found} bytes and should have {expected}")]
@@ -107,7 +107,13 @@ impl Header {
     /// The value of a board whose weights add up to `sum`. Sums are exact, so every path and symmetry agrees.
     #[inline]
     pub fn points(&self, sum: i32) -> f32 {
-        let points = self.bias + self.scale * sum as f32;
+        self.points_above(0.0, sum)
+    }
+
+    /// The same, for a network that adds `baseline` points to the board's value.
+    #[inline]
+    pub fn points_above(&self, baseline: f32, sum: i32) -> f32 {
+        let points = self.bias + baseline + self.scale * sum as f32;
         if points >= KNEE { points } else { KNEE * KNEE / (2.0 * KNEE - points) }
     }
 

@@ -15,6 +15,8 @@ use twenty48_core::Tile;
 use twenty48_engines::{Engine, Engines, MAX_DEPTH};
 use twenty48_learn::{Bench, BenchReport, Spread};
 
+use super::calibration;
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The engine that plays [default: the strongest]
@@ -35,6 +37,9 @@ pub struct Arguments {
     /// End each game once it makes this tile, such as 2048 [default: play to the end]
     #[arg(long, value_name = "TILE", value_parser = parse_goal)]
     until: Option<Tile>,
+    /// Also hold the forecasts against what happens, in these games and in playouts from the boards of weak players
+    #[arg(long, conflicts_with_all = ["engine", "depth", "handheld", "until"])]
+    forecasts: bool,
     /// A number that picks the games: the same seed gives the same scores
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -50,12 +55,15 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let unused = arguments.weights.is_some() && arguments.engine == Some(Engine::Heuristic);
     anyhow::ensure!(!unused, "--weights is for the network engine: the heuristic has none to load");
     let engines = arguments.weights.as_deref().map_or(Ok(Engines::built_in()), Engines::with_weights)?;
+    let unfitted = arguments.forecasts && engines.network().fit().is_none();
+    anyhow::ensure!(!unfitted, "these weights have no forecasts to check; `twenty48 ai train --fit` adds them");
     let threads = arguments.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
     let bench = Bench {
         engine: arguments.engine.unwrap_or(engines.strongest()),
         handheld: arguments.handheld,
         depth: arguments.depth,
         until: arguments.until,
+        forecasts: arguments.forecasts,
         games: arguments.games,
         seed: arguments.seed,
         threads: threads.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
@@ -88,8 +96,8 @@ fn settings_name(bench: &Bench) -> &'static str {
 
 fn as_json(bench: &Bench, report: &BenchReport) -> Value {
     let spread = |spread: Spread, unit: f64| {
-        let [median, p99, max] = [spread.median, spread.p99, spread.max].map(|value| value as f64 / unit);
-        json!({"mean": spread.mean / unit, "median": median, "p99": p99, "max": max})
+        let [median, p99, p999, max] = [spread.median, spread.p99, spread.p999, spread.max].map(|value| value as f64 / unit);
+        json!({"mean": spread.mean / unit, "median": median, "p99": p99, "p999": p999, "max": max})
     };
     let reached = report.reached.iter().map(|(tile, share)| json!({"tile": tile.value(), "share": share}));
     json!({
@@ -106,6 +114,7 @@ fn as_json(bench: &Bench, report: &BenchReport) -> Value {
         "moves": report.moves,
         "move_ms": spread(report.move_nanoseconds, 1e6),
         "move_nodes": spread(report.move_nodes, 1.0),
+        "forecasts": report.forecasts.iter().map(calibration::as_json).collect::<Value>(),
     })
 }
 
@@ -113,8 +122,8 @@ fn as_text(bench: &Bench, report: &BenchReport) -> String {
     let count = |value: f64| HumanCount(value.round() as u64).to_string();
     let time = |nanoseconds: f64| format!("{:.2?}", Duration::from_nanos(nanoseconds as u64));
     let spread = |spread: Spread, show: &dyn Fn(f64) -> String| {
-        let [median, p99, max] = [spread.median, spread.p99, spread.max].map(|value| show(value as f64));
-        format!("mean {}, median {median}, 99th percentile {p99}, most {max}", show(spread.mean))
+        let [median, p99, p999, max] = [spread.median, spread.p99, spread.p999, spread.max].map(|value| show(value as f64));
+        format!("mean {}, median {median}, 99th percentile {p99}, 99.9th {p999}, most {max}", show(spread.mean))
     };
     let depth = bench.depth.map_or("its own depth".to_owned(), |depth| format!("depth {depth}"));
     let error = report.standard_error.map_or(String::new(), |error| format!(" ± {} (standard error)", count(error)));
@@ -133,5 +142,5 @@ fn as_text(bench: &Bench, report: &BenchReport) -> String {
     }
     rows.push(("Time a move".to_owned(), spread(report.move_nanoseconds, &time)));
     rows.push(("Nodes a move".to_owned(), spread(report.move_nodes, &count)));
-    rows.iter().map(|(label, value)| format!("{label:<16}{value}")).collect::<Vec<_>>().join("\n")
+    rows.iter().map(|(label, value)| format!("{label:<16}{value}")).collect::<Vec<_>>().join("\n") + &calibration::as_text(&report.forecasts)
 }

@@ -1,6 +1,7 @@
 //! `twenty48 ai`: commands for the engines.
 
 mod bench;
+mod calibration;
 mod train;
 
 #[derive(clap::Subcommand)]

@@ -1,4 +1,4 @@
-//! `twenty48 ai train`: runs a trainer in short stretches, and between them reports, saves and looks for Ctrl-C.
+//! `twenty48 ai train`: runs a trainer in short rounds, and between them reports, saves and looks for Ctrl-C.
 
 mod files;
 mod options;
@@ -18,12 +18,12 @@ use indicatif::{DecimalBytes, HumanCount, ProgressBar, ProgressStyle};
 pub use options::Arguments;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use twenty48_core::Tile;
-use twenty48_learn::{Design, Tally, TrainError, Trainer};
+use twenty48_learn::{Design, Fitting, Tally, TrainError, Trainer};
 
 use self::files::Curve;
 
-/// The moves that each thread plays in a stretch. They take a fraction of a second, so Ctrl-C acts promptly.
-const STRETCH_MOVES: u64 = 500_000;
+/// The moves that each thread plays in a round. They take a fraction of a second, so Ctrl-C acts promptly.
+const ROUND_MOVES: u64 = 500_000;
 const CURVE_ROWS: u64 = 50;
 /// The most moves between two rows of the learning curve. A long run gets more than `CURVE_ROWS` rows,
 /// so that it shows progress within a minute or so.
@@ -36,15 +36,23 @@ pub fn run(mut arguments: Arguments) -> anyhow::Result<()> {
     let mut curve = Curve::lock(&checkpoint)?;
     files::check_weights_path(&arguments.out)?;
     let mut trainer = open_trainer(&mut arguments, &checkpoint)?;
-    if arguments.max_bytes() < trainer.least_file_bytes() {
-        bail!("--max-size is too small: {}", TrainError::FileTooSmall(trainer.least_file_bytes()));
+    let fit_bytes = arguments.fitting().map_or(0, |_| Fitting::FILE_BYTES);
+    let least_bytes = trainer.least_file_bytes() + fit_bytes;
+    if arguments.max_bytes() < least_bytes {
+        bail!("--max-size is too small: {}", TrainError::FileTooSmall(least_bytes));
     }
     curve.rewind_to(trainer.moves())?;
     if trainer.moves() < arguments.moves() {
         train(&mut trainer, &arguments, &checkpoint, &mut curve)?;
     }
 
-    let packed = trainer.pack(arguments.max_bytes())?;
+    let mut packed = trainer.pack(arguments.max_bytes() - fit_bytes)?;
+    if let Some(fitting) = arguments.fitting() {
+        say(&format!("Fitting the forecasts to {} playouts of each stretch.", fitting.playouts));
+        let progress = progress_bar(Fitting::STEPS as u64)?;
+        packed.bytes = fitting.fitted(&packed.bytes, &|| progress.inc(1))?;
+        progress.finish_and_clear();
+    }
     // Two paths can name one file, through a link or where letter case is ignored. This keeps the checkpoint if so.
     files::check_weights_path(&arguments.out)?;
     files::replace(&arguments.out, |file| file.write_all(&packed.bytes))?;
@@ -86,15 +94,14 @@ fn train(trainer: &mut Trainer, arguments: &Arguments, checkpoint: &Path, curve:
         "{:>15}{:>10}{:>12}{:>8}{:>8}{:>8}{:>8}{:>12}",
         "moves", "games", "mean score", 2048, 8192, 16384, 32768, "moves/s"
     ));
-    let style = ProgressStyle::with_template("{bar:30} {percent}% in {elapsed}, {eta} to go")?;
-    let progress = ProgressBar::new(goal).with_style(style).with_position(trainer.moves());
+    let progress = progress_bar(goal)?.with_position(trainer.moves());
     progress.reset_eta();
 
-    let row_moves = (goal / CURVE_ROWS).clamp(STRETCH_MOVES, MOST_ROW_MOVES);
+    let row_moves = (goal / CURVE_ROWS).clamp(ROUND_MOVES, MOST_ROW_MOVES);
     let (mut row, mut row_started, mut saved) = (Tally::default(), Instant::now(), Instant::now());
     loop {
         let before = trainer.moves();
-        row.add(&trainer.train((goal - trainer.moves()).min(STRETCH_MOVES * threads as u64), method));
+        row.add(&trainer.train((goal - trainer.moves()).min(ROUND_MOVES * threads as u64), method));
         if arguments.reset_at.iter().any(|moves| (before + 1..=trainer.moves()).contains(moves)) {
             trainer.reset_rates();
         }
@@ -113,9 +120,16 @@ fn train(trainer: &mut Trainer, arguments: &Arguments, checkpoint: &Path, curve:
             progress.finish_and_clear();
             let path = checkpoint.display();
             ensure!(trainer.moves() >= goal, "interrupted; all is saved in {path}, and the same command carries on");
+            // All is saved, so from here on the first signal may end the program.
+            interrupted.store(true, Relaxed);
             return Ok(());
         }
     }
+}
+
+fn progress_bar(steps: u64) -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{bar:30} {percent}% in {elapsed}, {eta} to go")?;
+    Ok(ProgressBar::new(steps).with_style(style))
 }
 
 /// The first signal asks for a checkpoint. A second ends the program at once.

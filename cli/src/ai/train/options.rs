@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{ValueEnum, value_parser};
 use twenty48_core::Tile;
 use twenty48_engines::Instructions;
-use twenty48_learn::{Design, Method, Tuple};
+use twenty48_learn::{Design, Fitting, Method, Tuple};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -42,6 +42,9 @@ pub struct Arguments {
     /// How many times a lost game is restarted from its middle
     #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(..=100))]
     restarts: Option<u32>,
+    /// Fit the forecasts once training ends, to this many playouts of each stretch of a game, such as 200 [default: no fit]
+    #[arg(long, value_name = "PLAYOUTS", value_parser = value_parser!(u32).range(1..=10_000))]
+    fit: Option<u32>,
     /// The checkpoint file, which training saves to and resumes from [default: FILE.checkpoint]
     #[arg(long, value_name = "PATH")]
     checkpoint: Option<PathBuf>,
@@ -91,7 +94,7 @@ impl Recipe {
                 largest_tile: 16384,
                 restarts: 0,
                 moves: 8_000_000_000,
-                max_bytes: 24_900_000,
+                max_bytes: 25_000_000,
             },
             Self::Server => Defaults {
                 baseline: false,
@@ -158,6 +161,10 @@ impl Arguments {
         let restarts = self.restarts.unwrap_or(self.defaults().restarts);
         let (rate, lambda, drills) = (self.rate, self.lambda, self.defaults().baseline);
         Method { rate, lambda, drills, restarts, instructions: Instructions::best() }
+    }
+
+    pub fn fitting(&self) -> Option<Fitting> {
+        Some(Fitting { playouts: self.fit?.try_into().ok()?, seed: self.seed, threads: self.threads().try_into().ok()? })
     }
 
     pub fn moves(&self) -> u64 {
