@@ -7,7 +7,7 @@ use rand::{RngExt, rngs::SmallRng};
 use twenty48_ai::Packed;
 use twenty48_engines::baseline::Standing;
 
-use crate::tiles::{after_random_moves, new_board};
+use crate::tiles::{after_random_moves, has_largest_in_corner, new_board};
 
 /// A stage is a range of tile sums of this width, which takes about 116 moves to cross.
 const STAGE_SUM: u32 = 256;
@@ -64,6 +64,11 @@ impl Drills {
     /// Notes that a run left stage `from`, and entered another on `board`.
     pub fn passed(&mut self, from: usize, board: Packed, random: &mut SmallRng) {
         self.stages[from].passed += 1.0;
+        // Until a network can make a 32768, it lives longest with its 16384 beside the corner, from where it cannot
+        // learn to. Drilling only the other boards keeps it from settling there.
+        if !has_largest_in_corner(board) {
+            return;
+        }
         let boards = &mut self.stages[stage_of(board)].boards;
         if boards.len() < BOARDS_A_STAGE {
             boards.push(board);

@@ -13,7 +13,7 @@ use crate::{
     drills::{Drills, stage_of},
     model::{Found, Model},
     tally::Tally,
-    tiles::{new_board, with_new_tile},
+    tiles::{has_largest_in_corner, largest, new_board, with_new_tile},
 };
 
 const GAMES_AT_ONCE: usize = 16;
@@ -25,7 +25,7 @@ const BOARDS_AHEAD: usize = 4;
 const WHOLE_GAMES: usize = 2;
 
 /// The points by which a guided player prefers a move that leaves the largest tile in a corner.
-const CORNER_BONUS: f32 = 5000.0;
+const CORNER_BONUS: f32 = 10_000.0;
 
 /// How a player learns.
 #[derive(Clone, Copy)]
@@ -218,11 +218,3 @@ fn bits(mut set: u32) -> impl Iterator<Item = usize> {
     })
 }
 
-fn has_largest_in_corner(board: Packed) -> bool {
-    let exponents = board.exponents();
-    [0, 3, 12, 15].map(|corner| exponents[corner]).contains(&largest(board))
-}
-
-fn largest(board: Packed) -> u8 {
-    board.exponents().into_iter().max().unwrap_or(0)
-}

@@ -1,7 +1,16 @@
-//! New tiles and careless moves for packed boards, from a fast random stream.
+//! What training needs of a packed board's tiles: the largest, and new ones from a fast random stream.
 
 use rand::{Rng, RngExt, rngs::SmallRng};
 use twenty48_ai::Packed;
+
+pub(crate) fn largest(board: Packed) -> u8 {
+    board.exponents().into_iter().max().unwrap_or(0)
+}
+
+pub(crate) fn has_largest_in_corner(board: Packed) -> bool {
+    let exponents = board.exponents();
+    [0, 3, 12, 15].map(|corner| exponents[corner]).contains(&largest(board))
+}
 
 pub(crate) fn new_board(random: &mut SmallRng) -> Packed {
     with_new_tile(with_new_tile(Packed(0), random), random)

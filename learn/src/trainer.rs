@@ -26,7 +26,7 @@ use crate::{
 const MOVES_AT_A_TIME: u64 = 50_000;
 /// A network with a baseline is guided to the corner for this many moves. Left to itself, it may settle on keeping its
 /// largest tile beside the corner, and then scores far less for good.
-const GUIDED_MOVES: u64 = 150_000_000;
+const GUIDED_MOVES: u64 = 500_000_000;
 const MAX_OPTIMISM: u32 = 4_000_000;
 
 /// The shape and starting values of a network.
