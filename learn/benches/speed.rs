@@ -1,4 +1,4 @@
-//! Moves a second on one core, for the four 6-tuples of the server's network: `cargo bench -p twenty48-learn`.
+//! Moves a second on one core, for the four 6-tuples of the `server` recipe: `cargo bench -p twenty48-learn`.
 //!
 //! The network is trained for a while first, since an untrained one plays short games and touches few weights.
 
@@ -15,8 +15,9 @@ const TIMED_MOVES: u64 = 5_000_000;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let tuples = ["012345", "456789", "012456", "45689a"].map(str::parse).into_iter().collect::<Result<_, _>>()?;
-    let mut trainer = Trainer::new(Design { tuples, optimism: 0, largest_tile: Tile::new(16384).ok_or("no tile")? })?;
-    let method = Method { rate: 1.0, restarts: 0, instructions: Instructions::best() };
+    let largest_tile = Tile::new(16384).ok_or("no tile")?;
+    let mut trainer = Trainer::new(Design { tuples, optimism: 0, largest_tile, baseline: false })?;
+    let method = Method { rate: 1.0, lambda: 0.5, drills: false, restarts: 0, instructions: Instructions::best() };
     trainer.train(WARM_UP_MOVES, method);
     let file = trainer.pack(usize::MAX)?.bytes;
 

@@ -64,8 +64,7 @@ impl Drills {
     /// Notes that a run left stage `from`, and entered another on `board`.
     pub fn passed(&mut self, from: usize, board: Packed, random: &mut SmallRng) {
         self.stages[from].passed += 1.0;
-        // Until a network can make a 32768, it lives longest with its 16384 beside the corner, from where it cannot
-        // learn to. Drilling only the other boards keeps it from settling there.
+        // Each stage's boards come from the drills of the one before, so a poor arrangement would be handed on.
         if !has_largest_in_corner(board) {
             return;
         }

@@ -13,7 +13,7 @@ use crate::{
     drills::{Drills, stage_of},
     model::{Found, Model},
     tally::Tally,
-    tiles::{has_largest_in_corner, largest, new_board, with_new_tile},
+    tiles::{has_16384_off_corner, has_largest_in_corner, largest, new_board, with_new_tile},
 };
 
 const GAMES_AT_ONCE: usize = 16;
@@ -26,6 +26,10 @@ const WHOLE_GAMES: usize = 2;
 
 /// The points by which a guided player prefers a move that leaves the largest tile in a corner.
 const CORNER_BONUS: f32 = 10_000.0;
+
+/// With drills, a move counts this many points less if it leaves a 16384 away from the corners. Play at depth 1 lives
+/// longest with that tile beside a corner, from where no search can make a 32768.
+const OFF_CORNER_PENALTY: f32 = 20.0;
 
 /// How a player learns.
 #[derive(Clone, Copy)]
@@ -205,7 +209,9 @@ fn learn_backward(finder: impl Finder, model: &Model, run: &Run, lesson: Lesson)
         }
         let Some(count) = ahead.checked_sub(BOARDS_AHEAD) else { continue };
         let value = model.learn(&found[count % found.len()], target, lesson.rate);
-        target = from_end(count).gained as f32 + lesson.lambda * target + (1.0 - lesson.lambda) * value;
+        let PackedPush { board, gained } = from_end(count);
+        let penalty = if lesson.drills && has_16384_off_corner(board) { OFF_CORNER_PENALTY } else { 0.0 };
+        target = gained as f32 - penalty + lesson.lambda * target + (1.0 - lesson.lambda) * value;
     }
 }
 

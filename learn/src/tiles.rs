@@ -12,6 +12,13 @@ pub(crate) fn has_largest_in_corner(board: Packed) -> bool {
     [0, 3, 12, 15].map(|corner| exponents[corner]).contains(&largest(board))
 }
 
+#[inline(always)]
+pub(crate) fn has_16384_off_corner(board: Packed) -> bool {
+    const CORNERS: u64 = 0x1001_0000_0000_1001;
+    let cells = Packed(board.0 ^ 0xeeee_eeee_eeee_eeee).empty_cells();
+    cells != 0 && cells & CORNERS == 0
+}
+
 pub(crate) fn new_board(random: &mut SmallRng) -> Packed {
     with_new_tile(with_new_tile(Packed(0), random), random)
 }

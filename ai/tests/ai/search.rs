@@ -1,4 +1,4 @@
-use twenty48_ai::{Entry, Evaluator, Heuristic, MAX_DEPTH, Outcome, Packed, Settings, network::Network, search};
+use twenty48_ai::{Entry, Evaluator, Heuristic, MAX_DEPTH, Outcome, Packed, Settings, network::Network, search, search_while};
 use twenty48_core::{Board, Direction};
 
 use crate::boards::{board, played, scattered};
@@ -188,4 +188,50 @@ fn sampling_starts_above_eight_empty_cells_and_the_cut_saves_work() {
 
     let cut = Settings { min_probability: 0.01, ..Settings::exact(4) };
     assert!(run(midgame(), &Heuristic, cut, 0).nodes < run(midgame(), &Heuristic, Settings::exact(4), 0).nodes / 2);
+}
+
+/// The value of pushing `board` when a line of play ends once its new tiles add up to `sum` or more.
+fn to_tile_sum(board: Board, direction: Direction, sum: i32) -> f64 {
+    let pushed = board.push(direction).unwrap();
+    if sum <= 0 {
+        return f64::from(pushed.gained) + f64::from(Lopsided.value(Packed::saturating(pushed.board)));
+    }
+    let mut total = 0.0;
+    for cell in pushed.board.empty_cells() {
+        for (exponent, chance) in [(1, 0.9), (2, 0.1)] {
+            let mut exponents = pushed.board.exponents();
+            exponents[cell.index()] = exponent;
+            let next = Board::from_exponents(exponents).unwrap();
+            let values = next.legal_moves().map(|direction| to_tile_sum(next, direction, sum - (1 << exponent)));
+            total += chance * values.fold(0.0, f64::max);
+        }
+    }
+    f64::from(pushed.gained) + total / pushed.board.empty_cells().count() as f64
+}
+
+#[test]
+fn a_search_that_goes_on_ends_every_line_at_one_tile_sum_whatever_its_table() {
+    for board in played(2).into_iter().rev().take(5).filter(|board| board.legal_moves().count() > 0) {
+        for entries in [0, 64, 1 << 14] {
+            let mut levels = Vec::new();
+            let last = search_while(board, &Lopsided, &mut vec![Entry::EMPTY; entries], &mut |_| false, |level| {
+                levels.push(*level);
+                level.depth < 5
+            });
+            assert_eq!((levels.len(), levels[4]), (5, last));
+            for (level, sum) in levels.iter().zip([0, 2, 4, 6, 8]) {
+                for rated in level.moves() {
+                    let expected = to_tile_sum(board, rated.direction, sum);
+                    assert!((f64::from(rated.value) - expected).abs() < 0.01, "{board:?} at depth {}", level.depth);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_search_that_would_go_on_for_ever_can_be_stopped() {
+    let stopped = search_while(midgame(), &Lopsided, &mut [], &mut |nodes| nodes > 5000, |_| true);
+    let at_that_depth = search_while(midgame(), &Lopsided, &mut [], &mut |_| false, |at| at.depth < stopped.depth);
+    assert!(stopped.depth >= 3 && stopped.moves() == at_that_depth.moves());
 }

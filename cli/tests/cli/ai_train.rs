@@ -139,3 +139,22 @@ fn a_curve_that_lost_its_last_line_break_is_continued_on_a_new_line() {
     assert!(fs::read_to_string(&curve).unwrap().starts_with(&before));
     assert_eq!(curve_moves(folder).len(), 2);
 }
+
+#[test]
+fn a_network_with_a_baseline_is_trained_fitted_and_checked() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    succeeds(folder, "train --out net --recipe large --tuples 012 --threads 1 --moves 20k --reset-at 10k --lambda 0");
+    assert!(refusal(folder, "bench --weights net --forecasts").contains("--fit"));
+    assert!(refusal(folder, "train --out net --recipe server --tuples 012").contains("--recipe large --tuples 012"));
+    assert!(refusal(folder, "train --out net --lambda 1.5").contains("from 0 to 1"));
+    assert!(refusal(folder, "bench --forecasts --depth 1").contains("cannot be used with"));
+
+    succeeds(folder, "train --out net --moves 0 --fit 2 --max-size 36kB");
+    assert!((35_500..=36_000).contains(&fs::metadata(folder.join("net")).unwrap().len()));
+    let report = succeeds(folder, "bench --weights net --forecasts --games 2 --json");
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    let start = report["forecasts"].as_array().unwrap().iter().find(|row| row["boards"] == "at the start").unwrap();
+    assert_eq!((&start["key"], &start["real"]), (&"points".into(), &report["mean_score"]));
+    assert!(succeeds(folder, "bench --weights net --forecasts --games 1").contains("\npoints, at the start "));
+}

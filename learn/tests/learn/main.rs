@@ -1,5 +1,6 @@
 //! The trainer, the weights files that it writes, and the benchmark.
 
 mod bench;
+mod forecasts;
 mod network;
 mod training;

@@ -4,9 +4,9 @@ use twenty48_ai::{
     network::{self, HANDHELD_WEIGHTS, SYMMETRIES},
 };
 use twenty48_core::{Board, Game, Seed};
-use twenty48_engines::{Engine, Engines, Instructions, Network};
+use twenty48_engines::{Engine, Engines, Instructions, Network, file::Parts};
 
-use crate::training::trained;
+use crate::training::{drilled, trained};
 
 /// Boards of a real game, whose weights are kept, and of noise, whose weights are mostly pruned.
 fn boards() -> Vec<Packed> {
@@ -81,6 +81,36 @@ fn a_damaged_or_foreign_file_is_refused_with_its_cause() {
         assert!(refusal(&sound[..at]).contains(if at < 8 { "not a weights file" } else { "should have" }));
     }
     assert!(refusal(&[&sound[..], b"\n"].concat()).contains("should have"));
+}
+
+#[test]
+fn a_file_of_version_2_is_refused_if_damaged_and_gives_finite_numbers_if_forged() {
+    let unfitted = drilled(&["012"], 10_000).pack(usize::MAX).unwrap().bytes;
+    let fit = Network::built_in().fit().unwrap().to_numbers();
+    let sound = Parts { fit, ..Parts::read(&unfitted).unwrap() }.write();
+    let refusal = |bytes: &[u8]| Network::parse(bytes).unwrap_err().to_string();
+    let (content, fit_start) = (sound.len() - 4, 24 + 4 * twenty48_engines::baseline::LEN);
+    let (board, mut random, mut refused) = (Game::new(Seed::new([3; 32])).board(), SmallRng::seed_from_u64(1), 0);
+    for at in (10..48).chain(fit_start..fit_start + 500) {
+        let mut changed = sound.clone();
+        changed[at] ^= random.next_u32() as u8 | 1;
+        let expected = match at {
+            12..16 => "should have",
+            _ => "checksum",
+        };
+        assert!(refusal(&changed).contains(expected) && refusal(&sound[..at]).contains("should have"), "byte {at}");
+
+        changed.truncate(content);
+        changed.extend(crc32fast::hash(&changed).to_le_bytes());
+        let Ok(engines) = Network::parse(&changed).map(Engines::with_network) else {
+            refused += 1;
+            continue;
+        };
+        let best = engines.analyse(board, Engine::Network, Some(1), &mut || false).moves[0];
+        let forecast = engines.forecast(board, &best).unwrap();
+        assert!(best.value.is_finite() && forecast.points.is_finite() && (0.0..=1.0).contains(&forecast.chance));
+    }
+    assert!((50..400).contains(&refused), "{refused}");
 }
 
 #[test]

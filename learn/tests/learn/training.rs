@@ -1,22 +1,29 @@
 use std::sync::LazyLock;
 
-use twenty48_ai::{Settings, network::Network, search};
+use twenty48_ai::{Evaluator, Packed, Settings, search};
 use twenty48_core::{Game, Seed, Tile};
-use twenty48_engines::Instructions;
+use twenty48_engines::{Instructions, Network};
 use twenty48_learn::{Design, Method, Trainer};
 
 fn design(tuples: &[&str]) -> Design {
     let tuples = tuples.iter().map(|tuple| tuple.parse().unwrap()).collect();
-    Design { tuples, optimism: 0, largest_tile: Tile::GOAL }
+    Design { tuples, optimism: 0, largest_tile: Tile::GOAL, baseline: false }
 }
 
 fn method() -> Method {
-    Method { rate: 1.0, restarts: 1, instructions: Instructions::best() }
+    Method { rate: 1.0, lambda: 0.5, drills: false, restarts: 1, instructions: Instructions::best() }
 }
 
 pub fn trained(tuples: &[&str], moves: u64) -> Trainer {
     let mut trainer = Trainer::new(design(tuples)).unwrap();
     trainer.train(moves, method());
+    trainer
+}
+
+/// A network with a baseline, trained by drills.
+pub fn drilled(tuples: &[&str], moves: u64) -> Trainer {
+    let mut trainer = Trainer::new(Design { baseline: true, ..design(tuples) }).unwrap();
+    trainer.train(moves, Method { drills: true, ..method() });
     trainer
 }
 
@@ -29,7 +36,7 @@ fn checkpoint(trainer: &Trainer) -> Vec<u8> {
     bytes
 }
 
-/// Over real games at depth 1, with the packed file read in place.
+/// Over real games at depth 1, with the packed file.
 fn mean_score(trainer: &Trainer, max_bytes: usize) -> u32 {
     let file = trainer.pack(max_bytes).unwrap().bytes;
     let network = Network::parse(&file).unwrap();
@@ -47,6 +54,48 @@ fn mean_score(trainer: &Trainer, max_bytes: usize) -> u32 {
 fn a_tiny_network_learns_in_seconds() {
     let (before, after) = (mean_score(&trained(&TINY, 0), usize::MAX), mean_score(&TAUGHT, usize::MAX));
     assert!(before < 4_000 && after > 20_000, "from {before} to {after}");
+}
+
+#[test]
+fn drills_teach_a_network_with_a_baseline_and_whole_games_still_give_its_curve() {
+    let mut trainer = drilled(&TINY, 2_500_000);
+    let tally = trainer.train(500_000, Method { drills: true, ..method() });
+    let real = mean_score(&trainer, usize::MAX);
+    assert!(real > 12_000, "{real}");
+    assert!((0.6..1.6).contains(&(tally.mean_score() / f64::from(real))), "{tally:?} against {real}");
+    // A game has about one move for every 18 points, and two runs of 16 are whole games or their restarts.
+    assert!(tally.games as f64 * tally.mean_score() / 18.0 < tally.moves as f64 / 4.0, "{tally:?}");
+}
+
+#[test]
+fn after_a_reset_the_weights_move_further_and_none_is_forgotten() {
+    let before = TAUGHT.pack(usize::MAX).unwrap();
+    let moved = |reset: bool| {
+        let mut trainer = Trainer::resume(&checkpoint(&TAUGHT)[..]).unwrap();
+        if reset {
+            trainer.reset_rates();
+            assert!(trainer.pack(usize::MAX).unwrap().bytes == before.bytes);
+        }
+        let value = |trainer: &Trainer| {
+            let network = Network::parse(&trainer.pack(usize::MAX).unwrap().bytes).unwrap();
+            (0..200).map(|seed| network.value(Packed::saturating(Game::new(Seed::new([seed; 32])).board()))).collect()
+        };
+        let old: Vec<f32> = value(&trainer);
+        trainer.train(5_000, method());
+        old.iter().zip(value(&trainer)).map(|(old, new)| (old - new).abs()).sum::<f32>()
+    };
+    assert!(moved(true) > 2.0 * moved(false));
+}
+
+#[test]
+fn a_released_checkpoint_packs_to_the_released_weights_and_trains_on() {
+    let mut trainer = Trainer::resume(&include_bytes!("../fixtures/format-1.checkpoint")[..]).unwrap();
+    let weights = include_bytes!("../fixtures/format-1.weights");
+    assert!(trainer.pack(usize::MAX).unwrap().bytes == weights);
+    assert!(Network::parse(weights).unwrap().fit().is_none());
+    let before = mean_score(&trainer, usize::MAX);
+    trainer.train(1_000_000, method());
+    assert!(mean_score(&trainer, usize::MAX) > before);
 }
 
 #[test]
@@ -86,14 +135,15 @@ fn every_set_of_instructions_trains_the_same_network() {
 
 #[test]
 fn a_resumed_trainer_learns_as_if_it_had_not_stopped() {
-    let mut unbroken = trained(&TINY, 100_000);
-    let mut resumed = Trainer::resume(&checkpoint(&unbroken)[..]).unwrap();
-    assert_eq!((resumed.design(), resumed.moves()), (unbroken.design(), unbroken.moves()));
-    for trainer in [&mut unbroken, &mut resumed] {
-        trainer.seat_players(1, 7);
-        trainer.train(100_000, method());
+    for (mut unbroken, drills) in [(trained(&TINY, 100_000), false), (drilled(&TINY, 100_000), true)] {
+        let mut resumed = Trainer::resume(&checkpoint(&unbroken)[..]).unwrap();
+        assert_eq!((resumed.design(), resumed.moves()), (unbroken.design(), unbroken.moves()));
+        for trainer in [&mut unbroken, &mut resumed] {
+            trainer.seat_players(1, 7);
+            trainer.train(100_000, Method { drills, ..method() });
+        }
+        assert!(checkpoint(&resumed) == checkpoint(&unbroken));
     }
-    assert!(checkpoint(&resumed) == checkpoint(&unbroken));
 }
 
 #[test]

@@ -1,0 +1,94 @@
+use std::{num::NonZeroUsize, sync::LazyLock};
+
+use twenty48_core::{Board, Direction, Game, Seed};
+use twenty48_engines::{Engine, Engines, Forecast, Network, file::Parts};
+use twenty48_learn::{Bench, Case, Fitting};
+
+use crate::training::trained;
+
+/// The default engine's mean score, as docs/ai.md gives it.
+const MEAN_SCORE: f32 = 480_000.0;
+
+/// A network that makes 2048 in some games and 4096 in few, so that its playouts are short.
+static UNFITTED: LazyLock<Vec<u8>> = LazyLock::new(|| trained(&["012", "456"], 20_000).pack(usize::MAX).unwrap().bytes);
+
+fn fitted(playouts: u32, threads: usize) -> Vec<u8> {
+    let fitting = Fitting { playouts: playouts.try_into().unwrap(), seed: 1, threads: threads.try_into().unwrap() };
+    fitting.fitted(&UNFITTED, &|| {}).unwrap()
+}
+
+fn engines(file: &[u8]) -> Engines {
+    Engines::with_network(Network::parse(file).unwrap())
+}
+
+fn forecasts(engines: &Engines, board: Board) -> Vec<Option<Forecast>> {
+    let analysis = engines.analyse(board, Engine::Network, None, &mut || false);
+    analysis.moves.iter().map(|rated| engines.forecast(board, rated)).collect()
+}
+
+#[test]
+fn a_fit_forecasts_what_its_own_network_does() {
+    let (games, threads) = (30.try_into().unwrap(), NonZeroUsize::new(2).unwrap());
+    let bench =
+        Bench { engine: Engine::Network, handheld: false, depth: None, until: None, forecasts: true, games, seed: 2, threads };
+    let report = bench.run(&engines(&fitted(30, 2)), &|_| {});
+    let start = report.forecasts.iter().find(|row| row.case == Case::Start).unwrap();
+    assert_eq!((start.playouts, start.real), (30, report.mean_score));
+    assert!((start.standard_error.unwrap() / report.standard_error.unwrap() - 1.0).abs() < 0.05, "{start:?}");
+    assert!((start.forecast / start.real - 1.0).abs() < 0.3, "{start:?}");
+    let hopeless = report.forecasts.iter().find(|row| row.case == Case::WeakChance(0)).unwrap();
+    assert!(hopeless.playouts == 60 && (hopeless.forecast - hopeless.real).abs() < 0.15, "{hopeless:?}");
+}
+
+#[test]
+fn a_fit_is_the_same_on_any_number_of_threads_and_leaves_the_weights_alone() {
+    let file = fitted(2, 1);
+    assert!(file == fitted(2, 3));
+    assert_eq!(file.len(), UNFITTED.len() + Fitting::FILE_BYTES);
+    assert!(Parts::read(&file).unwrap().tuples == *UNFITTED);
+
+    let board = Game::new(Seed::new([1; 32])).board();
+    assert!(forecasts(&engines(&UNFITTED), board).iter().all(Option::is_none));
+    assert!(forecasts(&engines(&file), board).iter().all(Option::is_some));
+}
+
+#[test]
+fn a_better_move_never_has_a_worse_forecast_on_any_board() {
+    let mut random = 1_u64;
+    for count in 0..400 {
+        let largest = [6, 9, 12, 17][count % 4];
+        let rows = [(); 4].map(|()| {
+            [(); 4].map(|()| {
+                random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+                (1 << ((random >> 33) % (largest + 1))) & !1
+            })
+        });
+        let board = Board::from_values(rows).unwrap();
+        let all: Vec<_> = forecasts(&Engines::built_in(), board).into_iter().map(Option::unwrap).collect();
+        assert!(all.iter().all(|one| (0.0..=1.0).contains(&one.chance) && (0.0..4e6).contains(&one.points)), "{rows:?}");
+        // A move that makes the target is sure of it, whatever follows, and no move is forecast less than it scores.
+        for pair in all.windows(2).filter(|pair| pair[1].chance < 1.0 && pair[1].chance > 0.0) {
+            assert!(pair[0].chance >= pair[1].chance, "{rows:?}: {all:?}");
+        }
+    }
+}
+
+#[test]
+fn a_certain_result_is_forecast_exactly() {
+    let forecast = |rows, direction| {
+        let (engines, board) = (Engines::built_in(), Board::from_values(rows).unwrap());
+        let analysis = engines.analyse(board, Engine::Network, None, &mut || false);
+        engines.forecast(board, analysis.moves.iter().find(|rated| rated.direction == direction).unwrap()).unwrap()
+    };
+    let any_new_tile_ends_it = [[16, 16, 128, 64], [512, 256, 64, 16], [128, 64, 16, 128], [32, 128, 256, 8]];
+    assert_eq!(forecast(any_new_tile_ends_it, Direction::Left), Forecast { chance: 0.0, points: 32.0 });
+    let makes_2048 = [[1024, 1024, 0, 0], [2, 0, 0, 0], [0; 4], [0; 4]];
+    assert_eq!(forecast(makes_2048, Direction::Left).chance, 1.0);
+    assert!(forecast(makes_2048, Direction::Down).chance < 1.0);
+}
+
+#[test]
+fn the_built_in_forecast_for_a_new_board_is_the_engines_mean_score() {
+    let best = forecasts(&Engines::built_in(), Game::new(Seed::new([1; 32])).board())[0].unwrap();
+    assert!((best.points / MEAN_SCORE - 1.0).abs() < 0.1 && best.chance > 0.99, "{best:?}");
+}
