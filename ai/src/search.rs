@@ -15,6 +15,9 @@ const NODES_BETWEEN_POLLS: u32 = 256;
 /// It takes two pushes for two paths to meet at one board, and the table saves work only if a third push follows.
 const FIRST_DEPTH_WITH_TRANSPOSITIONS: u8 = 3;
 
+/// [`search_while`] goes no deeper than this, which bounds its stack.
+const DEEPEST_LEVEL: u8 = 12;
+
 /// A legal move and what it is worth.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RatedMove {
@@ -116,7 +119,7 @@ pub fn search_while<E: Evaluator>(
     let (mut search, settings) = (Search::new(board, evaluator), Settings::exact(MAX_DEPTH));
     let mut tree = Tree::new(evaluator, settings, Horizon::TileSum, Table::wiped(&mut []), stop, search.outcome.nodes);
     let mut unused = table;
-    while search.outcome.legal > 0 && go_on(&search.sorted()) {
+    while search.outcome.legal > 0 && search.outcome.depth < DEEPEST_LEVEL && go_on(&search.sorted()) {
         if search.outcome.depth + 1 >= FIRST_DEPTH_WITH_TRANSPOSITIONS {
             // Wiping a large table takes longer than a shallow search, so each level takes a part that suits its size.
             let wanted = (search.outcome.nodes as usize).min(unused.len() / 2);

@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use twenty48_core::Board;
 
-/// The most moves that a search looks ahead, which also bounds its stack.
+/// The most moves that a search with [`Settings`] looks ahead, which also bounds its stack.
 pub const MAX_DEPTH: u8 = 5;
 
 /// The limits of one search.

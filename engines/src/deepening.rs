@@ -8,7 +8,6 @@ use twenty48_core::Board;
 /// The length of the transposition table, of which each level takes the part that it needs.
 pub(crate) const TABLE_ENTRIES: usize = 1 << 16;
 const LEAST_DEPTH: u8 = 2;
-const MOST_DEPTH: u8 = 12;
 
 /// A search starts another level while it has used fewer nodes than this, by how many different tiles of 16 or more
 /// the board has. Those cannot merge with each other, and each one more makes a loss several times as likely.
@@ -32,6 +31,6 @@ pub(crate) fn rule(board: Board) -> impl FnMut(&Outcome) -> bool {
         value_before = best;
         let most = if best - second > CLEAR_LEAD * best { NODES_IF_CLEAR } else { MOST_NODES };
         let allowed = by_sizes.max((change * NODES_IF_UNSETTLED) as u32).min(most);
-        level.depth < LEAST_DEPTH || (level.depth < MOST_DEPTH && level.nodes < allowed)
+        level.depth < LEAST_DEPTH || level.nodes < allowed
     }
 }

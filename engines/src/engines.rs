@@ -155,7 +155,8 @@ impl Engines {
             (Engine::Network, Platform::Desktop) => match depth {
                 Some(depth) => {
                     let table = &mut table[..Settings::DESKTOP_TABLE_ENTRIES];
- search(board, self.network(), Settings::exact(depth), table, stop) },
+                    search(board, self.network(), Settings::exact(depth), table, stop)
+                }
                 None => search_while(board, self.network(), table, stop, deepening::rule(board)),
             },
             (Engine::Network, Platform::Handheld) => {

@@ -5,9 +5,9 @@
 //! health into the real chance of passing this stretch, and measured rates cover the stretches that follow.
 
 use twenty48_ai::{Evaluator, Lowering, RatedMove};
-use twenty48_core::{Board, Tile};
+use twenty48_core::{Board, Direction, Tile};
 
-use crate::engines::Engines;
+use crate::{engines::Engines, run_of_merges};
 
 const STRETCH_SUM: u32 = 1024;
 /// The stretches that are measured, which end with the merge to 32768.
@@ -24,6 +24,10 @@ const CALM_POINTS: f32 = 1900.0;
 const FOURS_DISCOUNT: f32 = 0.4 / 2.2;
 /// Below this health, every line that the search tried was lost.
 const DOOMED: f32 = 0.002;
+/// No forecast looks further ahead than this many stretches.
+const MOST_STRETCHES: u32 = 128;
+/// Beyond what was measured, each further large tile is taken to make a stretch as hard as this many.
+const STRETCHES_A_TILE: i32 = 4;
 /// No stretch is ever sure to be passed.
 const SUREST: f32 = 0.9999;
 
@@ -142,27 +146,34 @@ impl Fit {
         let lowering = Lowering::for_moves(board, largest_exponent);
         let after = lowering.pack(rated.board).exponents();
         let stretch = stretch_of(sum_of(after));
-        let on_the_way = points_to_end(stretch, after) + lowering.points(board, rated.direction, rated.gained) as f32;
-        rated.value / (on_the_way + self.like(stretch).end_value)
+        let points = |direction, gained| lowering.points(board, direction, gained);
+        let if_sure = points_to_end(stretch, after) + points(rated.direction, rated.gained) as f32;
+        // A merge that is ready scores even if the game is lost right after it, so it is no sign of health.
+        let ready = merges_ready(board, points);
+        (rated.value - ready) / (if_sure + self.like(stretch).end_value - ready).max(1.0)
     }
 
     fn forecast(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> Forecast {
-        let (stretch, gained) = (stretch_of(tile_sum(board)), rated.gained as f32);
+        let (stretch, goal) = (stretch_of(tile_sum(board)), target(board));
         let passes = self.curves[curve_of(stretch)].chance(self.health(largest_exponent, board, rated));
 
-        let goal = target(board);
         let later = (stretch + 1..goal.value() / STRETCH_SUM).map(|stretch| self.like(stretch).passed.min(SUREST));
-        let chance = if rated.board.max_tile() >= Some(goal) { 1.0 } else { passes * later.product::<f32>() };
+        let chance = if rated.board.max_tile() >= Some(goal) {
+            1.0
+        } else {
+            (passes * later.product::<f32>()).max(SUREST * run_of_merges::chance(rated.board, goal).min(1.0))
+        };
 
         let if_passed = points_to_end(stretch, board.exponents()) + self.points_from(stretch + 1);
-        let if_lost = rated.value.min(self.like(stretch).lost_points);
-        Forecast { chance, points: (passes * if_passed + (1.0 - passes) * if_lost).max(gained) }
+        let most_if_lost = merges_ready(board, |_, gained| gained) + self.like(stretch).lost_points.max(CALM_POINTS);
+        let if_lost = rated.value.min(most_if_lost).min(if_passed);
+        Forecast { chance, points: (passes * if_passed + (1.0 - passes) * if_lost).max(rated.gained as f32) }
     }
 
     /// The mean points that the engine scores from the calm board that starts a stretch.
     fn points_from(&self, first: u32) -> f32 {
         let (mut alive, mut points, mut stretch) = (1.0, 0.0, first);
-        while alive > 1e-4 {
+        while alive > 1e-4 && stretch < first + MOST_STRETCHES {
             let Stretch { passed, lost_points, .. } = self.like(stretch);
             let across = points_at_end(stretch) - points_at_end(stretch - 1) - FOURS_DISCOUNT * STRETCH_SUM as f32;
             points += alive * (passed * across + (1.0 - passed) * lost_points);
@@ -172,17 +183,24 @@ impl Fit {
     }
 
     /// A stretch, or for one beyond 32768 the measured one that a search lowers it to. One with too many large tiles
-    /// for that is taken as never passed.
+    /// for that is extrapolated from the last.
     fn like(&self, mut stretch: u32) -> Stretch {
         while stretch >= STRETCHES as u32 {
             let unused = !stretch & ((1 << stretch.ilog2()) - 1);
             let Some(gap) = unused.checked_ilog2() else {
-                return Stretch { passed: 0.0, ..self.stretches[STRETCHES - 1] };
+                let (last, more_tiles) = (self.stretches[STRETCHES - 1], stretch.ilog2() + 1 - STRETCHES.ilog2());
+                return Stretch { passed: last.passed.powi(STRETCHES_A_TILE.pow(more_tiles)), ..last };
             };
             stretch = stretch >> (gap + 1) << gap | stretch & ((1 << gap) - 1);
         }
         self.stretches[stretch as usize]
     }
+}
+
+/// The most that one move scores, by `points` of its direction and its real gain.
+fn merges_ready(board: Board, points: impl Fn(Direction, u32) -> u32) -> f32 {
+    let of_move = |direction| Some(points(direction, board.push(direction)?.gained));
+    Direction::ALL.into_iter().filter_map(of_move).max().unwrap_or(0) as f32
 }
 
 fn sum_of(exponents: [u8; 16]) -> u32 {

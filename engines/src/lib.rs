@@ -16,6 +16,7 @@ pub mod forecast;
 pub mod memory;
 mod network;
 mod review;
+mod run_of_merges;
 
 pub use engines::{Analysis, BadWeights, Engine, Engines, ParseEngineError, Platform};
 pub use features::Instructions;

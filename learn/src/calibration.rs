@@ -104,8 +104,8 @@ pub(crate) fn of_weak_boards(engines: &Engines, games: usize, seed: u64, threads
             wanted(turn.board, forecast).then_some((turn, forecast))
         })
     };
-    let (whole, short) = (games.div_ceil(2), usize::from(FIFTHS) * WEAK_PLAYOUTS_A_GAME * games);
-    // The fit's streams count up from its seed, so these count down.
+    let (whole, short) = (games.div_ceil(3), usize::from(FIFTHS) * WEAK_PLAYOUTS_A_GAME * games);
+    // The seed is inverted, so that a fit with the same seed has other playouts.
     in_parallel(whole + short, !seed, threads, |index, random| {
         let (mut record, wanted_fifth) = (Record::new(), (index % usize::from(FIFTHS)) as u8);
         if index < whole {

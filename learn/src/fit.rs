@@ -59,15 +59,18 @@ impl Fitting {
     fn run(&self, engines: &Engines, finished: &dyn Fn()) -> Fit {
         let (mut fit, mut bins) = (Fit::default(), [[Bin::default(); BINS]; CURVES]);
         let (own, largest_exponent) = (self.playouts.get() as usize, engines.network().largest_exponent());
-        let mut starts: Vec<Turn> = Vec::new();
+        let (mut starts, mut end_value) = (Vec::<Turn>::new(), 0.0);
         for stretch in 0..STRETCHES as u32 {
             let in_stretch = |board| stretch_of(tile_sum(board)) == stretch;
             let count = own + own * WEAK_BOARDS / (stretch as usize + 1);
             let seed = self.seed.wrapping_mul(STRETCHES as u64).wrapping_add(stretch.into());
             let playouts = in_parallel(count, seed, self.threads, |index, random| {
                 let start = if stretch == 0 { new_board(random) } else { starts[index % starts.len()].board };
-                let first =
-                    if index < own { Turn::best(engines, start) } else { Turn::weak(engines, start, in_stretch, random) };
+                let first = if index < own {
+                    Turn::best(engines, start)
+                } else {
+                    Turn::weak(engines, start, in_stretch, random)
+                };
                 let (mut turns, mut end) = (Vec::new(), None);
                 let game = first.expect("a start has a move").play_on(engines, random, |turn| {
                     turns.extend(in_stretch(turn.board).then_some(turn));
@@ -81,20 +84,21 @@ impl Fitting {
             let lost = playouts[..own].iter().filter(|playout| playout.end.is_none());
             fit.stretches[stretch as usize] = Stretch {
                 passed: starts.len() as f32 / own as f32,
-                // Where the engine never lost, what weak boards scored before they were lost is all there is to go by.
-                lost_points: mean(lost.map(|playout| playout.points as f32))
-                    .or_else(|| mean(playouts.iter().filter(|one| one.end.is_none()).map(|one| one.points as f32)))
-                    .unwrap_or(0.0),
-                end_value: mean(starts.iter().map(|turn| turn.rated.value)).unwrap_or(0.0),
+                lost_points: mean(lost.map(|playout| playout.points as f32)).unwrap_or(0.0),
+                end_value: mean(starts.iter().map(|turn| turn.rated.value)).unwrap_or(end_value),
             };
+            let measured = fit.stretches[stretch as usize];
+            if starts.is_empty() {
+                // The engine gets no further, so the same is assumed of every later stretch.
+                fit.stretches[stretch as usize..].fill(measured);
+                break;
+            }
+            end_value = measured.end_value;
             for playout in &playouts {
                 let healths = playout.turns.iter().map(|turn| fit.health(largest_exponent, turn.board, &turn.rated));
                 count_in(&mut bins[curve_of(stretch)], healths, playout.end.is_some());
             }
             finished();
-            if starts.is_empty() {
-                break;
-            }
         }
         Fit { curves: bins.each_ref().map(likeliest_curve), ..fit }
     }

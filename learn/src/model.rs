@@ -63,15 +63,6 @@ impl Model {
         self.rows(0..self.layout.weights()).chain(of_baseline.map(|(weights, errors)| Row { weights, errors }))
     }
 
-    /// Gives every weight the full learning rate again. A trace of each sum stays, which ranks the weights for pruning
-    /// until they are updated again.
-    pub fn reset_rates(&self) {
-        for [sum, size] in self.errors.iter().filter(|[_, size]| size.get() > 0.0) {
-            size.set(size.get().sqrt());
-            sum.set(size.get());
-        }
-    }
-
     /// The rows that hold these indices, in order.
     pub fn rows(&self, indices: Range<usize>) -> impl Iterator<Item = Row<'_>> {
         let first_slots = indices.step_by(ROW_LEN).map(|index| slot(index as u32) as usize);

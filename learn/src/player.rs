@@ -223,4 +223,3 @@ fn bits(mut set: u32) -> impl Iterator<Item = usize> {
         lowest
     })
 }
-

@@ -10,8 +10,11 @@ use rand::{RngExt, SeedableRng, rngs::SmallRng, seq::IteratorRandom};
 use twenty48_core::{Board, Direction, Game, Seed};
 use twenty48_engines::{Engine, Engines, Platform, RatedMove};
 
-/// Half of the weak boards are among this many before the end of their game, where the danger is.
+/// Half of the weak boards are among this many before the end of their game, which is often a loss.
 const LAST_BOARDS: usize = 12;
+/// This share of the weak boards have some cells swapped, like positions that were set up and not played.
+const SET_UP_SHARE: f64 = 0.15;
+const MOST_SWAPS: u32 = 4;
 
 /// Runs `work` for each index below `count`, on some threads. The results are in order, and each call has a random
 /// stream of its own, so the number of threads changes nothing.
@@ -51,7 +54,12 @@ impl Turn {
 
     /// Any legal move on a board of a weak player's game from `start`. That game ends when `goes_on` says so, if it is
     /// not lost before.
-    pub fn weak(engines: &Engines, start: Board, goes_on: impl Fn(Board) -> bool, random: &mut SmallRng) -> Option<Self> {
+    pub fn weak(
+        engines: &Engines,
+        start: Board,
+        goes_on: impl Fn(Board) -> bool,
+        random: &mut SmallRng,
+    ) -> Option<Self> {
         let (mut game, mut boards) = (game_from(start, random), Vec::new());
         let (style, slips) = (random.random_range(0..3), random.random::<f64>().powi(3));
         while let Some(any) = game.board().legal_moves().choose(random).filter(|_| goes_on(game.board())) {
@@ -68,7 +76,8 @@ impl Turn {
             game.play(chosen.unwrap_or(any));
         }
         let among = if random.random() { LAST_BOARDS } else { boards.len() };
-        let board = *boards.iter().rev().take(among).choose(random)?;
+        let played = *boards.iter().rev().take(among).choose(random)?;
+        let board = if random.random_bool(SET_UP_SHARE) { with_cells_swapped(played, random) } else { played };
         let outcome = engines.search(board, Engine::Network, Platform::Desktop, None, &mut || false);
         outcome.moves().iter().choose(random).map(|&rated| Self { board, rated })
     }
@@ -83,6 +92,15 @@ impl Turn {
         }
         game
     }
+}
+
+/// Returns the board unchanged if the swaps would leave it with no move.
+fn with_cells_swapped(board: Board, random: &mut SmallRng) -> Board {
+    let mut exponents = board.exponents();
+    for _ in 0..random.random_range(1..=MOST_SWAPS) {
+        exponents.swap(random.random_range(0..16), random.random_range(0..16));
+    }
+    Board::from_exponents(exponents).ok().filter(|swapped| swapped.legal_moves().next().is_some()).unwrap_or(board)
 }
 
 pub(crate) fn new_board(random: &mut SmallRng) -> Board {

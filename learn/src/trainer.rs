@@ -117,11 +117,6 @@ impl Trainer {
         self.moves
     }
 
-    /// Gives every weight the full learning rate again. Rates only fall as training goes on, until learning stalls.
-    pub fn reset_rates(&mut self) {
-        self.model.reset_rates();
-    }
-
     /// Starts new games on this many threads. With one thread, the same seed gives the same network.
     pub fn seat_players(&mut self, threads: usize, seed: u64) {
         // The count of moves goes into the seed, so that a resumed run does not repeat the tiles that it began with.

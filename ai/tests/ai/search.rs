@@ -1,4 +1,6 @@
-use twenty48_ai::{Entry, Evaluator, Heuristic, MAX_DEPTH, Outcome, Packed, Settings, network::Network, search, search_while};
+use twenty48_ai::{
+    Entry, Evaluator, Heuristic, MAX_DEPTH, Outcome, Packed, Settings, network::Network, search, search_while,
+};
 use twenty48_core::{Board, Direction};
 
 use crate::boards::{board, played, scattered};

@@ -96,7 +96,8 @@ fn settings_name(bench: &Bench) -> &'static str {
 
 fn as_json(bench: &Bench, report: &BenchReport) -> Value {
     let spread = |spread: Spread, unit: f64| {
-        let [median, p99, p999, max] = [spread.median, spread.p99, spread.p999, spread.max].map(|value| value as f64 / unit);
+        let [median, p99, p999, max] =
+            [spread.median, spread.p99, spread.p999, spread.max].map(|value| value as f64 / unit);
         json!({"mean": spread.mean / unit, "median": median, "p99": p99, "p999": p999, "max": max})
     };
     let reached = report.reached.iter().map(|(tile, share)| json!({"tile": tile.value(), "share": share}));
@@ -122,7 +123,8 @@ fn as_text(bench: &Bench, report: &BenchReport) -> String {
     let count = |value: f64| HumanCount(value.round() as u64).to_string();
     let time = |nanoseconds: f64| format!("{:.2?}", Duration::from_nanos(nanoseconds as u64));
     let spread = |spread: Spread, show: &dyn Fn(f64) -> String| {
-        let [median, p99, p999, max] = [spread.median, spread.p99, spread.p999, spread.max].map(|value| show(value as f64));
+        let [median, p99, p999, max] =
+            [spread.median, spread.p99, spread.p999, spread.max].map(|value| show(value as f64));
         format!("mean {}, median {median}, 99th percentile {p99}, 99.9th {p999}, most {max}", show(spread.mean))
     };
     let depth = bench.depth.map_or("its own depth".to_owned(), |depth| format!("depth {depth}"));
@@ -142,5 +144,6 @@ fn as_text(bench: &Bench, report: &BenchReport) -> String {
     }
     rows.push(("Time a move".to_owned(), spread(report.move_nanoseconds, &time)));
     rows.push(("Nodes a move".to_owned(), spread(report.move_nodes, &count)));
-    rows.iter().map(|(label, value)| format!("{label:<16}{value}")).collect::<Vec<_>>().join("\n") + &calibration::as_text(&report.forecasts)
+    rows.iter().map(|(label, value)| format!("{label:<16}{value}")).collect::<Vec<_>>().join("\n")
+        + &calibration::as_text(&report.forecasts)
 }

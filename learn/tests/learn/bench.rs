@@ -10,7 +10,16 @@ fn run(games: u32, seed: u64, threads: usize) -> (BenchReport, Vec<Game>) {
 
 fn run_until(until: Option<Tile>, games: u32, seed: u64, threads: usize) -> (BenchReport, Vec<Game>) {
     let (games, threads) = (games.try_into().unwrap(), threads.try_into().unwrap());
-    let bench = Bench { engine: Engine::Heuristic, handheld: false, depth: Some(1), until, forecasts: false, games, seed, threads };
+    let bench = Bench {
+        engine: Engine::Heuristic,
+        handheld: false,
+        depth: Some(1),
+        until,
+        forecasts: false,
+        games,
+        seed,
+        threads,
+    };
     let finished = Mutex::new(Vec::new());
     let report = bench.run(&Engines::built_in(), &|game| finished.lock().unwrap().push(*game));
     (report, finished.into_inner().unwrap())

@@ -1,7 +1,7 @@
 use std::{num::NonZeroUsize, sync::LazyLock};
 
 use twenty48_core::{Board, Direction, Game, Seed};
-use twenty48_engines::{Engine, Engines, Forecast, Network, file::Parts};
+use twenty48_engines::{Engine, Engines, Forecast, Network, file::Parts, forecast::tile_sum, target};
 use twenty48_learn::{Bench, Case, Fitting};
 
 use crate::training::trained;
@@ -29,8 +29,16 @@ fn forecasts(engines: &Engines, board: Board) -> Vec<Option<Forecast>> {
 #[test]
 fn a_fit_forecasts_what_its_own_network_does() {
     let (games, threads) = (30.try_into().unwrap(), NonZeroUsize::new(2).unwrap());
-    let bench =
-        Bench { engine: Engine::Network, handheld: false, depth: None, until: None, forecasts: true, games, seed: 2, threads };
+    let bench = Bench {
+        engine: Engine::Network,
+        handheld: false,
+        depth: None,
+        until: None,
+        forecasts: true,
+        games,
+        seed: 2,
+        threads,
+    };
     let report = bench.run(&engines(&fitted(30, 2)), &|_| {});
     let start = report.forecasts.iter().find(|row| row.case == Case::Start).unwrap();
     assert_eq!((start.playouts, start.real), (30, report.mean_score));
@@ -65,9 +73,12 @@ fn a_better_move_never_has_a_worse_forecast_on_any_board() {
         });
         let board = Board::from_values(rows).unwrap();
         let all: Vec<_> = forecasts(&Engines::built_in(), board).into_iter().map(Option::unwrap).collect();
-        assert!(all.iter().all(|one| (0.0..=1.0).contains(&one.chance) && (0.0..4e6).contains(&one.points)), "{rows:?}");
-        // A move that makes the target is sure of it, whatever follows, and no move is forecast less than it scores.
-        for pair in all.windows(2).filter(|pair| pair[1].chance < 1.0 && pair[1].chance > 0.0) {
+        assert!(
+            all.iter().all(|one| (0.0..=1.0).contains(&one.chance) && (0.0..4e6).contains(&one.points)),
+            "{rows:?}"
+        );
+        // Where the tiles add up to the target, a move may make it and still be the worse one.
+        for pair in all.windows(2).filter(|_| tile_sum(board) < target(board).value()) {
             assert!(pair[0].chance >= pair[1].chance, "{rows:?}: {all:?}");
         }
     }
@@ -80,8 +91,12 @@ fn a_certain_result_is_forecast_exactly() {
         let analysis = engines.analyse(board, Engine::Network, None, &mut || false);
         engines.forecast(board, analysis.moves.iter().find(|rated| rated.direction == direction).unwrap()).unwrap()
     };
-    let any_new_tile_ends_it = [[16, 16, 128, 64], [512, 256, 64, 16], [128, 64, 16, 128], [32, 128, 256, 8]];
-    assert_eq!(forecast(any_new_tile_ends_it, Direction::Left), Forecast { chance: 0.0, points: 32.0 });
+    let any_new_tile_ends_it = [[4096, 4096, 8, 16], [32, 64, 128, 256], [8, 16, 32, 64], [8192, 64, 128, 256]];
+    assert_eq!(forecast(any_new_tile_ends_it, Direction::Left), Forecast { chance: 0.0, points: 8192.0 });
+    for half in [1024, 16384, 65536] {
+        let stays_ready = [[half, half, 8, 16], [32, 64, 128, 256], [8, 16, 32, 64], [32, 64, 128, 0]];
+        assert!(forecast(stays_ready, Direction::Right).chance > 0.999, "{half}");
+    }
     let makes_2048 = [[1024, 1024, 0, 0], [2, 0, 0, 0], [0; 4], [0; 4]];
     assert_eq!(forecast(makes_2048, Direction::Left).chance, 1.0);
     assert!(forecast(makes_2048, Direction::Down).chance < 1.0);

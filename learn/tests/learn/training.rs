@@ -1,6 +1,6 @@
 use std::sync::LazyLock;
 
-use twenty48_ai::{Evaluator, Packed, Settings, search};
+use twenty48_ai::{Settings, search};
 use twenty48_core::{Game, Seed, Tile};
 use twenty48_engines::{Instructions, Network};
 use twenty48_learn::{Design, Method, Trainer};
@@ -65,26 +65,6 @@ fn drills_teach_a_network_with_a_baseline_and_whole_games_still_give_its_curve()
     assert!((0.6..1.6).contains(&(tally.mean_score() / f64::from(real))), "{tally:?} against {real}");
     // A game has about one move for every 18 points, and two runs of 16 are whole games or their restarts.
     assert!(tally.games as f64 * tally.mean_score() / 18.0 < tally.moves as f64 / 4.0, "{tally:?}");
-}
-
-#[test]
-fn after_a_reset_the_weights_move_further_and_none_is_forgotten() {
-    let before = TAUGHT.pack(usize::MAX).unwrap();
-    let moved = |reset: bool| {
-        let mut trainer = Trainer::resume(&checkpoint(&TAUGHT)[..]).unwrap();
-        if reset {
-            trainer.reset_rates();
-            assert!(trainer.pack(usize::MAX).unwrap().bytes == before.bytes);
-        }
-        let value = |trainer: &Trainer| {
-            let network = Network::parse(&trainer.pack(usize::MAX).unwrap().bytes).unwrap();
-            (0..200).map(|seed| network.value(Packed::saturating(Game::new(Seed::new([seed; 32])).board()))).collect()
-        };
-        let old: Vec<f32> = value(&trainer);
-        trainer.train(5_000, method());
-        old.iter().zip(value(&trainer)).map(|(old, new)| (old - new).abs()).sum::<f32>()
-    };
-    assert!(moved(true) > 2.0 * moved(false));
 }
 
 #[test]

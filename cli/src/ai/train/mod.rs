@@ -65,6 +65,9 @@ pub fn run(mut arguments: Arguments) -> anyhow::Result<()> {
         HumanCount(trainer.moves()),
         curve.path.display(),
     ));
+    if arguments.fitting().is_none() {
+        say("It gives no forecasts, since --fit was not given.");
+    }
     Ok(())
 }
 
@@ -100,11 +103,7 @@ fn train(trainer: &mut Trainer, arguments: &Arguments, checkpoint: &Path, curve:
     let row_moves = (goal / CURVE_ROWS).clamp(ROUND_MOVES, MOST_ROW_MOVES);
     let (mut row, mut row_started, mut saved) = (Tally::default(), Instant::now(), Instant::now());
     loop {
-        let before = trainer.moves();
         row.add(&trainer.train((goal - trainer.moves()).min(ROUND_MOVES * threads as u64), method));
-        if arguments.reset_at.iter().any(|moves| (before + 1..=trainer.moves()).contains(moves)) {
-            trainer.reset_rates();
-        }
         progress.set_position(trainer.moves());
         let ending = trainer.moves() >= goal || interrupted.load(Relaxed);
         if ending || row.moves >= row_moves {

@@ -36,9 +36,6 @@ pub struct Arguments {
     /// The share of a board's target that comes from later targets and not from the next board's value, from 0 to 1
     #[arg(long, default_value = "0.5", value_parser = parse_share)]
     lambda: f32,
-    /// Give every weight its full learning rate again, once it has learned from this many moves
-    #[arg(long, value_name = "COUNT", value_parser = parse_count, value_delimiter = ',')]
-    pub reset_at: Vec<u64>,
     /// How many times a lost game is restarted from its middle
     #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(..=100))]
     restarts: Option<u32>,
@@ -61,9 +58,9 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Recipe {
-    /// Eight 6-tuples and a baseline, trained by drills and pruned to 25 MB: the server's built-in network
+    /// Eight 6-tuples and a baseline, trained by drills and pruned to 25 MB, like the program's own network
     Large,
-    /// Four 6-tuples, pruned to 25 MB
+    /// Four 6-tuples, pruned to 25 MB: weaker than large, in half the memory
     Server,
     /// Four 5-tuples, pruned to 1.5 MB: the handheld's built-in network
     Handheld,
@@ -164,7 +161,11 @@ impl Arguments {
     }
 
     pub fn fitting(&self) -> Option<Fitting> {
-        Some(Fitting { playouts: self.fit?.try_into().ok()?, seed: self.seed, threads: self.threads().try_into().ok()? })
+        Some(Fitting {
+            playouts: self.fit?.try_into().ok()?,
+            seed: self.seed,
+            threads: self.threads().try_into().ok()?,
+        })
     }
 
     pub fn moves(&self) -> u64 {
