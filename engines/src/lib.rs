@@ -1,7 +1,7 @@
-//! The engines as a computer runs them: analyses of a board, reviews of a game, and the server's network.
+//! The engines as a computer runs them: analyses and forecasts for a board, reviews of a game, and the server's network.
 //!
-//! [`Engines`] is the entry point. [`features`] and [`memory`] are public for the trainer, which lays out its weights in
-//! the same way.
+//! [`Engines`] is the entry point. The public modules are for the trainer, which lays out its weights in the same way
+//! and makes the fit.
 //!
 //! This crate is internal to twenty48, and its interface may change in any release.
 

@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let tuples = ["012345", "456789", "012456", "45689a"].map(str::parse).into_iter().collect::<Result<_, _>>()?;
     let largest_tile = Tile::new(16384).ok_or("no tile")?;
     let mut trainer = Trainer::new(Design { tuples, optimism: 0, largest_tile, baseline: false })?;
-    let method = Method { rate: 1.0, lambda: 0.5, drills: false, restarts: 0, instructions: Instructions::best() };
+    let method = Method { rate: 1.0, drills: false, restarts: 0, instructions: Instructions::best() };
     trainer.train(WARM_UP_MOVES, method);
     let file = trainer.pack(usize::MAX)?.bytes;
 

@@ -21,6 +21,8 @@ const GAMES_AT_ONCE: usize = 16;
 const GAMES_AHEAD: usize = 2;
 /// While one board is learned from, weights are prefetched for the board this many steps after it.
 const BOARDS_AHEAD: usize = 4;
+/// The share of a board's target that comes from later targets and not from the next board's value.
+const LAMBDA: f32 = 0.5;
 /// With drills, this many of a thread's games are still whole ones, which give the learning curve.
 const WHOLE_GAMES: usize = 2;
 
@@ -35,7 +37,6 @@ const OFF_CORNER_PENALTY: f32 = 20.0;
 #[derive(Clone, Copy)]
 pub(crate) struct Lesson {
     pub rate: f32,
-    pub lambda: f32,
     pub restarts: u32,
     pub drills: bool,
     /// Whether the player is steered toward keeping its largest tile in a corner.
@@ -211,7 +212,7 @@ fn learn_backward(finder: impl Finder, model: &Model, run: &Run, lesson: Lesson)
         let value = model.learn(&found[count % found.len()], target, lesson.rate);
         let PackedPush { board, gained } = from_end(count);
         let penalty = if lesson.drills && has_16384_off_corner(board) { OFF_CORNER_PENALTY } else { 0.0 };
-        target = gained as f32 - penalty + lesson.lambda * target + (1.0 - lesson.lambda) * value;
+        target = gained as f32 - penalty + LAMBDA * target + (1.0 - LAMBDA) * value;
     }
 }
 

@@ -47,8 +47,6 @@ pub struct Design {
 pub struct Method {
     /// The learning rate, from 0 to 1: the largest share of a board's error that one step corrects. At 0 it only plays.
     pub rate: f32,
-    /// The share of a board's target, from 0 to 1, that comes from later targets and not from the next board's value.
-    pub lambda: f32,
     /// Whether most runs are drills: short runs that start most often where games are lost.
     pub drills: bool,
     /// How many times a lost game is restarted from the middle of its last run.
@@ -127,9 +125,9 @@ impl Trainer {
     /// Plays and learns until it has learned from at least `moves` more. Unfinished games carry on in the next call.
     pub fn train(&mut self, moves: u64, method: Method) -> Tally {
         let largest_exponent = self.design.largest_tile.exponent();
-        let Method { rate, lambda, drills, restarts, .. } = method;
+        let Method { rate, drills, restarts, .. } = method;
         let guided = self.design.baseline && self.moves < GUIDED_MOVES;
-        let lesson = Lesson { rate, lambda, drills, guided, restarts, largest_exponent };
+        let lesson = Lesson { rate, drills, guided, restarts, largest_exponent };
         let (model, done, total) = (&self.model, AtomicU64::new(0), Mutex::new(Tally::default()));
         thread::scope(|scope| {
             for player in &mut self.players {

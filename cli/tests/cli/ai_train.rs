@@ -144,10 +144,9 @@ fn a_curve_that_lost_its_last_line_break_is_continued_on_a_new_line() {
 fn a_network_with_a_baseline_is_trained_fitted_and_checked() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
-    succeeds(folder, "train --out net --recipe large --tuples 012 --threads 1 --moves 20k --lambda 0");
+    succeeds(folder, "train --out net --recipe large --tuples 012 --threads 1 --moves 20k");
     assert!(refusal(folder, "bench --weights net --forecasts").contains("--fit"));
     assert!(refusal(folder, "train --out net --recipe server --tuples 012").contains("--recipe large --tuples 012"));
-    assert!(refusal(folder, "train --out net --lambda 1.5").contains("from 0 to 1"));
     assert!(refusal(folder, "bench --forecasts --depth 1").contains("cannot be used with"));
 
     succeeds(folder, "train --out net --moves 0 --fit 2 --max-size 36kB");

@@ -11,7 +11,7 @@ fn design(tuples: &[&str]) -> Design {
 }
 
 fn method() -> Method {
-    Method { rate: 1.0, lambda: 0.5, drills: false, restarts: 1, instructions: Instructions::best() }
+    Method { rate: 1.0, drills: false, restarts: 1, instructions: Instructions::best() }
 }
 
 pub fn trained(tuples: &[&str], moves: u64) -> Trainer {

@@ -33,9 +33,6 @@ pub struct Arguments {
     /// The learning rate, above 0 and up to 1
     #[arg(long, default_value = "1", value_parser = parse_rate)]
     rate: f32,
-    /// The share of a board's target that comes from later targets and not from the next board's value, from 0 to 1
-    #[arg(long, default_value = "0.5", value_parser = parse_share)]
-    lambda: f32,
     /// How many times a lost game is restarted from its middle
     #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(..=100))]
     restarts: Option<u32>,
@@ -156,8 +153,7 @@ impl Arguments {
 
     pub fn method(&self) -> Method {
         let restarts = self.restarts.unwrap_or(self.defaults().restarts);
-        let (rate, lambda, drills) = (self.rate, self.lambda, self.defaults().baseline);
-        Method { rate, lambda, drills, restarts, instructions: Instructions::best() }
+        Method { rate: self.rate, drills: self.defaults().baseline, restarts, instructions: Instructions::best() }
     }
 
     pub fn fitting(&self) -> Option<Fitting> {
@@ -214,10 +210,6 @@ fn parse_tile(text: &str) -> Result<Tile, &'static str> {
 
 fn parse_rate(text: &str) -> Result<f32, &'static str> {
     text.trim().parse().ok().filter(|&rate| rate > 0.0 && rate <= 1.0).ok_or("it must be above 0 and at most 1")
-}
-
-fn parse_share(text: &str) -> Result<f32, &'static str> {
-    text.trim().parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("it must be from 0 to 1")
 }
 
 #[cfg(test)]
