@@ -8,11 +8,12 @@ use std::{
     sync::Arc,
 };
 
-use twenty48_ai::{Entry, Heuristic, Outcome, RatedMove, Settings, network, search, search_while};
+use twenty48_ai::{Entry, Evaluator, Heuristic, Outcome, RatedMove, Settings, network, search, search_while};
 use twenty48_core::{Board, Direction};
 
 use crate::{
     deepening,
+    forecast::Forecast,
     network::{LoadError, Network},
 };
 
@@ -138,6 +139,13 @@ impl Engines {
     pub fn analyse(&self, board: Board, engine: Engine, depth: Option<u8>, stop: &mut dyn FnMut() -> bool) -> Analysis {
         let outcome = self.search(board, engine, Platform::Desktop, depth, stop);
         Analysis { engine, depth: outcome.depth, moves: outcome.moves().to_vec() }
+    }
+
+    /// The forecast for a move that the `network` engine rated on `board`. It is `None` if the weights have no fit.
+    /// The fit is made with the default search, so a shallow one gives a rougher forecast on a crowded board.
+    pub fn forecast(&self, board: Board, rated: &RatedMove) -> Option<Forecast> {
+        let network = self.network();
+        network.fit().map(|fit| fit.forecast(network.largest_exponent(), board, rated))
     }
 
     /// Like [`Engines::analyse`], with the settings of either platform. The outcome also counts the nodes searched.

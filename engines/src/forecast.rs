@@ -4,10 +4,10 @@
 //! *health* is its value over the value that it would have if the stretch were sure to be passed. A [`Curve`] turns
 //! health into the real chance of passing this stretch, and measured rates cover the stretches that follow.
 
-use twenty48_ai::{Evaluator, Lowering, RatedMove};
+use twenty48_ai::{Lowering, RatedMove};
 use twenty48_core::{Board, Direction, Tile};
 
-use crate::{engines::Engines, run_of_merges};
+use crate::run_of_merges;
 
 const STRETCH_SUM: u32 = 1024;
 /// The stretches that are measured, which end with the merge to 32768.
@@ -44,15 +44,6 @@ pub struct Forecast {
 pub fn target(board: Board) -> Tile {
     let exponent = board.max_tile().map_or(0, Tile::exponent) + 1;
     Tile::from_exponent(exponent.clamp(11, 17)).expect("2048 to 131072 are tiles")
-}
-
-impl Engines {
-    /// The forecast for a move that the `network` engine rated on `board`. It is `None` if the weights have no fit.
-    /// The fit is made with the default search, so a shallow one gives a rougher forecast on a crowded board.
-    pub fn forecast(&self, board: Board, rated: &RatedMove) -> Option<Forecast> {
-        let network = self.network();
-        network.fit().map(|fit| fit.forecast(network.largest_exponent(), board, rated))
-    }
 }
 
 /// How the default engine fares with one network.
@@ -153,7 +144,7 @@ impl Fit {
         (rated.value - ready) / (if_sure + self.like(stretch).end_value - ready).max(1.0)
     }
 
-    fn forecast(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> Forecast {
+    pub(crate) fn forecast(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> Forecast {
         let (stretch, goal) = (stretch_of(tile_sum(board)), target(board));
         let passes = self.curves[curve_of(stretch)].chance(self.health(largest_exponent, board, rated));
 

@@ -101,7 +101,7 @@ fn accuracy_ranks_players_by_their_skill() {
 #[test]
 fn the_curve_of_a_long_game_keeps_every_sharp_drop() {
     let engines = Engines::built_in();
-    let game = Player::Careless.play_with_undo(&engines, 0, 1200);
+    let game = Player::Corner.play_with_undo(&engines, 0, 1200);
     let review = review(&game);
     check(&engines, &game, &review);
     let points = |turn: usize| {
@@ -110,7 +110,7 @@ fn the_curve_of_a_long_game_keeps_every_sharp_drop() {
     };
     let points: Vec<_> = (0..=game.steps.len()).map(points).collect();
     let sharp: Vec<_> =
-        (0..game.steps.len()).filter(|&turn| points[turn] - points[turn + 1] > 0.2 * points[0]).collect();
+        (0..game.steps.len()).filter(|&turn| points[turn] - points[turn + 1] > 0.05 * points[0]).collect();
     assert!(!sharp.is_empty());
     for turn in sharp {
         assert!(

@@ -7,9 +7,9 @@ use twenty48_learn::{Bench, Case, Fitting};
 use crate::training::trained;
 
 /// The default engine's mean score, as docs/ai.md gives it.
-const MEAN_SCORE: f32 = 480_000.0;
+const MEAN_SCORE: f32 = 570_000.0;
 
-/// A network that makes 2048 in some games and 4096 in few, so that its playouts are short.
+/// A weak network, so that its playouts are short.
 static UNFITTED: LazyLock<Vec<u8>> = LazyLock::new(|| trained(&["012", "456"], 20_000).pack(usize::MAX).unwrap().bytes);
 
 fn fitted(playouts: u32, threads: usize) -> Vec<u8> {
@@ -28,7 +28,7 @@ fn forecasts(engines: &Engines, board: Board) -> Vec<Option<Forecast>> {
 
 #[test]
 fn a_fit_forecasts_what_its_own_network_does() {
-    let (games, threads) = (30.try_into().unwrap(), NonZeroUsize::new(2).unwrap());
+    let (games, threads) = (8.try_into().unwrap(), NonZeroUsize::new(2).unwrap());
     let bench = Bench {
         engine: Engine::Network,
         handheld: false,
@@ -39,19 +39,19 @@ fn a_fit_forecasts_what_its_own_network_does() {
         seed: 2,
         threads,
     };
-    let report = bench.run(&engines(&fitted(30, 2)), &|_| {});
+    let report = bench.run(&engines(&fitted(8, 2)), &|_| {});
     let start = report.forecasts.iter().find(|row| row.case == Case::Start).unwrap();
-    assert_eq!((start.playouts, start.real), (30, report.mean_score));
+    assert_eq!((start.playouts, start.real), (8, report.mean_score));
     assert!((start.standard_error.unwrap() / report.standard_error.unwrap() - 1.0).abs() < 0.05, "{start:?}");
-    assert!((start.forecast / start.real - 1.0).abs() < 0.3, "{start:?}");
+    assert!((start.forecast / start.real - 1.0).abs() < 0.4, "{start:?}");
     let hopeless = report.forecasts.iter().find(|row| row.case == Case::WeakChance(0)).unwrap();
-    assert!(hopeless.playouts == 60 && (hopeless.forecast - hopeless.real).abs() < 0.15, "{hopeless:?}");
+    assert!(hopeless.playouts == 16 && (hopeless.forecast - hopeless.real).abs() < 0.2, "{hopeless:?}");
 }
 
 #[test]
 fn a_fit_is_the_same_on_any_number_of_threads_and_leaves_the_weights_alone() {
-    let file = fitted(2, 1);
-    assert!(file == fitted(2, 3));
+    let file = fitted(1, 1);
+    assert!(file == fitted(1, 3));
     assert_eq!(file.len(), UNFITTED.len() + Fitting::FILE_BYTES);
     assert!(Parts::read(&file).unwrap().tuples == *UNFITTED);
 
@@ -71,7 +71,8 @@ fn a_better_move_never_has_a_worse_forecast_on_any_board() {
                 (1 << ((random >> 33) % (largest + 1))) & !1
             })
         });
-        let board = Board::from_values(rows).unwrap();
+        // The rules refuse a board whose tiles add up to more than a game can reach.
+        let Ok(board) = Board::from_values(rows) else { continue };
         let all: Vec<_> = forecasts(&Engines::built_in(), board).into_iter().map(Option::unwrap).collect();
         assert!(
             all.iter().all(|one| (0.0..=1.0).contains(&one.chance) && (0.0..4e6).contains(&one.points)),

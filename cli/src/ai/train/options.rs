@@ -87,7 +87,7 @@ impl Recipe {
                 baseline: true,
                 largest_tile: 16384,
                 restarts: 0,
-                moves: 8_000_000_000,
+                moves: 2_500_000_000,
                 max_bytes: 25_000_000,
             },
             Self::Server => Defaults {
