@@ -1,5 +1,5 @@
-use twenty48_core::{Board, Cell, Direction, Spawn, Tile};
-use twenty48_engines::{CurvePoint, Engines, IllegalStep, Moment, MomentKind, Review, Reviewer, target};
+use twenty48_core::{Board, Cell, Direction, Game, Seed, Spawn, Tile};
+use twenty48_engines::{CurvePoint, Engine, Engines, IllegalStep, Moment, MomentKind, Review, Reviewer, target};
 
 use crate::{
     players::{Played, Player},
@@ -99,24 +99,37 @@ fn accuracy_ranks_players_by_their_skill() {
 }
 
 #[test]
+fn a_long_game_with_many_mistakes_gets_a_sound_review() {
+    let engines = Engines::built_in();
+    let game = Player::Careless.play_with_undo(&engines, 0, 1200);
+    check(&engines, &game, &review(&game));
+}
+
+#[test]
 fn the_curve_of_a_long_game_keeps_every_sharp_drop() {
     let engines = Engines::built_in();
-    let game = Player::Corner.play_with_undo(&engines, 0, 1200);
-    let review = review(&game);
-    check(&engines, &game, &review);
-    let points = |turn: usize| {
-        let best = engines.analyse(game.board(turn), review.engine, None, &mut || false).moves.first().copied();
-        best.map_or(0.0, |best| engines.forecast(game.board(turn), &best).unwrap().points)
+    let best = |board| engines.analyse(board, Engine::Network, None, &mut || false).moves.first().copied();
+    let points = |board| best(board).map_or(0.0, |best| engines.forecast(board, &best).unwrap().points);
+    // A weak player nearly loses, and hints then carry the game on, so that the drop lies far from its end.
+    let rescued = |number: u8| {
+        let mut game = Player::Corner.play(&engines, number.into(), usize::MAX);
+        let drops = |turn: &usize| (0.1..0.8).contains(&(points(game.board(turn + 1)) / points(game.board(*turn))));
+        let turn = (game.steps.len() - 20..game.steps.len()).find(drops)?;
+        game.steps.truncate(turn + 1);
+        game.states.truncate(turn + 2);
+        let then = game.last();
+        let mut state = Game::resume(Seed::new([number; 32]), then.board(), then.score(), then.turn());
+        while game.steps.len() < 1200 {
+            let direction = best(state.board())?.direction;
+            game.steps.push((direction, state.play(direction).unwrap().spawn));
+            game.states.push(state);
+        }
+        Some((game, turn as u32))
     };
-    let points: Vec<_> = (0..=game.steps.len()).map(points).collect();
-    let sharp: Vec<_> =
-        (0..game.steps.len()).filter(|&turn| points[turn] - points[turn + 1] > 0.05 * points[0]).collect();
-    assert!(!sharp.is_empty());
-    for turn in sharp {
-        assert!(
-            review.curve.windows(2).any(|pair| [pair[0].turn, pair[1].turn] == [turn as u32, turn as u32 + 1]),
-            "{turn}"
-        );
+    for (game, turn) in [(0..100).find_map(rescued), (100..200).find_map(rescued)].map(Option::unwrap) {
+        let review = review(&game);
+        check(&engines, &game, &review);
+        assert!(review.curve.windows(2).any(|pair| [pair[0].turn, pair[1].turn] == [turn, turn + 1]), "{turn}");
     }
 }
 
