@@ -7,7 +7,7 @@
 use twenty48_ai::{Lowering, RatedMove};
 use twenty48_core::{Board, Direction, Tile};
 
-use crate::run_of_merges;
+use crate::odds::{RISK_TILES, risk, run_of_merges};
 
 const STRETCH_SUM: u32 = 1024;
 /// The stretches that are measured, which end with the merge to 32768.
@@ -146,13 +146,17 @@ impl Fit {
 
     pub(crate) fn forecast(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> Forecast {
         let (stretch, goal) = (stretch_of(tile_sum(board)), target(board));
-        let passes = self.curves[curve_of(stretch)].chance(self.health(largest_exponent, board, rated));
+        // The curves are hopeful, since a search escapes most of what the network fears. Nothing escapes an exact risk,
+        // so that is taken out first, and the curve judges only the lines that survive it.
+        let survives = (1.0 - risk(rated.board, RISK_TILES) as f32).max(0.0);
+        let health = self.health(largest_exponent, board, rated) / survives.max(f32::EPSILON);
+        let passes = survives * self.curves[curve_of(stretch)].chance(health);
 
         let later = (stretch + 1..goal.value() / STRETCH_SUM).map(|stretch| self.like(stretch).passed.min(SUREST));
         let chance = if rated.board.max_tile() >= Some(goal) {
             1.0
         } else {
-            (passes * later.product::<f32>()).max(SUREST * run_of_merges::chance(rated.board, goal).min(1.0))
+            (passes * later.product::<f32>()).max(SUREST * run_of_merges(rated.board, goal).min(1.0) as f32)
         };
 
         let if_passed = points_to_end(stretch, board.exponents()) + self.points_from(stretch + 1);

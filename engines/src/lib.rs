@@ -15,8 +15,8 @@ pub mod file;
 pub mod forecast;
 pub mod memory;
 mod network;
+mod odds;
 mod review;
-mod run_of_merges;
 
 pub use engines::{Analysis, BadWeights, Engine, Engines, ParseEngineError, Platform};
 pub use features::Instructions;

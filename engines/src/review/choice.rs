@@ -9,13 +9,12 @@ use super::{
     },
     words::{a_tile, counted, is_certain, percent, place},
 };
+use crate::odds::RISK_TILES;
 
 /// Where a smaller tile than this stands hardly matters.
 const BIG: u32 = 32;
 /// A move that leaves no more free cells than this leaves a crowded board.
 const CROWDED: usize = 3;
-/// How many new tiles ahead the exact risk of losing is worked out.
-const RISK_TILES: usize = 4;
 
 /// The habit that a reason is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

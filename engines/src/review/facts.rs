@@ -1,39 +1,8 @@
 //! Facts about a board that follow from the rules alone, with no engine's opinion. Reasons are made of these.
 
-use twenty48_core::{Board, Cell, Direction, Spawn, Tile};
+use twenty48_core::{Board, Cell, Direction, Tile};
 
-/// The board with a new tile, if its cell is free.
-pub(super) fn with_tile(board: Board, spawn: Spawn) -> Option<Board> {
-    let mut exponents = board.exponents();
-    let was = std::mem::replace(&mut exponents[spawn.cell.index()], spawn.tile.exponent());
-    Board::from_exponents(exponents).ok().filter(|_| was == 0)
-}
-
-/// Each new tile that can follow a push, with the board that it gives and its probability.
-pub(super) fn new_tiles(board: Board) -> impl Iterator<Item = (Spawn, Board, f64)> {
-    let cells = free_cells(board) as f64;
-    let spawns = board
-        .empty_cells()
-        .flat_map(|cell| [(Spawn { cell, tile: Tile::TWO }, 0.9), (Spawn { cell, tile: Tile::FOUR }, 0.1)]);
-    spawns.filter_map(move |(spawn, share)| Some((spawn, with_tile(board, spawn)?, share / cells)))
-}
-
-/// The probability that the game ends within this many new tiles of a push, even with the safest play.
-pub(super) fn risk(pushed: Board, tiles: usize) -> f64 {
-    // A game ends only on a full board, and each move fills at most one more cell.
-    if free_cells(pushed) > tiles {
-        return 0.0;
-    }
-    let safest = |board: Board| {
-        let pushes = Direction::ALL.into_iter().filter_map(|direction| board.push(direction));
-        pushes.map(|next| risk(next.board, tiles - 1)).fold(1.0, f64::min)
-    };
-    new_tiles(pushed).map(|(_, board, share)| share * safest(board)).sum()
-}
-
-pub(super) fn free_cells(board: Board) -> usize {
-    board.empty_cells().count()
-}
+pub(super) use crate::odds::{free_cells, new_tiles, risk, with_tile};
 
 pub(super) fn tiles(board: Board) -> impl Iterator<Item = (Cell, Tile)> + Clone {
     Cell::all().filter_map(move |cell| Some((cell, board.get(cell)?)))

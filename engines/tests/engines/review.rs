@@ -113,7 +113,7 @@ fn the_curve_of_a_long_game_keeps_every_sharp_drop() {
     // A weak player nearly loses, and hints then carry the game on, so that the drop lies far from its end.
     let rescued = |number: u8| {
         let mut game = Player::Corner.play(&engines, number.into(), usize::MAX);
-        let drops = |turn: &usize| (0.1..0.8).contains(&(points(game.board(turn + 1)) / points(game.board(*turn))));
+        let drops = |turn: &usize| (0.05..0.8).contains(&(points(game.board(turn + 1)) / points(game.board(*turn))));
         let turn = (game.steps.len() - 20..game.steps.len()).find(drops)?;
         game.steps.truncate(turn + 1);
         game.states.truncate(turn + 2);

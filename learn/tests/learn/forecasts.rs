@@ -26,6 +26,18 @@ fn forecasts(engines: &Engines, board: Board) -> Vec<Option<Forecast>> {
     analysis.moves.iter().map(|rated| engines.forecast(board, rated)).collect()
 }
 
+/// The chance that a move is left after the tile that follows a push.
+fn survives_a_tile(pushed: Board) -> f32 {
+    let cells: Vec<_> = pushed.empty_cells().collect();
+    let [cell] = cells[..] else { return 1.0 };
+    let goes_on = |&(exponent, _): &(u8, f32)| {
+        let mut exponents = pushed.exponents();
+        exponents[cell.index()] = exponent;
+        Board::from_exponents(exponents).unwrap().legal_moves().count() > 0
+    };
+    [(1, 0.9), (2, 0.1)].into_iter().filter(goes_on).map(|(_, share)| share).sum()
+}
+
 #[test]
 fn a_fit_forecasts_what_its_own_network_does() {
     let (games, threads) = (8.try_into().unwrap(), NonZeroUsize::new(2).unwrap());
@@ -61,7 +73,7 @@ fn a_fit_is_the_same_on_any_number_of_threads_and_leaves_the_weights_alone() {
 }
 
 #[test]
-fn a_better_move_never_has_a_worse_forecast_on_any_board() {
+fn no_board_is_given_a_better_chance_than_that_of_surviving_the_next_tile() {
     let mut random = 1_u64;
     for count in 0..400 {
         let largest = [6, 9, 12, 17][count % 4];
@@ -78,11 +90,22 @@ fn a_better_move_never_has_a_worse_forecast_on_any_board() {
             all.iter().all(|one| (0.0..=1.0).contains(&one.chance) && (0.0..4e6).contains(&one.points)),
             "{rows:?}"
         );
-        // Where the tiles add up to the target, a move may make it and still be the worse one.
-        for pair in all.windows(2).filter(|_| tile_sum(board) < target(board).value()) {
-            assert!(pair[0].chance >= pair[1].chance, "{rows:?}: {all:?}");
+        let moves = Engines::built_in().analyse(board, Engine::Network, None, &mut || false).moves;
+        // Where the tiles add up to the target, a move may make it and lose all the same.
+        for (rated, forecast) in moves.iter().zip(all).filter(|_| tile_sum(board) < target(board).value()) {
+            assert!(forecast.chance <= survives_a_tile(rated.board) + 1e-6, "{rows:?}: {forecast:?}");
         }
     }
+}
+
+#[test]
+fn an_exact_risk_is_not_softened() {
+    let board = Board::from_values([[128, 2, 64, 4], [2, 4, 32, 16], [16, 8, 2, 4], [2, 4, 0, 2]]).unwrap();
+    let engines = Engines::built_in();
+    let moves = engines.analyse(board, Engine::Network, None, &mut || false).moves;
+    let right = moves.iter().find(|rated| rated.direction == Direction::Right).unwrap();
+    assert_eq!(survives_a_tile(right.board), 0.9);
+    assert!((0.85..=0.9).contains(&engines.forecast(board, right).unwrap().chance));
 }
 
 #[test]

@@ -1,0 +1,70 @@
+//! Exact odds over the next few tiles, which follow from the rules alone. Forecasts and reviews both use them.
+
+use twenty48_core::{Board, Direction, Spawn, Tile};
+
+/// How many new tiles ahead the risk of losing is worked out.
+pub(crate) const RISK_TILES: usize = 4;
+/// The longest run of merges whose chance is worked out.
+const MOST_MERGES: u8 = 4;
+
+/// The board with a new tile, if its cell is free.
+pub(crate) fn with_tile(board: Board, spawn: Spawn) -> Option<Board> {
+    let mut exponents = board.exponents();
+    let was = std::mem::replace(&mut exponents[spawn.cell.index()], spawn.tile.exponent());
+    Board::from_exponents(exponents).ok().filter(|_| was == 0)
+}
+
+/// Each new tile that can follow a push, with the board that it gives and its probability.
+pub(crate) fn new_tiles(board: Board) -> impl Iterator<Item = (Spawn, Board, f64)> {
+    let cells = free_cells(board) as f64;
+    let spawns = board
+        .empty_cells()
+        .flat_map(|cell| [(Spawn { cell, tile: Tile::TWO }, 0.9), (Spawn { cell, tile: Tile::FOUR }, 0.1)]);
+    spawns.filter_map(move |(spawn, share)| Some((spawn, with_tile(board, spawn)?, share / cells)))
+}
+
+/// The probability that the game ends within this many new tiles of a push, even with the safest play.
+pub(crate) fn risk(pushed: Board, tiles: usize) -> f64 {
+    // A game ends only on a full board, and each move fills at most one more cell.
+    if free_cells(pushed) > tiles {
+        return 0.0;
+    }
+    let safest = |board: Board| {
+        let pushes = Direction::ALL.into_iter().filter_map(|direction| board.push(direction));
+        let mut risks = pushes.map(|next| risk(next.board, tiles - 1));
+        // Nothing is safer than no risk, so the other pushes need no search.
+        risks.try_fold(1.0, |least, risk| (risk > 0.0).then(|| risk.min(least))).unwrap_or(0.0)
+    };
+    new_tiles(pushed).map(|(_, board, share)| share * safest(board)).sum()
+}
+
+pub(crate) fn free_cells(board: Board) -> usize {
+    board.empty_cells().count()
+}
+
+/// The chance that the best play makes `goal` from the board after a push, with a merge toward it on every move.
+/// It is 0 if the run would be long, or if the board is in no danger, since an open one has too many new tiles to try.
+pub(crate) fn run_of_merges(pushed: Board, goal: Tile) -> f64 {
+    let moves = moves_needed(pushed, goal).filter(|_| free_cells(pushed) <= RISK_TILES);
+    moves.map_or(0.0, |moves| made_within(pushed, goal, moves))
+}
+
+/// The fewest moves in which the tiles could merge into `goal`, wherever they lie.
+fn moves_needed(board: Board, goal: Tile) -> Option<u8> {
+    (0..=MOST_MERGES).find(|moves| {
+        let large_enough = board.exponents().into_iter().filter(|exponent| exponent + moves >= goal.exponent());
+        large_enough.map(|exponent| 1 << exponent).sum::<u32>() >= goal.value()
+    })
+}
+
+fn made_within(pushed: Board, goal: Tile, moves: u8) -> f64 {
+    let best = |board: Board| {
+        let pushes = Direction::ALL.into_iter().filter_map(|direction| board.push(direction));
+        pushes.map(|next| made_within(next.board, goal, moves - 1)).fold(0.0, f64::max)
+    };
+    match moves_needed(pushed, goal) {
+        Some(0) => 1.0,
+        Some(needed) if needed <= moves => new_tiles(pushed).map(|(_, board, share)| share * best(board)).sum(),
+        _ => 0.0,
+    }
+}
