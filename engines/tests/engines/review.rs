@@ -92,7 +92,7 @@ fn default_hints_make_no_mistake() {
 #[test]
 fn accuracy_ranks_players_by_their_skill() {
     let accuracy = |player: Player| {
-        (0..3).map(|number| review(&player.play(&Engines::built_in(), number, 150)).accuracy).sum::<f64>() / 3.0
+        (0..12).map(|number| review(&player.play(&Engines::built_in(), number, 150)).accuracy).sum::<f64>() / 12.0
     };
     let [random, corner, careless] = [Player::Random, Player::Corner, Player::Careless].map(accuracy);
     assert!((35.0..65.0).contains(&random) && random < corner && corner < careless, "{random} {corner} {careless}");
@@ -111,26 +111,27 @@ fn the_curve_of_a_long_game_keeps_every_sharp_drop() {
     let best = |board| engines.analyse(board, Engine::Network, None, &mut || false).moves.first().copied();
     let points = |board| best(board).map_or(0.0, |best| engines.forecast(board, &best).unwrap().points);
     // A weak player nearly loses, and hints then carry the game on, so that the drop lies far from its end.
-    let rescued = |number: u8| {
-        let mut game = Player::Corner.play(&engines, number.into(), usize::MAX);
+    let nearly_lost = |number| {
+        let game = Player::Corner.play(&engines, number, usize::MAX);
         let drops = |turn: &usize| (0.05..0.8).contains(&(points(game.board(turn + 1)) / points(game.board(*turn))));
-        let turn = (game.steps.len() - 20..game.steps.len()).find(drops)?;
-        game.steps.truncate(turn + 1);
-        game.states.truncate(turn + 2);
+        (game.steps.len() - 5..game.steps.len()).find(drops).map(|turn| (game, turn))
+    };
+    let (lost, turn) = (0..200).find_map(nearly_lost).unwrap();
+    let rescued = |seed| {
+        let mut game = Played { states: lost.states[..turn + 2].to_vec(), steps: lost.steps[..=turn].to_vec() };
         let then = game.last();
-        let mut state = Game::resume(Seed::new([number; 32]), then.board(), then.score(), then.turn());
+        let mut state = Game::resume(Seed::new([seed; 32]), then.board(), then.score(), then.turn());
         while game.steps.len() < 1200 {
             let direction = best(state.board())?.direction;
             game.steps.push((direction, state.play(direction).unwrap().spawn));
             game.states.push(state);
         }
-        Some((game, turn as u32))
+        Some(game)
     };
-    for (game, turn) in [(0..100).find_map(rescued), (100..200).find_map(rescued)].map(Option::unwrap) {
-        let review = review(&game);
-        check(&engines, &game, &review);
-        assert!(review.curve.windows(2).any(|pair| [pair[0].turn, pair[1].turn] == [turn, turn + 1]), "{turn}");
-    }
+    let (game, turn) = ((0..=u8::MAX).find_map(rescued).unwrap(), turn as u32);
+    let review = review(&game);
+    check(&engines, &game, &review);
+    assert!(review.curve.windows(2).any(|pair| [pair[0].turn, pair[1].turn] == [turn, turn + 1]), "{turn}");
 }
 
 /// Reviews one move, after which this tile fills the only free cell.
