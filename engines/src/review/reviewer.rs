@@ -16,7 +16,7 @@ const PIECE_NODES: u64 = 10_000;
 /// The budget of a game is the first plus the second for each move, up to the third.
 const BASE_NODES: u64 = 3_000_000;
 const NODES_A_MOVE: u64 = 2_000;
-const MOST_NODES: u64 = 100_000_000;
+const MOST_NODES: u64 = 24_000_000;
 /// The last third of the budget goes to cheap searches only, so that a few boards in danger cannot use all of it. A
 /// search is then dropped once it has paused this many times, which is after some thousands of nodes.
 const MOST_PAUSES_WHEN_SHORT: u32 = 20;
