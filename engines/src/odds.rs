@@ -1,5 +1,7 @@
 //! Exact odds over the next few tiles, which follow from the rules alone. Forecasts and reviews both use them.
 
+use std::cmp::Reverse;
+
 use twenty48_core::{Board, Direction, Spawn, Tile};
 
 /// How many new tiles ahead the risk of losing is worked out.
@@ -30,9 +32,10 @@ pub(crate) fn risk(pushed: Board, tiles: usize) -> f64 {
         return 0.0;
     }
     let safest = |board: Board| {
-        let pushes = Direction::ALL.into_iter().filter_map(|direction| board.push(direction));
-        let mut risks = pushes.map(|next| risk(next.board, tiles - 1));
-        // Nothing is safer than no risk, so the other pushes need no search.
+        let mut pushes = Direction::ALL.map(|direction| board.push(direction).map(|next| next.board));
+        // Nothing is safer than no risk, and the roomiest board is the likeliest to have none, so it is tried first.
+        pushes.sort_unstable_by_key(|next| Reverse(next.map(free_cells)));
+        let mut risks = pushes.into_iter().flatten().map(|next| risk(next, tiles - 1));
         risks.try_fold(1.0, |least, risk| (risk > 0.0).then(|| risk.min(least))).unwrap_or(0.0)
     };
     new_tiles(pushed).map(|(_, board, share)| share * safest(board)).sum()
