@@ -249,9 +249,10 @@ impl Choice {
         let is_free = |board| wedged(board).next().is_none();
         let [one, small, other] =
             wedged(self.after_played).next().filter(|_| is_free(self.board) && is_free(self.after_best))?;
-        let ([one, small, other], best) = ([one, small, other].map(a_tile), self.best);
+        let both = if one == other { format!("two {one}s") } else { format!("{} and {}", a_tile(one), a_tile(other)) };
+        let (small, best) = (a_tile(small), self.best);
         Some(format!(
-            "This wedged {small} between {one} and {other}, which keeps them apart. Moving {best} would have avoided that."
+            "This wedged {small} between {both}, which keeps them apart. Moving {best} would have avoided that."
         ))
     }
 

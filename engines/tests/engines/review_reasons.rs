@@ -94,6 +94,9 @@ const CHOICES: &[Claim<Case>] = &[
             [c.before, c.played, c.best].map(is_there) == [false, true, false]
         },
     ),
+    ("This wedged {} between two {}s, which keeps them apart. Moving BEST would have avoided that.", |c, b| {
+        [c.before, c.played, c.best].map(|grid| grid.has_run([n(b[1]), n(b[0]), n(b[1])])) == [false, true, false]
+    }),
     ("This wedged {} between {} and {}, which keeps them apart. Moving BEST would have avoided that.", |c, b| {
         [c.before, c.played, c.best].map(|grid| grid.has_run([n(b[1]), n(b[0]), n(b[2])])) == [false, true, false]
     }),
