@@ -126,6 +126,10 @@ impl Bench {
         seed[..8].copy_from_slice(&self.seed.to_le_bytes());
         seed[8..16].copy_from_slice(&index.to_le_bytes());
         let (mut game, mut costs, mut forecasts) = (Game::new(Seed::new(seed)), Costs::new(), Vec::new());
+        if self.engine == Engine::Network && !self.handheld {
+            // The first use unpacks the network, which is no part of a move's time.
+            engines.network();
+        }
         let mut started = ThreadTime::now();
         while self.until.is_none_or(|goal| game.board().max_tile() < Some(goal)) {
             let outcome = engines.search(game.board(), self.engine, platform, self.depth, &mut || false);
