@@ -26,8 +26,9 @@ const FOURS_DISCOUNT: f32 = 0.4 / 2.2;
 const DOOMED: f32 = 0.002;
 /// No forecast looks further ahead than this many stretches.
 const MOST_STRETCHES: u32 = 128;
-/// Beyond what was measured, each further large tile is taken to make a stretch as hard as this many.
-const STRETCHES_A_TILE: i32 = 4;
+/// Beyond the fit, each further large tile is taken to make a stretch as hard as this many. The built-in network passed
+/// the last stretch before 65536 in 2 of 240 playouts, and passes the last before 32768 in 7 of 10.
+const STRETCHES_A_TILE: i32 = 13;
 /// No stretch is ever sure to be passed.
 const SUREST: f32 = 0.9999;
 
@@ -150,7 +151,10 @@ impl Fit {
         // so that is taken out first, and the curve judges only the lines that survive it.
         let survives = (1.0 - risk(rated.board, RISK_TILES) as f32).max(0.0);
         let health = self.health(largest_exponent, board, rated) / survives.max(f32::EPSILON);
-        let passes = survives * self.curves[curve_of(stretch)].chance(health);
+        // A lowered board hides that there are more large tiles than any curve knows, until they are ready to merge.
+        let is_building = tile_sum(board) < (stretch + 1) * STRETCH_SUM;
+        let has_room = if is_building { self.room_in(stretch) } else { 1.0 };
+        let passes = survives * has_room * self.curves[curve_of(stretch)].chance(health);
 
         let later = (stretch + 1..goal.value() / STRETCH_SUM).map(|stretch| self.like(stretch).passed.min(SUREST));
         let chance = if rated.board.max_tile() >= Some(goal) {
@@ -177,19 +181,29 @@ impl Fit {
         points
     }
 
-    /// A stretch, or for one beyond 32768 the measured one that a search lowers it to. One with too many large tiles
-    /// for that is extrapolated from the last.
-    fn like(&self, mut stretch: u32) -> Stretch {
-        while stretch >= STRETCHES as u32 {
-            let unused = !stretch & ((1 << stretch.ilog2()) - 1);
-            let Some(gap) = unused.checked_ilog2() else {
-                let (last, more_tiles) = (self.stretches[STRETCHES - 1], stretch.ilog2() + 1 - STRETCHES.ilog2());
-                return Stretch { passed: last.passed.powi(STRETCHES_A_TILE.pow(more_tiles)), ..last };
-            };
-            stretch = stretch >> (gap + 1) << gap | stretch & ((1 << gap) - 1);
-        }
-        self.stretches[stretch as usize]
+    /// A stretch, or for one beyond 32768 an extrapolation from the measured one that a search lowers it to.
+    fn like(&self, stretch: u32) -> Stretch {
+        let measured = self.stretches[lowered(stretch).0];
+        Stretch { passed: measured.passed * self.room_in(stretch), ..measured }
     }
+
+    /// The share of the chance of passing a stretch that is left, given the large tiles that no measured one has.
+    fn room_in(&self, stretch: u32) -> f32 {
+        let (measured, more_tiles) = lowered(stretch);
+        self.stretches[measured].passed.powi(STRETCHES_A_TILE.pow(more_tiles) - 1)
+    }
+}
+
+/// The measured stretch that a search lowers a stretch to, and how many large tiles fewer that one has.
+fn lowered(mut stretch: u32) -> (usize, u32) {
+    while stretch >= STRETCHES as u32 {
+        let unused = !stretch & ((1 << stretch.ilog2()) - 1);
+        let Some(gap) = unused.checked_ilog2() else {
+            return (STRETCHES - 1, stretch.ilog2() + 1 - STRETCHES.ilog2());
+        };
+        stretch = stretch >> (gap + 1) << gap | stretch & ((1 << gap) - 1);
+    }
+    (stretch as usize, 0)
 }
 
 /// The most that one move scores, by `points` of its direction and its real gain.

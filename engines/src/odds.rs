@@ -8,6 +8,8 @@ use twenty48_core::{Board, Direction, Spawn, Tile};
 pub(crate) const RISK_TILES: usize = 4;
 /// The longest run of merges whose chance is worked out.
 const MOST_MERGES: u8 = 4;
+/// The same on an open board, which has many more new tiles to try.
+const MOST_OPEN_MERGES: u8 = 2;
 
 /// The board with a new tile, if its cell is free.
 pub(crate) fn with_tile(board: Board, spawn: Spawn) -> Option<Board> {
@@ -46,9 +48,10 @@ pub(crate) fn free_cells(board: Board) -> usize {
 }
 
 /// The chance that the best play makes `goal` from the board after a push, with a merge toward it on every move.
-/// It is 0 if the run would be long, or if the board is in no danger, since an open one has too many new tiles to try.
+/// It is 0 if the run is too long to work out.
 pub(crate) fn run_of_merges(pushed: Board, goal: Tile) -> f64 {
-    let moves = moves_needed(pushed, goal).filter(|_| free_cells(pushed) <= RISK_TILES);
+    let moves =
+        moves_needed(pushed, goal).filter(|&moves| moves <= MOST_OPEN_MERGES || free_cells(pushed) <= RISK_TILES);
     moves.map_or(0.0, |moves| made_within(pushed, goal, moves))
 }
 

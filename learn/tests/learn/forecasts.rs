@@ -124,6 +124,20 @@ fn a_certain_result_is_forecast_exactly() {
     let makes_2048 = [[1024, 1024, 0, 0], [2, 0, 0, 0], [0; 4], [0; 4]];
     assert_eq!(forecast(makes_2048, Direction::Left).chance, 1.0);
     assert!(forecast(makes_2048, Direction::Down).chance < 1.0);
+    let ready_on_an_open_board = [[16384, 16384, 2, 4], [2, 4, 8, 2], [8, 16, 0, 0], [0; 4]];
+    assert!(forecast(ready_on_an_open_board, Direction::Down).chance > 0.999);
+}
+
+#[test]
+fn the_last_stretch_before_65536_looks_as_hard_from_inside_as_from_before_it() {
+    let best = |rows| forecasts(&Engines::built_in(), Board::from_values(rows).unwrap())[0].unwrap();
+    let before = best([[32768, 16384, 8192, 4096], [4, 64, 1024, 2048], [0; 4], [4, 2, 0, 0]]);
+    let inside = best([[32768, 16384, 8192, 4096], [4, 128, 1024, 2048], [0; 4], [4, 2, 0, 0]]);
+    for forecast in [before, inside] {
+        assert!(forecast.chance < 0.03 && forecast.points < 20_000.0, "{forecast:?}");
+    }
+    let ready = best([[32768, 16384, 8192, 4096], [256, 512, 1024, 2048], [128, 64, 32, 16], [0, 4, 4, 8]]);
+    assert!(ready.chance > 0.4, "{ready:?}");
 }
 
 #[test]

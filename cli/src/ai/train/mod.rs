@@ -49,6 +49,7 @@ pub fn run(mut arguments: Arguments) -> anyhow::Result<()> {
     let mut packed = trainer.pack(arguments.max_bytes() - fit_bytes)?;
     if let Some(fitting) = arguments.fitting() {
         say(&format!("Fitting the forecasts to {} playouts of each stretch.", fitting.playouts));
+        say("The training is saved. If the fit is stopped, it starts again from its beginning.");
         let progress = progress_bar(Fitting::STEPS as u64)?;
         packed.bytes = fitting.fitted(&packed.bytes, &|| progress.inc(1))?;
         progress.finish_and_clear();
