@@ -7,7 +7,7 @@ use twenty48_learn::{Bench, Case, Fitting};
 use crate::training::trained;
 
 /// The default engine's mean score, as docs/ai.md gives it.
-const MEAN_SCORE: f32 = 570_000.0;
+const MEAN_SCORE: f32 = 521_146.0;
 
 /// A weak network, so that its playouts are short.
 static UNFITTED: LazyLock<Vec<u8>> = LazyLock::new(|| trained(&["012", "456"], 20_000).pack(usize::MAX).unwrap().bytes);
