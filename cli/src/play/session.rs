@@ -22,6 +22,8 @@ const LEADERS: u32 = 8;
 pub enum Notice {
     Plain(String),
     Cheer(String),
+    /// A pairing code, which the player needs time to copy.
+    Code(String),
     Trouble(String),
 }
 
@@ -163,7 +165,13 @@ impl Session {
             Event::Key(Key::Redraw) | Event::Leaders => {}
             Event::Key(key) => self.press(key).await,
             Event::Game => {
-                (self.notice, self.failed_at) = (None, None);
+                // A question that awaits its answer, or a code, is still needed after the game has moved on.
+                self.notice.take_if(|notice| match notice {
+                    Notice::Code(_) => false,
+                    Notice::Plain(_) => self.to_confirm.is_none(),
+                    Notice::Cheer(_) | Notice::Trouble(_) => true,
+                });
+                self.failed_at = None;
                 self.forget_board();
                 self.sum_up().await.unwrap_or_else(|error| self.fail(&error));
             }
@@ -259,7 +267,7 @@ impl Session {
     async fn pair(&mut self) -> Result<(), Error> {
         let code = printable(&self.account.client.create_pairing(Scope::Full).await?.code);
         self.notice =
-            Some(Notice::Cheer(format!("To be this player elsewhere, enter the code {code} within 10 minutes.")));
+            Some(Notice::Code(format!("To be this player elsewhere, enter the code {code} within 10 minutes.")));
         Ok(())
     }
 }

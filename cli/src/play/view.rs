@@ -193,7 +193,7 @@ fn draw_footer(frame: &mut Frame, area: Rect, session: &Session, palette: Palett
     let hint = session.hint.as_ref().and_then(advice::sentences).unwrap_or_default();
     let (notice, colour) = match &session.notice {
         Some(Notice::Plain(text)) => (text.as_str(), TEXT),
-        Some(Notice::Cheer(text)) => (text.as_str(), GOLD),
+        Some(Notice::Cheer(text) | Notice::Code(text)) => (text.as_str(), GOLD),
         Some(Notice::Trouble(text)) => (text.as_str(), DANGER),
         None => (first_sentences(&hint, Rect { height: rows_left, ..area }), GOLD),
     };

@@ -159,6 +159,21 @@ async fn a_ranked_game_asks_before_a_hint_or_a_new_game() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_code_or_a_question_stays_when_another_device_moves() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let mut terminal = Terminal::open(&home, &site, &[]);
+    let client = home.client(&site);
+    for (key, notice) in [("p", "within 10 minutes"), ("n", "Press n again")] {
+        terminal.press(key).shows(notice);
+        let game = newest_game(&client).await;
+        terminal.shows_board(client.play(&game, game.legal_moves[0]).await.unwrap().game.board);
+        // This frame is drawn whole, so it cannot show what is left of an earlier one.
+        terminal.parser.process(b"\x1b[2J");
+        terminal.resize(25 + u16::try_from(game.turn).unwrap(), 80).shows(notice);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn the_screen_follows_other_devices_the_window_and_a_server_that_stops() {
     let (home, site) = (Home::new(), Site::start().await);
     let mut terminal = Terminal::open(&home, &site, &[]);
