@@ -17,6 +17,8 @@ use crate::{
 };
 
 const GAMES: u32 = 40;
+/// From about this turn, a game is crowded for some 200 moves, until it makes its 4096.
+const CROWDED_TURN: u32 = 1650;
 
 /// Flash with games to upload, and a game in play whose crowded board makes for long searches.
 fn games_to_upload(engine: u8) -> Flash {
@@ -27,7 +29,7 @@ fn games_to_upload(engine: u8) -> Flash {
         finish_game(&saves, 100);
     }
     let mut table = vec![Entry::EMPTY; Settings::HANDHELD_TABLE_ENTRIES];
-    while saves.game().turn() < 400 || saves.game().board().empty_cells().count() > 1 {
+    while saves.game().turn() < CROWDED_TURN || saves.game().board().empty_cells().count() > 1 {
         saves.play(network::Network::handheld_move(saves.game().board(), &mut table, &mut |_| false).unwrap());
         saves.flush();
     }
@@ -38,7 +40,7 @@ fn games_to_upload(engine: u8) -> Flash {
 fn upload_during_auto_play(network: &Network, name: &str, engine: u8) {
     let mut device = switch_on(Options { flash: games_to_upload(engine), ..Options::default() }, Some(network));
     device.settle().unwrap();
-    device.press_each(&["Menu", "Server"]);
+    device.press_each(&["Keep going", "Menu", "Server"]);
     device.enter(SERVER_NAME);
     device.power_cut().unwrap();
     assert_eq!(device.state().unsynced, GAMES as usize);
@@ -53,7 +55,8 @@ fn upload_during_auto_play(network: &Network, name: &str, engine: u8) {
     device.lose_frames(watch).unwrap();
     device.chips.serial.send(&improv::command(improv::SET_WIFI, &[SSID, PASSWORD]));
     wait_for_serial(&mut device, improv::PROVISIONED, 30 * SECOND, pass_a_millisecond);
-    // The server's frames wait until the tiles are at rest, which is when a search starts.
+    // The server's frames wait until the tiles come to rest, which is when a search starts. They pass for only that turn,
+    // so the uploads meet many searches however quickly the server answers.
     let is_held = Rc::new(Cell::new(true));
     let flag = Rc::clone(&is_held);
     device.hold_frames(move |_, _| flag.get()).unwrap();
@@ -61,12 +64,14 @@ fn upload_during_auto_play(network: &Network, name: &str, engine: u8) {
 
     // A frame is on the air for far less than a turn, so one that is heard between two turns of a search came from it.
     let (limit, mut was_searching, mut from_searches) = (device.now() + 120 * SECOND, false, 0);
+    let mut was_settled = false;
     while uploads.get() < GAMES {
         let (turn, sent) = (device.next_turn().unwrap(), frames.take());
         assert!(turn.at < limit, "only {} games were uploaded", uploads.get());
         from_searches += if was_searching && turn.is_searching { sent } else { 0 };
         was_searching = turn.is_searching;
-        is_held.set(!turn.is_settled);
+        is_held.set(was_settled || !turn.is_settled);
+        was_settled = turn.is_settled;
     }
     is_held.set(false);
     device.wait_until("the last reply", |device| device.state().unsynced == 0);
