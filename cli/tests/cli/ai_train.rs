@@ -157,3 +157,20 @@ fn a_network_with_a_baseline_is_trained_fitted_and_checked() {
     assert_eq!((&start["key"], &start["real"]), (&"points".into(), &report["mean_score"]));
     assert!(succeeds(folder, "bench --weights net --forecasts --games 1").contains("\npoints, at the start "));
 }
+
+#[test]
+fn a_weights_file_is_fitted_without_its_checkpoint() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    succeeds(folder, "train --out net --tuples 012 --threads 1 --moves 20k");
+    fs::copy(folder.join("net"), folder.join("copy")).unwrap();
+    succeeds(folder, "train --out net --moves 0 --fit 1");
+    assert!(succeeds(folder, "train --out copy --moves 0 --fit 1").contains("a new fit"));
+    let fitted = fs::read(folder.join("copy")).unwrap();
+    assert!(fitted == fs::read(folder.join("net")).unwrap());
+
+    assert!(refusal(folder, "train --out copy --moves 0 --fit 1 --max-size 30kB").contains("no checkpoint"));
+    fs::write(folder.join("cut"), &fitted[..100]).unwrap();
+    assert!(refusal(folder, "train --out cut --moves 0 --fit 1").contains("cannot fit cut"));
+    assert_eq!(fs::read(folder.join("cut")).unwrap(), fitted[..100]);
+}

@@ -4,6 +4,7 @@ mod files;
 mod options;
 
 use std::{
+    fs,
     io::{self, Write},
     path::{self, Path},
     sync::{
@@ -13,7 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 use indicatif::{DecimalBytes, HumanCount, ProgressBar, ProgressStyle};
 pub use options::Arguments;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -33,6 +34,13 @@ pub fn run(mut arguments: Arguments) -> anyhow::Result<()> {
     let checkpoint = arguments.checkpoint();
     let apart = path::absolute(&checkpoint)? != path::absolute(&arguments.out)?;
     ensure!(apart, "the checkpoint and the weights must be two files");
+    if let Some(fitting) = arguments.fitting()
+        && arguments.only_fits()
+        && !checkpoint.exists()
+        && arguments.out.exists()
+    {
+        return fit_file(&arguments.out, fitting);
+    }
     let mut curve = Curve::lock(&checkpoint)?;
     files::check_weights_path(&arguments.out)?;
     let mut trainer = open_trainer(&mut arguments, &checkpoint)?;
@@ -48,11 +56,8 @@ pub fn run(mut arguments: Arguments) -> anyhow::Result<()> {
 
     let mut packed = trainer.pack(arguments.max_bytes() - fit_bytes)?;
     if let Some(fitting) = arguments.fitting() {
-        say(&format!("Fitting the forecasts to {} playouts of each stretch.", fitting.playouts));
-        say("The training is saved. If the fit is stopped, it starts again from its beginning.");
-        let progress = progress_bar(Fitting::STEPS as u64)?;
-        packed.bytes = fitting.fitted(&packed.bytes, &|| progress.inc(1))?;
-        progress.finish_and_clear();
+        say("The training is saved.");
+        packed.bytes = fitted(&packed.bytes, fitting)?;
     }
     // Two paths can name one file, through a link or where letter case is ignored. This keeps the checkpoint if so.
     files::check_weights_path(&arguments.out)?;
@@ -70,6 +75,25 @@ pub fn run(mut arguments: Arguments) -> anyhow::Result<()> {
         say("It gives no forecasts, since --fit was not given.");
     }
     Ok(())
+}
+
+/// Gives a weights file a new fit, and leaves its weights as they are.
+fn fit_file(path: &Path, fitting: Fitting) -> anyhow::Result<()> {
+    files::check_weights_path(path)?;
+    let fit = || fitted(&fs::read(path)?, fitting);
+    let bytes = fit().with_context(|| format!("cannot fit {}", path.display()))?;
+    files::replace(path, |file| file.write_all(&bytes))?;
+    say(&format!("Wrote {}, with the same weights and a new fit.", path.display()));
+    Ok(())
+}
+
+fn fitted(weights: &[u8], fitting: Fitting) -> anyhow::Result<Vec<u8>> {
+    say(&format!("Fitting the forecasts to {} playouts of each stretch.", fitting.playouts));
+    say("If the fit is stopped, it starts again from its beginning.");
+    let progress = progress_bar(Fitting::STEPS as u64)?;
+    let bytes = fitting.fitted(weights, &|| progress.inc(1));
+    progress.finish_and_clear();
+    Ok(bytes?)
 }
 
 fn open_trainer(arguments: &mut Arguments, checkpoint: &Path) -> anyhow::Result<Trainer> {

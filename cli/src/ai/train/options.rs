@@ -36,7 +36,8 @@ pub struct Arguments {
     /// How many times a lost game is restarted from its middle
     #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(..=100))]
     restarts: Option<u32>,
-    /// Fit the forecasts once training ends, to this many playouts of each stretch of a game, such as 200 [default: no fit]
+    /// Fit the forecasts once training ends, to this many playouts of each stretch of a game, such as 200. With --moves 0
+    /// and no checkpoint, this fits the weights file as it is [default: no fit]
     #[arg(long, value_name = "PLAYOUTS", value_parser = value_parser!(u32).range(1..=10_000))]
     fit: Option<u32>,
     /// The checkpoint file, which training saves to and resumes from [default: FILE.checkpoint]
@@ -162,6 +163,13 @@ impl Arguments {
             seed: self.seed,
             threads: self.threads().try_into().ok()?,
         })
+    }
+
+    /// Whether the options leave the network as it is, so that a fit needs no checkpoint.
+    pub fn only_fits(&self) -> bool {
+        let repacks = self.max_size.is_some() || self.largest_tile.is_some() || self.checkpoint.is_some();
+        let redesigns = self.recipe.is_some() || self.tuples.is_some() || self.optimism.is_some();
+        self.moves == Some(0) && !repacks && !redesigns
     }
 
     pub fn moves(&self) -> u64 {
