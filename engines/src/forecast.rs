@@ -7,13 +7,22 @@
 use twenty48_ai::{Lowering, RatedMove};
 use twenty48_core::{Board, Direction, Tile};
 
-use crate::odds::{RISK_TILES, risk, run_of_merges};
+pub use crate::curve::{Condition, Curve};
+use crate::{
+    curve::{DOOMED, SUREST},
+    odds::{RISK_TILES, risk, run_of_merges},
+};
 
 const STRETCH_SUM: u32 = 1024;
 /// The stretches that are measured, which end with the merge to 32768.
 pub const STRETCHES: usize = 32;
-/// There is a curve for each number of tiles of 1024 or more that a stretch has to keep, from 0 to 5.
-pub const CURVES: usize = 6;
+/// There is a curve for each number of tiles of 1024 or more that a stretch has to keep: 0 to 3 in an early stretch, and
+/// 1 to 5 in a later one.
+pub const CURVES: usize = 9;
+/// The numbers that a weights file holds for a fit.
+pub const FIT_NUMBERS: usize = 3 * STRETCHES + Curve::NUMBERS * CURVES;
+/// The stretches before 8192. They have curves of their own, since their boards in danger are mostly those of people.
+const EARLY_STRETCHES: u32 = 8;
 /// A stretch ends this far past a multiple of 1024.
 const CALM_SUM: u32 = 288;
 /// From this far past that multiple, a board is judged by the next stretch, since its own is too nearly over to test it.
@@ -22,15 +31,11 @@ const HANDOVER_SUM: u32 = 128;
 const CALM_POINTS: f32 = 1900.0;
 /// A new tile is a 4 once in ten, and such a 4 scored no points. This is that loss for each unit of tile sum.
 const FOURS_DISCOUNT: f32 = 0.4 / 2.2;
-/// Below this health, every line that the search tried was lost.
-const DOOMED: f32 = 0.002;
 /// No forecast looks further ahead than this many stretches.
 const MOST_STRETCHES: u32 = 128;
 /// Beyond the fit, each further large tile is taken to make a stretch as hard as this many. The built-in network passed
 /// the last stretch before 65536 in 2 of 240 playouts, and passes the last before 32768 in 7 of 10.
 const STRETCHES_A_TILE: i32 = 13;
-/// No stretch is ever sure to be passed.
-const SUREST: f32 = 0.9999;
 
 /// What happens if the default engine takes over after a move.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,31 +72,6 @@ pub struct Stretch {
     pub end_value: f32,
 }
 
-/// A rising curve from health to the chance of passing a stretch: a Kumaraswamy distribution function.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Curve {
-    /// The health at which it reaches its top.
-    pub full: f32,
-    /// The higher this is, the more slowly it leaves 0.
-    pub foot: f32,
-    /// The higher this is, the sooner it nears its top.
-    pub shoulder: f32,
-}
-
-impl Default for Curve {
-    fn default() -> Self {
-        Self { full: 1.0, foot: 1.0, shoulder: 1.0 }
-    }
-}
-
-impl Curve {
-    /// The chance of passing the stretch.
-    pub fn chance(self, health: f32) -> f32 {
-        let along = ((health - DOOMED) / (self.full - DOOMED)).clamp(0.0, 1.0);
-        SUREST * (1.0 - (1.0 - along.powf(self.foot)).powf(self.shoulder))
-    }
-}
-
 /// The stretch by which a board with this tile sum is judged.
 pub fn stretch_of(sum: u32) -> u32 {
     sum.saturating_sub(HANDOVER_SUM) / STRETCH_SUM
@@ -104,7 +84,8 @@ pub fn end_of(stretch: u32) -> u32 {
 
 /// The place of a stretch's curve in [`Fit::curves`].
 pub fn curve_of(stretch: u32) -> usize {
-    (stretch.count_ones() as usize).min(CURVES - 1)
+    let first = if stretch < EARLY_STRETCHES { 0 } else { EARLY_STRETCHES.ilog2() };
+    ((first + stretch.count_ones()) as usize).min(CURVES - 1)
 }
 
 /// The sum of a board's tiles.
@@ -116,24 +97,30 @@ impl Fit {
     /// The numbers that a weights file holds.
     pub fn to_numbers(&self) -> Vec<f32> {
         let stretches = self.stretches.iter().flat_map(|one| [one.passed, one.lost_points, one.end_value]);
-        stretches.chain(self.curves.iter().flat_map(|one| [one.full, one.foot, one.shoulder])).collect()
+        stretches.chain(self.curves.iter().flat_map(|one| one.to_numbers())).collect()
     }
 
     /// The inverse of [`Fit::to_numbers`], or `None` if they are not a fit.
     pub(crate) fn from_numbers(numbers: &[f32]) -> Option<Self> {
-        let (triples, []) = numbers.as_chunks::<3>() else { return None };
-        let (stretches, curves) = triples.split_first_chunk::<STRETCHES>()?;
-        let curves = <[_; CURVES]>::try_from(curves).ok()?;
+        let (stretches, curves) = <&[f32; FIT_NUMBERS]>::try_from(numbers).ok()?.split_at(3 * STRETCHES);
+        let stretches = <[_; STRETCHES]>::try_from(stretches.as_chunks::<3>().0).ok()?;
+        let curves = <[_; CURVES]>::try_from(curves.as_chunks::<{ Curve::NUMBERS }>().0).ok()?;
         let sound = stretches.iter().all(|one| one[0] <= 1.0 && one.iter().all(|&number| number >= 0.0))
             && curves.iter().flatten().all(|&number| number > DOOMED);
         sound.then(|| Self {
             stretches: stretches.map(|[passed, lost_points, end_value]| Stretch { passed, lost_points, end_value }),
-            curves: curves.map(|[full, foot, shoulder]| Curve { full, foot, shoulder }),
+            curves: curves.map(Curve::from_numbers),
         })
     }
 
-    /// A move's health, for a network that lowers boards beyond `largest_exponent`.
-    pub fn health(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> f32 {
+    /// How a move leaves the board, for a network that lowers boards beyond `largest_exponent`.
+    pub fn condition(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> Condition {
+        let survives = (1.0 - risk(rated.board, RISK_TILES) as f32).max(0.0);
+        let health = self.health(largest_exponent, board, rated) / survives.max(f32::EPSILON);
+        Condition { survives, health, strays: strays(rated.board), is_ripe: is_ripe(board) }
+    }
+
+    fn health(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> f32 {
         // The value is that of the lowered board, so it is held against what that board could be worth.
         let lowering = Lowering::for_moves(board, largest_exponent);
         let after = lowering.pack(rated.board).exponents();
@@ -147,14 +134,9 @@ impl Fit {
 
     pub(crate) fn forecast(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> Forecast {
         let (stretch, goal) = (stretch_of(tile_sum(board)), target(board));
-        // The curves are hopeful, since a search escapes most of what the network fears. Nothing escapes an exact risk,
-        // so that is taken out first, and the curve judges only the lines that survive it.
-        let survives = (1.0 - risk(rated.board, RISK_TILES) as f32).max(0.0);
-        let health = self.health(largest_exponent, board, rated) / survives.max(f32::EPSILON);
         // A lowered board hides that there are more large tiles than any curve knows, until they are ready to merge.
-        let is_building = tile_sum(board) < (stretch + 1) * STRETCH_SUM;
-        let has_room = if is_building { self.room_in(stretch) } else { 1.0 };
-        let passes = survives * has_room * self.curves[curve_of(stretch)].chance(health);
+        let has_room = if is_ripe(board) { 1.0 } else { self.room_in(stretch) };
+        let passes = has_room * self.curves[curve_of(stretch)].chance(self.condition(largest_exponent, board, rated));
 
         let later = (stretch + 1..goal.value() / STRETCH_SUM).map(|stretch| self.like(stretch).passed.min(SUREST));
         let chance = if rated.board.max_tile() >= Some(goal) {
@@ -204,6 +186,19 @@ fn lowered(mut stretch: u32) -> (usize, u32) {
         stretch = stretch >> (gap + 1) << gap | stretch & ((1 << gap) - 1);
     }
     (stretch as usize, 0)
+}
+
+/// Whether the tiles already add up to the large ones that end their stretch.
+fn is_ripe(board: Board) -> bool {
+    tile_sum(board) >= (stretch_of(tile_sum(board)) + 1) * STRETCH_SUM
+}
+
+/// How many more tiles of 1024 or more could lie along the edge that has most of them, up to 2.
+fn strays(board: Board) -> u8 {
+    const EDGES: [[usize; 4]; 4] = [[0, 1, 2, 3], [12, 13, 14, 15], [0, 4, 8, 12], [3, 7, 11, 15]];
+    let is_large = board.exponents().map(|exponent| u8::from(1 << exponent >= STRETCH_SUM));
+    let on_edge = EDGES.map(|edge| edge.map(|cell| is_large[cell]).iter().sum::<u8>());
+    (is_large.iter().sum::<u8>().min(4) - on_edge.into_iter().fold(0, u8::max)).min(2)
 }
 
 /// The most that one move scores, by `points` of its direction and its real gain.

@@ -8,6 +8,7 @@
 #![warn(missing_docs)]
 
 pub mod baseline;
+mod curve;
 mod deepening;
 mod engines;
 pub mod features;

@@ -8,10 +8,10 @@ use std::{
 use cpu_time::ThreadTime;
 use hdrhistogram::Histogram;
 use twenty48_core::{Game, Seed, Tile};
-use twenty48_engines::{Engine, Engines, Platform};
+use twenty48_engines::{Engine, Engines, Forecast, Platform};
 
 use crate::{
-    calibration::{self, Calibration, Record},
+    calibration::{self, Calibration},
     playouts::in_parallel,
 };
 
@@ -105,22 +105,25 @@ impl Bench {
     /// Plays the games, and calls `finished` with each as it ends.
     pub fn run(&self, engines: &Engines, finished: &(dyn Fn(&Game) + Sync)) -> BenchReport {
         let (games, costs) = (self.games.get() as usize, Mutex::new(Costs::new()));
-        let (ends, mut records): (Vec<_>, Vec<_>) = in_parallel(games, self.seed, self.threads, |index, _| {
-            let (game, of_game, record) = self.play(engines, index as u64);
-            costs.lock().unwrap_or_else(PoisonError::into_inner).add(&of_game);
-            finished(&game);
-            ((game.score(), game.board().max_tile().expect("a game starts with tiles")), record)
-        })
-        .into_iter()
-        .unzip();
+        let (ends, mut records, samples): (Vec<_>, Vec<_>, Vec<_>) =
+            in_parallel(games, self.seed, self.threads, |index, _| {
+                let (game, of_game, forecasts) = self.play(engines, index as u64);
+                costs.lock().unwrap_or_else(PoisonError::into_inner).add(&of_game);
+                finished(&game);
+                let end = (game.score(), game.board().max_tile().expect("a game starts with tiles"));
+                (end, calibration::of_own_game(&forecasts, &game), calibration::samples(&forecasts))
+            })
+            .into_iter()
+            .collect();
         if self.forecasts {
+            records.extend(calibration::of_rare_fifths(engines, &samples.concat(), games, self.seed, self.threads));
             records.extend(calibration::of_weak_boards(engines, games, self.seed, self.threads));
         }
         let costs = costs.into_inner().unwrap_or_else(PoisonError::into_inner);
         report(ends, &costs, calibration::summarise(records.iter()))
     }
 
-    fn play(&self, engines: &Engines, index: u64) -> (Game, Costs, Record) {
+    fn play(&self, engines: &Engines, index: u64) -> (Game, Costs, Vec<(Game, Forecast)>) {
         let platform = if self.handheld { Platform::Handheld } else { Platform::Desktop };
         let mut seed = [0; 32];
         seed[..8].copy_from_slice(&self.seed.to_le_bytes());
@@ -144,7 +147,7 @@ impl Bench {
             costs.nodes += u64::from(outcome.nodes);
             started = now;
         }
-        (game, costs, calibration::of_own_game(&forecasts, &game))
+        (game, costs, forecasts)
     }
 }
 

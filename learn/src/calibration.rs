@@ -6,13 +6,17 @@ use rand::rngs::SmallRng;
 use twenty48_core::{Board, Game, Tile};
 use twenty48_engines::{Engines, Forecast, target};
 
-use crate::playouts::{Turn, in_parallel, new_board};
+use crate::playouts::{Turn, in_parallel, is_human, new_board};
 
 const FIFTHS: u8 = 5;
-/// The playouts from weak boards in each fifth, for each game of the benchmark. They end at the target, so they are short.
-const WEAK_PLAYOUTS_A_GAME: usize = 2;
+/// The new playouts in a fifth, for each game of the benchmark. They end at the target, so they are short.
+const PLAYOUTS_A_GAME: usize = 2;
 /// A search for a weak board of some kind gives up after this many games, since some networks give no such forecast.
 const MOST_WEAK_GAMES: usize = 1000;
+/// One in this many of the engine's own boards is kept as a sample.
+const SAMPLE_EVERY: usize = 32;
+/// A fifth is rare if it has less than one in this many of the samples.
+const RARE_ONE_IN: usize = 100;
 const MILESTONES: [u32; 3] = [2048, 8192, 16384];
 
 /// A kind of forecast on a kind of board.
@@ -20,6 +24,8 @@ const MILESTONES: [u32; 3] = [2048, 8192, 16384];
 pub enum Case {
     /// `chance` in this fifth of its range, from 0 to 4, on every board of the engine's own games.
     OwnChance(u8),
+    /// The same for a fifth that those games seldom met, in new playouts from a sample of its boards.
+    OwnChanceAgain(u8),
     /// `chance` in this fifth, for any legal move on a board of a weak player.
     WeakChance(u8),
     /// `points` on a new board.
@@ -94,17 +100,52 @@ pub(crate) fn of_own_game(turns: &[(Game, Forecast)], end: &Game) -> Record {
     record
 }
 
+/// Evenly spread boards of a whole game, each with the fifth of its forecast.
+pub(crate) fn samples(turns: &[(Game, Forecast)]) -> Vec<(u8, Board)> {
+    turns.iter().step_by(SAMPLE_EVERY).map(|(game, forecast)| (fifth(forecast.chance), game.board())).collect()
+}
+
+/// The records of new playouts from the samples in each rare fifth. Its boards come in a few long runs that each share
+/// one result, so the games alone say little about it.
+pub(crate) fn of_rare_fifths(
+    engines: &Engines,
+    samples: &[(u8, Board)],
+    games: usize,
+    seed: u64,
+    threads: NonZeroUsize,
+) -> Vec<Record> {
+    let mut starts = Vec::new();
+    for wanted in 0..FIFTHS {
+        let found: Vec<_> = samples.iter().filter(|(fifth, _)| *fifth == wanted).collect();
+        if !found.is_empty() && found.len() * RARE_ONE_IN < samples.len() {
+            let count = PLAYOUTS_A_GAME * games;
+            starts.extend((0..count).map(|index| *found[index * found.len() / count]));
+        }
+    }
+    in_parallel(starts.len(), seed, threads, |index, random| {
+        let (mut record, (fifth, board)) = (Record::new(), starts[index]);
+        let turn = Turn::best(engines, board).expect("a sample has a move");
+        let forecast = engines.forecast(board, &turn.rated).expect("a sample has a forecast");
+        add(&mut record, Case::OwnChanceAgain(fifth), forecast.chance, plays_to_target(engines, turn, random));
+        record
+    })
+}
+
+/// 1 if a playout from this move makes its target, and otherwise 0.
+fn plays_to_target(engines: &Engines, turn: Turn, random: &mut SmallRng) -> f64 {
+    made_target(turn.board, &turn.play_on(engines, random, |now| now.board.max_tile() < Some(target(turn.board))))
+}
+
 /// The records of playouts from weak boards, as many as suit a benchmark of `games` games.
 pub(crate) fn of_weak_boards(engines: &Engines, games: usize, seed: u64, threads: NonZeroUsize) -> Vec<Record> {
     let find = |random: &mut SmallRng, wanted: &dyn Fn(Board, Forecast) -> bool| {
         (0..MOST_WEAK_GAMES).find_map(|_| {
-            let is_human = |board: Board| board.max_tile() <= Tile::new(4096);
             let turn = Turn::weak(engines, new_board(random), is_human, random)?;
             let forecast = engines.forecast(turn.board, &turn.rated)?;
             wanted(turn.board, forecast).then_some((turn, forecast))
         })
     };
-    let (whole, short) = (games.div_ceil(3), usize::from(FIFTHS) * WEAK_PLAYOUTS_A_GAME * games);
+    let (whole, short) = (games.div_ceil(3), usize::from(FIFTHS) * PLAYOUTS_A_GAME * games);
     // The seed is inverted, so that a fit with the same seed has other playouts.
     in_parallel(whole + short, !seed, threads, |index, random| {
         let (mut record, wanted_fifth) = (Record::new(), (index % usize::from(FIFTHS)) as u8);
@@ -114,8 +155,7 @@ pub(crate) fn of_weak_boards(engines: &Engines, games: usize, seed: u64, threads
                 add(&mut record, Case::WeakCrowded, forecast.points, end.score().into());
             }
         } else if let Some((turn, forecast)) = find(random, &|_, forecast| fifth(forecast.chance) == wanted_fifth) {
-            let end = turn.play_on(engines, random, |now| now.board.max_tile() < Some(target(turn.board)));
-            add(&mut record, Case::WeakChance(wanted_fifth), forecast.chance, made_target(turn.board, &end));
+            add(&mut record, Case::WeakChance(wanted_fifth), forecast.chance, plays_to_target(engines, turn, random));
         }
         record
     })

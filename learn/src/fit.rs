@@ -6,15 +6,23 @@ use twenty48_ai::Evaluator;
 use twenty48_engines::{
     Engines, LoadError, Network,
     file::{Parts, WRAPPING_BYTES},
-    forecast::{CURVES, Curve, Fit, STRETCHES, Stretch, curve_of, end_of, stretch_of, tile_sum},
+    forecast::{CURVES, FIT_NUMBERS, Fit, STRETCHES, Stretch, curve_of, end_of, stretch_of, tile_sum},
 };
 
-use crate::playouts::{Turn, in_parallel, new_board};
+use crate::{
+    outcomes::Outcomes,
+    playouts::{Turn, in_parallel, new_board},
+};
 
 /// The first stretch gets this many weak boards for each of the engine's own. Later ones get fewer, as people do.
 const WEAK_BOARDS: usize = 12;
-const BINS: usize = 160;
-const BIN_WIDTH: f32 = 0.01;
+/// For each playout of a stretch, weak players also play this many whole games, whose large tiles lie anywhere. A fit
+/// of fewer playouts than this has that many games for each, so that a trial stays quick.
+const WEAK_GAMES: usize = 100;
+/// The last boards of those games are played out if their health is below this. Healthier ones are common in any game.
+const POOR_HEALTH: f32 = 0.4;
+/// Each of the engine's own boards counts if its health is below this, since the engine often lives long on such boards.
+const TROUBLED_HEALTH: f32 = 0.75;
 
 /// The playouts to fit to. The same settings give the same fit on any number of threads.
 #[derive(Clone, Copy, Debug)]
@@ -35,19 +43,11 @@ struct Playout {
     points: u32,
 }
 
-/// The playouts that had about one health.
-#[derive(Clone, Copy, Default)]
-struct Bin {
-    playouts: f32,
-    passed: f32,
-    health_sum: f32,
-}
-
 impl Fitting {
     /// The most bytes that a fit adds to a weights file.
-    pub const FILE_BYTES: usize = WRAPPING_BYTES + 4 * 3 * (STRETCHES + CURVES);
+    pub const FILE_BYTES: usize = WRAPPING_BYTES + 4 * FIT_NUMBERS;
     /// How many steps a fit has, at most.
-    pub const STEPS: usize = STRETCHES;
+    pub const STEPS: usize = STRETCHES + 1;
 
     /// A copy of a weights file with a new fit. It calls `finished` after each step.
     pub fn fitted(&self, file: &[u8], finished: &dyn Fn()) -> Result<Vec<u8>, LoadError> {
@@ -57,14 +57,13 @@ impl Fitting {
 
     /// Plays the stretches in order, each from the boards on which the one before ended.
     fn run(&self, engines: &Engines, finished: &dyn Fn()) -> Fit {
-        let (mut fit, mut bins) = (Fit::default(), [[Bin::default(); BINS]; CURVES]);
+        let (mut fit, mut outcomes) = (Fit::default(), <[Outcomes; CURVES]>::default());
         let (own, largest_exponent) = (self.playouts.get() as usize, engines.network().largest_exponent());
         let (mut starts, mut end_value) = (Vec::<Turn>::new(), 0.0);
         for stretch in 0..STRETCHES as u32 {
             let in_stretch = |board| stretch_of(tile_sum(board)) == stretch;
             let count = own + own * WEAK_BOARDS / (stretch as usize + 1);
-            let seed = self.seed.wrapping_mul(STRETCHES as u64).wrapping_add(stretch.into());
-            let playouts = in_parallel(count, seed, self.threads, |index, random| {
+            let playouts = in_parallel(count, self.seed_of(stretch), self.threads, |index, random| {
                 let start = if stretch == 0 { new_board(random) } else { starts[index % starts.len()].board };
                 let first = if index < own {
                     Turn::best(engines, start)
@@ -94,54 +93,49 @@ impl Fitting {
                 break;
             }
             end_value = measured.end_value;
-            for playout in &playouts {
-                let healths = playout.turns.iter().map(|turn| fit.health(largest_exponent, turn.board, &turn.rated));
-                count_in(&mut bins[curve_of(stretch)], healths, playout.end.is_some());
+            for (index, playout) in playouts.iter().enumerate() {
+                let conditions =
+                    playout.turns.iter().map(|turn| fit.condition(largest_exponent, turn.board, &turn.rated));
+                let each_below = if index < own { TROUBLED_HEALTH } else { 0.0 };
+                outcomes[curve_of(stretch)].add(conditions, each_below, playout.end.is_some());
             }
             finished();
         }
-        Fit { curves: bins.each_ref().map(likeliest_curve), ..fit }
+        self.add_weak_endings(engines, &fit, &mut outcomes);
+        finished();
+        Fit { curves: outcomes.each_ref().map(Outcomes::likeliest_curve), ..fit }
+    }
+
+    /// Plays out the boards on which weak players are about to lose, each to the end of its stretch.
+    fn add_weak_endings(&self, engines: &Engines, fit: &Fit, outcomes: &mut [Outcomes; CURVES]) {
+        let (own, largest_exponent) = (self.playouts.get() as usize, engines.network().largest_exponent());
+        let games = own * own.min(WEAK_GAMES);
+        let results = in_parallel(games, self.seed_of(STRETCHES as u32), self.threads, |_, random| {
+            let mut results = Vec::new();
+            for first in Turn::weak_ending(engines, random) {
+                let condition = fit.condition(largest_exponent, first.board, &first.rated);
+                if condition.survives > 0.0 && condition.health < POOR_HEALTH {
+                    let (stretch, mut passed) = (stretch_of(tile_sum(first.board)), false);
+                    first.play_on(engines, random, |turn| {
+                        passed = tile_sum(turn.board) >= end_of(stretch);
+                        !passed
+                    });
+                    results.push((stretch, condition, passed));
+                }
+            }
+            results
+        });
+        for (stretch, condition, passed) in results.into_iter().flatten() {
+            outcomes[curve_of(stretch)].add([condition], 0.0, passed);
+        }
+    }
+
+    fn seed_of(&self, step: u32) -> u64 {
+        self.seed.wrapping_mul(Self::STEPS as u64).wrapping_add(step.into())
     }
 }
 
 fn mean(values: impl Iterator<Item = f32>) -> Option<f32> {
     let (sum, count) = values.fold((0.0, 0_u32), |(sum, count), value| (sum + f64::from(value), count + 1));
     (count > 0).then(|| (sum / f64::from(count)) as f32)
-}
-
-/// Counts a playout once in each bin that it visits, so that its many calm boards do not drown the few in danger.
-fn count_in(bins: &mut [Bin; BINS], healths: impl Iterator<Item = f32>, passed: bool) {
-    let mut visited = [false; BINS];
-    for health in healths {
-        let at = ((health / BIN_WIDTH) as usize).min(BINS - 1);
-        if !std::mem::replace(&mut visited[at], true) {
-            bins[at].playouts += 1.0;
-            bins[at].passed += f32::from(passed);
-            bins[at].health_sum += health;
-        }
-    }
-}
-
-/// The curve, on a grid of its three numbers, under which the playouts' results are likeliest.
-fn likeliest_curve(bins: &[Bin; BINS]) -> Curve {
-    let log_likelihood = |curve: Curve| -> f32 {
-        let of_bin = |bin: &Bin| {
-            let chance = curve.chance(bin.health_sum / bin.playouts).max(1e-3);
-            bin.passed * chance.ln() + (bin.playouts - bin.passed) * (1.0 - chance).ln()
-        };
-        bins.iter().filter(|bin| bin.playouts > 0.0).map(of_bin).sum()
-    };
-    let mut best = (Curve::default(), log_likelihood(Curve::default()));
-    for full in (0..20).map(|step| 0.9 * 1.03_f32.powi(step)) {
-        for foot in (0..24).map(|step| 0.4 * 1.1_f32.powi(step)) {
-            for shoulder in (0..32).map(|step| 0.8 * 1.1_f32.powi(step)) {
-                let curve = Curve { full, foot, shoulder };
-                let likelihood = log_likelihood(curve);
-                if likelihood > best.1 {
-                    best = (curve, likelihood);
-                }
-            }
-        }
-    }
-    best.0
 }

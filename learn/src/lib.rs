@@ -13,6 +13,7 @@ mod checkpoint;
 mod drills;
 mod fit;
 mod model;
+mod outcomes;
 mod pack;
 mod player;
 mod playouts;

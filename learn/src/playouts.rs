@@ -7,7 +7,7 @@ use std::{
 };
 
 use rand::{RngExt, SeedableRng, rngs::SmallRng, seq::IteratorRandom};
-use twenty48_core::{Board, Direction, Game, Seed};
+use twenty48_core::{Board, Direction, Game, Seed, Tile};
 use twenty48_engines::{Engine, Engines, Platform, RatedMove};
 
 /// Half of the weak boards are among this many before the end of their game, which is often a loss.
@@ -60,23 +60,18 @@ impl Turn {
         goes_on: impl Fn(Board) -> bool,
         random: &mut SmallRng,
     ) -> Option<Self> {
-        let (mut game, mut boards) = (game_from(start, random), Vec::new());
-        let (style, slips) = (random.random_range(0..3), random.random::<f64>().powi(3));
-        while let Some(any) = game.board().legal_moves().choose(random).filter(|_| goes_on(game.board())) {
-            let board = game.board();
-            let at_a_glance = |engine| engines.search(board, engine, Platform::Desktop, Some(1), &mut || false).best();
-            let habit = [Direction::Left, Direction::Down, Direction::Right, Direction::Up];
-            let chosen = match style {
-                _ if random.random_bool(slips) => None,
-                0 => habit.into_iter().find(|&direction| board.push(direction).is_some()),
-                1 => at_a_glance(Engine::Heuristic),
-                _ => at_a_glance(Engine::Network),
-            };
-            boards.push(board);
-            game.play(chosen.unwrap_or(any));
-        }
+        let boards = weak_game(engines, start, goes_on, random);
         let among = if random.random() { LAST_BOARDS } else { boards.len() };
-        let played = *boards.iter().rev().take(among).choose(random)?;
+        Self::any(engines, *boards.iter().rev().take(among).choose(random)?, random)
+    }
+
+    /// Any legal move on each of the last boards of a weak player's whole game.
+    pub fn weak_ending(engines: &Engines, random: &mut SmallRng) -> Vec<Self> {
+        let boards = weak_game(engines, new_board(random), is_human, random);
+        boards.iter().rev().take(LAST_BOARDS).filter_map(|&board| Self::any(engines, board, random)).collect()
+    }
+
+    fn any(engines: &Engines, played: Board, random: &mut SmallRng) -> Option<Self> {
         let board = if random.random_bool(SET_UP_SHARE) { with_cells_swapped(played, random) } else { played };
         let outcome = engines.search(board, Engine::Network, Platform::Desktop, None, &mut || false);
         outcome.moves().iter().choose(random).map(|&rated| Self { board, rated })
@@ -92,6 +87,31 @@ impl Turn {
         }
         game
     }
+}
+
+/// The boards on which a weak player moves, from `start` until the game is lost or `goes_on` says no.
+fn weak_game(engines: &Engines, start: Board, goes_on: impl Fn(Board) -> bool, random: &mut SmallRng) -> Vec<Board> {
+    let (mut game, mut boards) = (game_from(start, random), Vec::new());
+    let (style, slips) = (random.random_range(0..3), random.random::<f64>().powi(3));
+    while let Some(any) = game.board().legal_moves().choose(random).filter(|_| goes_on(game.board())) {
+        let board = game.board();
+        let at_a_glance = |engine| engines.search(board, engine, Platform::Desktop, Some(1), &mut || false).best();
+        let habit = [Direction::Left, Direction::Down, Direction::Right, Direction::Up];
+        let chosen = match style {
+            _ if random.random_bool(slips) => None,
+            0 => habit.into_iter().find(|&direction| board.push(direction).is_some()),
+            1 => at_a_glance(Engine::Heuristic),
+            _ => at_a_glance(Engine::Network),
+        };
+        boards.push(board);
+        game.play(chosen.unwrap_or(any));
+    }
+    boards
+}
+
+/// Whether many people get as far as this board.
+pub(crate) fn is_human(board: Board) -> bool {
+    board.max_tile() <= Tile::new(4096)
 }
 
 /// Returns the board unchanged if the swaps would leave it with no move.

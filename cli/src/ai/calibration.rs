@@ -9,6 +9,7 @@ fn names(case: Case) -> (&'static str, String) {
     let range = |fifth: u8| format!("{}% to {}%", 20 * fifth, 20 * fifth + 20);
     match case {
         Case::OwnChance(fifth) => ("chance", format!("own boards, {}", range(fifth))),
+        Case::OwnChanceAgain(fifth) => ("chance", format!("own boards again, {}", range(fifth))),
         Case::WeakChance(fifth) => ("chance", format!("weak boards, {}", range(fifth))),
         Case::Start => ("points", "at the start".to_owned()),
         Case::Milestone(tile) => ("points", format!("at {tile}")),
@@ -32,7 +33,7 @@ pub fn as_json(row: &Calibration) -> Value {
 /// A table after an empty line, or nothing if there are no rows.
 pub fn as_text(rows: &[Calibration]) -> String {
     let line = |what: &str, [playouts, forecast, real, error]: [&str; 4]| {
-        format!("\n{what:<34}{playouts:>9}{forecast:>10}{real:>10}{error:>16}")
+        format!("\n{what:<38}{playouts:>9}{forecast:>10}{real:>10}{error:>16}")
     };
     let body = rows.iter().map(|row| {
         let (key, boards) = names(row.case);

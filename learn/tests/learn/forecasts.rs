@@ -26,6 +26,13 @@ fn forecasts(engines: &Engines, board: Board) -> Vec<Option<Forecast>> {
     analysis.moves.iter().map(|rated| engines.forecast(board, rated)).collect()
 }
 
+/// The built-in network's forecast for one move.
+fn forecast(rows: [[u32; 4]; 4], direction: Direction) -> Forecast {
+    let (engines, board) = (Engines::built_in(), Board::from_values(rows).unwrap());
+    let analysis = engines.analyse(board, Engine::Network, None, &mut || false);
+    engines.forecast(board, analysis.moves.iter().find(|rated| rated.direction == direction).unwrap()).unwrap()
+}
+
 /// The chance that a move is left after the tile that follows a push.
 fn survives_a_tile(pushed: Board) -> f32 {
     let cells: Vec<_> = pushed.empty_cells().collect();
@@ -109,12 +116,22 @@ fn an_exact_risk_is_not_softened() {
 }
 
 #[test]
+fn a_cluttered_board_with_a_small_exact_risk_is_not_taken_for_a_safe_one() {
+    // The engine made the target in 6 to 20 of 100 playouts from each of these. They are worse than most boards that
+    // look like them, whose mean is about a half.
+    let moves = [
+        ([[32, 4, 2, 0], [8, 128, 16, 0], [512, 256, 64, 1024], [4, 2, 128, 8]], Direction::Right),
+        ([[0, 512, 16, 128], [2, 128, 1024, 16], [4, 64, 2048, 2], [32, 2, 2, 8]], Direction::Right),
+        ([[4, 2048, 4, 4], [512, 128, 512, 16], [16, 64, 256, 32], [2, 2, 4, 4]], Direction::Right),
+        ([[4, 4, 32, 2], [64, 8, 1024, 16], [4, 2, 32, 64], [2, 512, 4, 128]], Direction::Left),
+        ([[4, 2, 16, 64], [2, 16, 512, 1024], [2, 64, 128, 4], [2, 16, 64, 2]], Direction::Down),
+    ];
+    let chances = moves.map(|(rows, direction)| forecast(rows, direction).chance);
+    assert!(chances.iter().all(|&chance| chance < 0.6), "{chances:?}");
+}
+
+#[test]
 fn a_certain_result_is_forecast_exactly() {
-    let forecast = |rows, direction| {
-        let (engines, board) = (Engines::built_in(), Board::from_values(rows).unwrap());
-        let analysis = engines.analyse(board, Engine::Network, None, &mut || false);
-        engines.forecast(board, analysis.moves.iter().find(|rated| rated.direction == direction).unwrap()).unwrap()
-    };
     let any_new_tile_ends_it = [[4096, 4096, 8, 16], [32, 64, 128, 256], [8, 16, 32, 64], [8192, 64, 128, 256]];
     assert_eq!(forecast(any_new_tile_ends_it, Direction::Left), Forecast { chance: 0.0, points: 8192.0 });
     for half in [1024, 16384, 65536] {
