@@ -106,12 +106,22 @@ impl Client {
         self.repeat(|| with_body(self.request(method.clone(), &url)), retries).await
     }
 
-    /// Makes a request and sends it, again and again for as long as `retries` allows.
+    /// Makes a request and sends it, again and again for as long as `retries` allows. The reply is read as JSON.
     pub(crate) async fn repeat<T: DeserializeOwned>(
         &self,
         request: impl Fn() -> RequestBuilder,
         retries: &mut Retries,
     ) -> Result<T, Error> {
+        let body = self.repeat_for_bytes(request, retries).await?;
+        let json = if body.is_empty() { b"null" } else { body.as_slice() };
+        serde_json::from_slice(json).map_err(|error| self.unexpected(format_args!("unreadable reply ({error})")).error)
+    }
+
+    pub(crate) async fn repeat_for_bytes(
+        &self,
+        request: impl Fn() -> RequestBuilder,
+        retries: &mut Retries,
+    ) -> Result<Vec<u8>, Error> {
         loop {
             match self.exchange(request().timeout(self.timeout)).await {
                 Ok(reply) => return Ok(reply),
@@ -120,14 +130,12 @@ impl Client {
         }
     }
 
-    async fn exchange<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Failure> {
+    async fn exchange(&self, request: RequestBuilder) -> Result<Vec<u8>, Failure> {
         let response = request.send().await.map_err(|error| self.transport_failure(&error))?;
         if !response.status().is_success() {
             return Err(self.refusal(response).await);
         }
-        let body = self.read_body(response).await?;
-        let json = if body.is_empty() { b"null" } else { body.as_slice() };
-        serde_json::from_slice(json).map_err(|error| self.unexpected(format_args!("unreadable reply ({error})")))
+        self.read_body(response).await
     }
 
     async fn read_body(&self, mut response: Response) -> Result<Vec<u8>, Failure> {

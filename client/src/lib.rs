@@ -22,13 +22,13 @@
 //!
 //! - One that surely changed nothing (no connection, or a 429) is always tried again.
 //! - One that may have been carried out (a lost reply, or a 5xx) is tried again only if doing it twice is the same as
-//!   doing it once. These are not, so they fail: making a player, a game or a pairing code, claiming a code without
+//!   doing it once. These are not, so they fail: making a player, a game, a contest or a pairing code, claiming a code without
 //!   merging, and deleting.
 //! - Moves and undos name their `turn`, so none is made twice. If the first try was carried out, the call succeeds
 //!   just as if its reply had come.
 //! - A review that the server is still working on is asked for again until it is ready, however long that takes.
 //!
-//! A [`GameSocket`] or [`LeaderboardSocket`] follows the same rules, and connects again when it has to.
+//! A [`GameSocket`], [`LeaderboardSocket`] or [`StandingsSocket`] follows the same rules, and reconnects when it has to.
 //!
 //! # Newer servers
 //!
@@ -39,6 +39,7 @@
 
 mod client;
 mod connection;
+mod contests;
 mod error;
 mod retry;
 mod routes;
@@ -46,6 +47,7 @@ mod settle;
 mod sockets;
 
 pub use client::Client;
+pub use contests::StandingsSocket;
 pub use error::Error;
 pub use routes::Page;
 pub use sockets::{GameSocket, LeaderboardSocket};

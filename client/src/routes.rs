@@ -29,7 +29,7 @@ impl Page {
         Self { limit, cursor: Some(cursor.into()) }
     }
 
-    fn query(self) -> Vec<(&'static str, String)> {
+    pub(crate) fn query(self) -> Vec<(&'static str, String)> {
         let mut query = vec![("limit", self.limit.to_string())];
         query.extend(self.cursor.map(|cursor| ("cursor", cursor)));
         query
@@ -231,11 +231,11 @@ pub(crate) fn leaderboard_query(board: BoardName, period: Period, page: Page) ->
 }
 
 impl Client {
-    async fn get<T: DeserializeOwned>(&self, path: &[&str], query: &[(&str, String)]) -> Result<T, Error> {
+    pub(crate) async fn get<T: DeserializeOwned>(&self, path: &[&str], query: &[(&str, String)]) -> Result<T, Error> {
         self.call(Method::GET, self.url(path, query), &(), &mut self.retries(Repeat::Safe)).await
     }
 
-    async fn post<T: DeserializeOwned>(
+    pub(crate) async fn post<T: DeserializeOwned>(
         &self,
         path: &[&str],
         body: &impl Serialize,
@@ -245,7 +245,7 @@ impl Client {
     }
 
     /// Not repeated after a lost reply: if the first try had worked, the second would be refused like a real mistake.
-    async fn delete(&self, path: &[&str]) -> Result<(), Error> {
+    pub(crate) async fn delete(&self, path: &[&str]) -> Result<(), Error> {
         self.call(Method::DELETE, self.url(path, &[]), &(), &mut self.retries(Repeat::Unsafe)).await
     }
 }

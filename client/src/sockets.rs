@@ -174,7 +174,7 @@ impl LeaderboardSocket {
 }
 
 /// Reads until `pick` takes a message.
-async fn next<T>(connection: &mut Connection, pick: impl Fn(Message) -> Option<T>) -> Result<T, Error> {
+pub(crate) async fn next<T>(connection: &mut Connection, pick: impl Fn(Message) -> Option<T>) -> Result<T, Error> {
     let mut retries = connection.client.retries(Repeat::Safe);
     loop {
         match connection.receive().await {

@@ -29,6 +29,29 @@ pub(crate) fn depth<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option
     Ok(deserializer.deserialize_any(Whole(1..=5))?.map(|depth| depth as u8))
 }
 
+pub(crate) fn minutes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    const MINUTES: Whole = Whole(1..=31 * 24 * 60);
+    let missing = || de::Error::custom(format_args!("expected {}", &MINUTES as &dyn de::Expected));
+    deserializer.deserialize_any(MINUTES)?.ok_or_else(missing)
+}
+
+pub(crate) fn tries<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    deserializer.deserialize_any(Whole(1..=1000))
+}
+
+/// Reads null, or a time with its offset from UTC.
+pub(crate) fn typed_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
+    let wrong = || de::Error::custom("expected a time with its offset from UTC, such as 2027-01-04T09:30:00Z");
+    let text = Option::<String>::deserialize(deserializer).map_err(|_| wrong())?;
+    text.map(|text| text.trim().parse().map_err(|_| wrong())).transpose()
+}
+
+/// Writes a whole number without `.0`, so that a program may read it as an integer.
+pub(crate) fn number<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    let whole = *number as u32;
+    if f64::from(whole) == *number { serializer.serialize_u32(whole) } else { serializer.serialize_f64(*number) }
+}
+
 pub(crate) fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     match deserializer.deserialize_any(Whole(0..=u32::MAX)) {
         Ok(Some(REPLAY_VERSION)) => Ok(REPLAY_VERSION),

@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 #[cfg(feature = "server")]
 use crate::schemas;
-use crate::{Mode, PlayerSummary, Status, forms, words};
+use crate::{EndedBy, Mode, PlayerSummary, Status, forms, words};
 
 object! {
     /// The current state of a game.
@@ -50,6 +50,18 @@ object! {
         #[serde(serialize_with = "forms::optional_time")]
         #[cfg_attr(feature = "server", schema(required, value_type = Option<String>, format = DateTime))]
         pub finished_at: Option<Timestamp>,
+        /// When its last move was made. It is `created_at` before the first move, and in an uploaded game.
+        // Only an older server leaves it out.
+        #[serde(default, serialize_with = "forms::optional_time")]
+        #[cfg_attr(feature = "server", schema(required, value_type = String, format = DateTime))]
+        pub moved_at: Option<Timestamp>,
+        /// What ended it. Null while it is active.
+        #[serde(default, deserialize_with = "words::optional_or_unknown")]
+        #[cfg_attr(feature = "server", schema(required))]
+        pub ended_by: Option<EndedBy>,
+        /// The contest that it was started in. Null outside contests.
+        #[cfg_attr(feature = "server", schema(required))]
+        pub contest_id: Option<Uuid>,
     }
 }
 
@@ -61,13 +73,22 @@ object! {
         /// Giving a seed makes it a practice game.
         #[cfg_attr(feature = "server", schema(value_type = Option<schemas::Seed>))]
         pub seed: Option<Seed>,
+        /// Makes it a ranked game in this contest. It cannot be given with a `seed`.
+        // An older server refuses the key, even as null.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub contest_id: Option<Uuid>,
     }
 }
 
 impl NewGame {
     /// A practice game from a seed, or a ranked one with none.
     pub fn new(seed: Option<Seed>) -> Self {
-        Self { seed }
+        Self { seed, contest_id: None }
+    }
+
+    /// A ranked game in a contest.
+    pub fn in_contest(contest: Uuid) -> Self {
+        Self { seed: None, contest_id: Some(contest) }
     }
 }
 

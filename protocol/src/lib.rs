@@ -17,6 +17,7 @@ macro_rules! object {
 }
 
 mod analysis;
+mod contest;
 mod forms;
 mod game;
 mod leaderboard;
@@ -32,13 +33,14 @@ mod stats;
 mod words;
 
 pub use analysis::{Analysis, AnalysisRequest, Hint, HintRequest, RatedMove};
+pub use contest::{Contest, ContestPage, JoinContest, NewContest, Standing, Standings};
 pub use game::{Frame, FramePage, Game, GamePage, LiveGames, MoveRequest, Moved, NewGame, Slide, Spawn, UndoRequest};
 pub use jiff::Timestamp;
 pub use leaderboard::{Entry, Leaderboard};
 pub use player::{
     Claim, NewPairing, NewPlayer, Pairing, Player, PlayerSummary, PlayerWithToken, Rename, TokenInfo, Tokens,
 };
-pub use problem::{Code, Problem};
+pub use problem::{Code, Problem, Reason};
 pub use read::{ReadError, read_json};
 pub use replay::{Replay, ScoredReplay, Uploaded};
 pub use review::{CurvePoint, Mistake, Moment, Review, ReviewedGame, Step};
@@ -46,4 +48,7 @@ pub use socket::{Action, Message, RequestId, SocketMessage, SocketRequest};
 pub use stats::{GameScore, PlayerStats, RecentScores};
 pub use twenty48_core::{Board, Direction, Seed};
 pub use uuid::Uuid;
-pub use words::{BoardName, Engine, Mode, MomentKind, Period, Scope, Status, StatusFilter, UnknownWord};
+pub use words::{
+    BoardName, ContestStatus, EndedBy, Engine, Mode, MomentKind, Period, Scope, Scoring, Status, StatusFilter,
+    UnknownWord,
+};

@@ -17,7 +17,8 @@ object! {
         pub code: Code,
         /// The cause, for a person.
         pub detail: String,
-        /// With `stale_turn` and `game_finished`, the current state of the game.
+        /// With `stale_turn` and `game_finished`, the current state of the game. With `game_active` in a contest, the
+        /// game that is still going.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub game: Option<Box<Game>>,
         /// With `illegal_move`, the move's index from 0.
@@ -26,6 +27,9 @@ object! {
         /// With `unavailable`, true if the server is still working on the answer, so that asking again will get it.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub pending: Option<bool>,
+        /// Which of its causes it was, where a program may want to tell them apart.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub reason: Option<Reason>,
     }
 }
 
@@ -47,9 +51,9 @@ pub enum Code {
     Malformed,
     /// 401: no token, or an unknown one.
     Unauthorized,
-    /// 403: another player's game, or a request that the token's scope does not allow.
+    /// 403: another player's game or contest, or a request that the token's scope does not allow.
     Forbidden,
-    /// 404: no such route, player, game, token or code.
+    /// 404: no such route, player, game, contest, token or code.
     NotFound,
     /// 404: the player is not on that leaderboard.
     NotRanked,
@@ -59,7 +63,7 @@ pub enum Code {
     StaleTurn,
     /// 409: the game has ended.
     GameFinished,
-    /// 409: the game's seed is still secret.
+    /// 409: the game's seed is still secret, or a person's earlier game in a contest is still going.
     GameActive,
     /// 409: not a practice game, or at turn 0.
     CannotUndo,
@@ -81,7 +85,40 @@ pub enum Code {
     Internal,
     /// 503: wait as `Retry-After` says. The change may or may not have been made.
     Unavailable,
+    /// 409: the contest has not started, has ended or is full.
+    ContestClosed,
+    /// 409: the entrant has used all their tries.
+    NoGamesLeft,
     /// Stands for a code that is newer than the client. No server sends it.
+    #[serde(other)]
+    Unknown,
+}
+
+/// The cause of a problem whose code has several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reason {
+    /// `forbidden`: only the contest's host may do that.
+    NotHost,
+    /// `forbidden`: the player has not joined the contest.
+    NotEntrant,
+    /// `forbidden`: the host removed the player from the contest.
+    Removed,
+    /// `forbidden`: the contest is for bots.
+    BotsOnly,
+    /// `forbidden`: the contest is for people.
+    PeopleOnly,
+    /// `forbidden`: somebody else chose the name, so the player cannot change it.
+    NameLocked,
+    /// `contest_closed`: it has not started.
+    NotStarted,
+    /// `contest_closed`: it has ended.
+    Ended,
+    /// `contest_closed`: it has no room for another entrant.
+    Full,
+    /// Stands for a reason that is newer than the client. No server sends it.
     #[serde(other)]
     Unknown,
 }

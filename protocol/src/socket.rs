@@ -1,8 +1,8 @@
-//! The messages that a client and the server exchange on a game's socket and on a leaderboard's.
+//! The messages that a client and the server exchange on the socket of a game, a leaderboard or a contest.
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Game, Hint, HintRequest, Leaderboard, MoveRequest, Moved, Problem, UndoRequest};
+use crate::{Game, Hint, HintRequest, Leaderboard, MoveRequest, Moved, Problem, Standings, UndoRequest};
 
 /// A client's label for a request, which the reply repeats.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,6 +95,8 @@ pub enum Message {
     Leaderboard(Leaderboard),
     /// A refusal. The socket stays open.
     Error(Problem),
+    /// The first page of a contest's standings.
+    Standings(Standings),
     /// Stands for a type of message that is newer than this crate. No server sends it.
     #[serde(other)]
     Unknown,

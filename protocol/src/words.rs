@@ -22,6 +22,11 @@ pub(crate) fn or_unknown<'de, D: Deserializer<'de>, W: Word>(deserializer: D) ->
     Ok(String::deserialize(deserializer)?.parse().unwrap_or(W::UNKNOWN))
 }
 
+/// Reads null, or a word as [`or_unknown`] does.
+pub(crate) fn optional_or_unknown<'de, D: Deserializer<'de>, W: Word>(deserializer: D) -> Result<Option<W>, D::Error> {
+    Ok(Option::<String>::deserialize(deserializer)?.map(|word| word.parse().unwrap_or(W::UNKNOWN)))
+}
+
 macro_rules! words {
     (#[doc = $doc:literal] $name:ident { $($(#[doc = $word_doc:literal])* $variant:ident = $word:literal,)* }) => {
         #[doc = $doc]
@@ -104,12 +109,46 @@ words! {
 words! {
     /// Whether a game is still being played.
     Status {
-        /// It is still being played. An active game never expires.
+        /// It is still being played. Outside a contest, an active game never expires.
         Active = "active",
         /// No move is left.
         Over = "over",
-        /// The player ended it.
+        /// The player ended it, or a contest's deadline did.
         Resigned = "resigned",
+    }
+}
+
+words! {
+    /// What ended a game.
+    EndedBy {
+        /// No move was left.
+        NoMoves = "no_moves",
+        /// Its player resigned, or uploaded it unfinished.
+        Player = "player",
+        /// Its contest ended.
+        Deadline = "deadline",
+    }
+}
+
+words! {
+    /// How an entrant's games make one score in a contest.
+    Scoring {
+        /// The score of the best game.
+        Best = "best",
+        /// The mean of a fixed number of games, in which an unplayed one counts as 0.
+        Mean = "mean",
+    }
+}
+
+words! {
+    /// Where a contest is in its time window.
+    ContestStatus {
+        /// Players may join, but not play yet.
+        Waiting = "waiting",
+        /// Players may join and play.
+        Running = "running",
+        /// Its deadline has passed.
+        Ended = "ended",
     }
 }
 

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 use twenty48_core::{Direction, Game, Seed};
-use twenty48_protocol::{PlayerSummary, Status};
+use twenty48_protocol::{EndedBy, PlayerSummary, Status};
 use uuid::Uuid;
 
 use super::{
@@ -97,6 +97,14 @@ impl GameRecord {
     pub(crate) fn finish(&mut self, now: Timestamp) {
         self.status = if self.state.is_over() { Status::Over } else { Status::Resigned };
         self.finished_at = Some(now);
+    }
+
+    pub(crate) fn ended_by(&self) -> Option<EndedBy> {
+        match self.status {
+            Status::Active => None,
+            Status::Over => Some(EndedBy::NoMoves),
+            _ => Some(EndedBy::Player),
+        }
     }
 
     pub(crate) fn is_active(&self) -> bool {

@@ -30,6 +30,9 @@ pub(crate) fn game(Snapshot { game, player }: &Snapshot) -> api::Game {
         seed_sha256: hex(&sha256(game.state.seed().as_bytes())),
         created_at: game.created_at,
         finished_at: game.finished_at,
+        moved_at: Some(game.moved_at),
+        ended_by: game.ended_by(),
+        contest_id: None,
     }
 }
 

@@ -41,8 +41,16 @@ pub(crate) fn problem(error: Error) -> Problem {
     };
     let game = error.game().map(|game| Box::new(view::game(game)));
     let title = status.canonical_reason().unwrap_or_default().into();
-    let mut problem =
-        Problem { status: status.as_u16(), title, code, detail: error.to_string(), game, turn: None, pending: None };
+    let mut problem = Problem {
+        status: status.as_u16(),
+        title,
+        code,
+        detail: error.to_string(),
+        game,
+        turn: None,
+        pending: None,
+        reason: None,
+    };
     match error {
         Error::IllegalMove(illegal) => problem.turn = Some(illegal.turn),
         Error::ReviewPending => problem.pending = Some(true),
