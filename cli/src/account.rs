@@ -5,12 +5,12 @@ use std::iter::repeat_n;
 use anyhow::bail;
 use twenty48_client::{
     Client, Error, Page,
-    protocol::{BoardName, Code, Game, Mode, Period, Player, PlayerWithToken, StatusFilter},
+    protocol::{BoardName, Code, Game, Mode, NewPlayer, Period, Player, PlayerWithToken, Reason, StatusFilter},
 };
 
 use crate::{
     output::printable,
-    remote::{QUICK, ServerOptions, waiting_for},
+    remote::{QUICK, ServerOptions, reason_of, waiting_for},
     saved_players::{Role, SavedPlayers},
 };
 
@@ -24,6 +24,15 @@ pub struct PersonOptions {
     /// Become the player that made this pairing code, in a browser or another terminal
     #[arg(long, value_name = "CODE")]
     pair: Option<String>,
+    #[command(flatten)]
+    invite: InviteOption,
+}
+
+#[derive(clap::Args)]
+pub struct InviteOption {
+    /// The code that an invite-only site asks of a new player: its own, or that of a contest
+    #[arg(long, env = "TWENTY48_INVITE", hide_env_values = true, value_name = "CODE")]
+    pub invite: Option<String>,
 }
 
 /// A player, and a client that acts for it.
@@ -48,7 +57,7 @@ impl PersonOptions {
         } else if let Some(current) = current {
             current
         } else {
-            return keyring.sign_up(false, name).await;
+            return keyring.sign_up(false, name, self.invite.invite.as_deref()).await;
         };
         if let Some(name) = name {
             account.player = waiting_for(&keyring.server, account.client.rename(name)).await?;
@@ -94,10 +103,14 @@ impl Keyring {
         Ok(None)
     }
 
-    async fn sign_up(&mut self, bot: bool, name: Option<&str>) -> anyhow::Result<Account> {
-        let server = &self.server;
-        let create = async { if bot { server.create_bot(name).await } else { server.create_player(name).await } };
-        let PlayerWithToken { token, player, .. } = waiting_for(server, create).await?;
+    async fn sign_up(&mut self, bot: bool, name: Option<&str>, invite: Option<&str>) -> anyhow::Result<Account> {
+        let (server, new) = (&self.server, NewPlayer::new(name.map(Into::into), bot));
+        let mut created = waiting_for(server, server.sign_up(&new)).await;
+        // The code is sent only when it is asked for, since servers of 0.1.0 refuse a key that they do not know.
+        if invite.is_some() && created.as_ref().is_err_and(|error| reason_of(error) == Some(Reason::InviteNeeded)) {
+            created = waiting_for(server, server.sign_up(&new.with_invite(invite.map(Into::into)))).await;
+        }
+        let PlayerWithToken { token, player, .. } = created?;
         self.remember(Role::new(bot, name.filter(|_| bot)), (token, player))
     }
 
@@ -167,7 +180,12 @@ impl Account {
     }
 
     /// The bot of the pairing code, or the one that this computer remembers under that name, or a new one.
-    pub async fn of_bot(server: Client, name: Option<&str>, code: Option<&str>) -> anyhow::Result<Self> {
+    pub async fn of_bot(
+        server: Client,
+        name: Option<&str>,
+        code: Option<&str>,
+        invite: Option<&str>,
+    ) -> anyhow::Result<Self> {
         let (mut keyring, role) = (Keyring { server, saved: SavedPlayers::open()? }, Role::new(true, name));
         let current = keyring.recall(&role).await?;
         if let Some(code) = code {
@@ -185,7 +203,7 @@ impl Account {
         {
             Ok(keyring.account(key))
         } else {
-            keyring.sign_up(true, name).await
+            keyring.sign_up(true, name, invite).await
         }
     }
 

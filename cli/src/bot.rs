@@ -12,7 +12,7 @@ use twenty48_client::{
 use twenty48_engines::{Engine, Engines, MAX_DEPTH};
 
 use crate::{
-    account::Account,
+    account::{Account, InviteOption},
     output::{print, print_json, printable},
     remote::ServerOptions,
 };
@@ -30,6 +30,8 @@ pub struct Arguments {
     /// Become the bot that this pairing code is for, as from `twenty48 admin pair` after a lost token
     #[arg(long, value_name = "CODE")]
     pair: Option<String>,
+    #[command(flatten)]
+    invite: InviteOption,
     /// The engine that plays [default: the strongest]
     #[arg(long)]
     engine: Option<Engine>,
@@ -45,8 +47,13 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<()> {
-    let mut bot =
-        Account::of_bot(arguments.server.client()?, arguments.name.as_deref(), arguments.pair.as_deref()).await?;
+    let mut bot = Account::of_bot(
+        arguments.server.client()?,
+        arguments.name.as_deref(),
+        arguments.pair.as_deref(),
+        arguments.invite.invite.as_deref(),
+    )
+    .await?;
     bot.client = bot.client.with_patience(PATIENCE);
     let (engines, name) = (Engines::built_in(), printable(&bot.player.name));
     for _ in 0..arguments.games.get() {

@@ -17,6 +17,7 @@ mod replay;
 mod saved_players;
 mod serve;
 mod signals;
+mod site;
 
 use std::{env, ffi::OsStr, process::ExitCode};
 

@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::anyhow;
 use tokio::time::timeout;
-use twenty48_client::{Client, Error};
+use twenty48_client::{Client, Error, protocol::Reason};
 
 use crate::output::printable;
 
@@ -25,13 +25,26 @@ pub const SLOW: Duration = Duration::from_secs(20);
 pub fn run(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(command).map_err(|error| {
-        let unreachable = match error.downcast_ref() {
-            Some(Error::Network { server, cause, .. }) => server.starts_with("http:") && !cause.contains("timed out"),
-            _ => false,
-        };
-        let advice = if unreachable { ". Start a server with `twenty48 serve`, or name one with --server" } else { "" };
+        let advice = error.downcast_ref().map_or("", advice_on);
         anyhow!("{}{advice}", printable(&format!("{error:#}")))
     })
+}
+
+fn advice_on(error: &Error) -> &'static str {
+    match (error, reason_of(error)) {
+        (Error::Network { server, cause, .. }, _) if server.starts_with("http:") && !cause.contains("timed out") => {
+            ". Start a server with `twenty48 serve`, or name one with --server"
+        }
+        (_, Some(Reason::InviteNeeded)) => {
+            ". Give it with --invite CODE, or become an existing player with --pair CODE"
+        }
+        (_, Some(Reason::NameLocked)) => ". Leave out --name to go on under that name",
+        _ => "",
+    }
+}
+
+pub fn reason_of(error: &Error) -> Option<Reason> {
+    error.problem()?.reason
 }
 
 #[derive(clap::Args)]

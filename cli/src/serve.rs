@@ -12,7 +12,7 @@ use ipnet::IpNet;
 use twenty48_engines::Engines;
 use twenty48_server::{Config, Server};
 
-use crate::{database::DatabaseOption, logs, output, signals};
+use crate::{database::DatabaseOption, logs, output, signals, site};
 
 const PORT: u16 = 2048;
 
@@ -26,7 +26,7 @@ pub struct Arguments {
     /// Turn off the rate limits, for bots and benchmarks on your own server
     #[arg(long, env = "TWENTY48_NO_RATE_LIMITS", value_parser = BoolishValueParser::new())]
     no_rate_limits: bool,
-    /// A proxy whose X-Forwarded-For counts, as an address or a network such as 10.0.0.0/8. May be repeated
+    /// A proxy whose X-Forwarded- headers count, as an address or a network such as 10.0.0.0/8. May be repeated
     #[arg(long, env = "TWENTY48_TRUSTED_PROXY", value_name = "NETWORK", value_delimiter = ',', value_parser = network)]
     trusted_proxy: Vec<IpNet>,
     /// Serve Prometheus metrics at /metrics on this address
@@ -43,6 +43,8 @@ pub struct Arguments {
     weights: Option<PathBuf>,
     #[command(flatten)]
     logs: logs::Options,
+    #[command(flatten)]
+    site: site::Options,
 }
 
 /// Takes `HOST:PORT`, and either half alone.
@@ -67,6 +69,7 @@ fn network(text: &str) -> Result<IpNet, String> {
 pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     let _logs = arguments.logs.start();
     let mut config = Config::new(arguments.listen, arguments.database.parse()?);
+    config.site = arguments.site.load()?;
     config.rate_limits = !arguments.no_rate_limits;
     config.trusted_proxies = arguments.trusted_proxy;
     config.metrics_listen = arguments.metrics_listen;
@@ -123,15 +126,12 @@ fn log_addresses(server: &Server) {
     if address.ip().is_loopback() {
         tracing::info!("only this machine can connect; phones and handhelds need --listen 0.0.0.0:{PORT}");
     } else {
-        let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
-        let hosts = interfaces.filter(|interface| !interface.is_loopback() && !interface.is_link_local());
-        let hosts = hosts.map(|interface| interface.ip()).filter(|host| host.is_ipv4() || address.is_ipv6());
-        let hosts: Vec<_> = if address.ip().is_unspecified() { hosts.collect() } else { vec![address.ip()] };
+        let hosts = server.network_addresses();
         if hosts.is_empty() {
             tracing::info!("this machine has no network address that others could use");
         }
         for host in hosts {
-            tracing::info!("other machines can use http://{}", SocketAddr::new(host, address.port()));
+            tracing::info!("other machines can use http://{host}");
         }
     }
     if let Some(metrics) = server.metrics_address() {

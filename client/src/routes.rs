@@ -5,7 +5,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use twenty48_protocol::{
     Analysis, AnalysisRequest, Board, BoardName, Claim, Direction, Engine, FramePage, Game, GamePage, GameScore, Hint,
     HintRequest, Leaderboard, LiveGames, MoveRequest, Moved, NewGame, NewPairing, NewPlayer, Pairing, Period, Player,
-    PlayerStats, PlayerWithToken, RecentScores, Rename, Replay, Review, ReviewedGame, Scope, ScoredReplay, Seed,
+    PlayerStats, PlayerWithToken, RecentScores, Rename, Replay, Review, ReviewedGame, Scope, ScoredReplay, Seed, Site,
     StatusFilter, TokenInfo, Tokens, UndoRequest, Uploaded, Uuid,
 };
 
@@ -36,16 +36,29 @@ impl Page {
     }
 }
 
+/// # The site
+impl Client {
+    /// The site's name and address, and whether signing up there needs an invite code.
+    pub async fn site(&self) -> Result<Site, Error> {
+        self.get(&["site"], &[]).await
+    }
+}
+
 /// # Players
 impl Client {
+    /// Signs a person or a program up, with an invite code if the site asks for one.
+    pub async fn sign_up(&self, new: &NewPlayer) -> Result<PlayerWithToken, Error> {
+        self.post(&["players"], new, Repeat::Unsafe).await
+    }
+
     /// Signs a person up. With no name the server makes one up. Keep the token: it is shown only once.
     pub async fn create_player(&self, name: Option<&str>) -> Result<PlayerWithToken, Error> {
-        self.post(&["players"], &NewPlayer::new(name.map(Into::into), false), Repeat::Unsafe).await
+        self.sign_up(&NewPlayer::new(name.map(Into::into), false)).await
     }
 
     /// Signs a program up. Its games rank on the `bots` leaderboard.
     pub async fn create_bot(&self, name: Option<&str>) -> Result<PlayerWithToken, Error> {
-        self.post(&["players"], &NewPlayer::new(name.map(Into::into), true), Repeat::Unsafe).await
+        self.sign_up(&NewPlayer::new(name.map(Into::into), true)).await
     }
 
     /// The token's player.

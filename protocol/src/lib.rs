@@ -28,6 +28,7 @@ mod replay;
 mod review;
 #[cfg(feature = "server")]
 mod schemas;
+mod site;
 mod socket;
 mod stats;
 mod words;
@@ -44,6 +45,7 @@ pub use problem::{Code, Problem, Reason};
 pub use read::{ReadError, read_json};
 pub use replay::{Replay, ScoredReplay, Uploaded};
 pub use review::{CurvePoint, Mistake, Moment, Review, ReviewedGame, Step};
+pub use site::Site;
 pub use socket::{Action, Message, RequestId, SocketMessage, SocketRequest};
 pub use stats::{GameScore, PlayerStats, RecentScores};
 pub use twenty48_core::{Board, Direction, Seed};

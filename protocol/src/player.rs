@@ -10,7 +10,7 @@ object! {
     pub struct Player {
         /// The player's id, which never changes.
         pub id: Uuid,
-        /// The name, which is unique whatever its letter case.
+        /// The name. No other player can take it, in any letter case, or one that looks like it.
         pub name: String,
         /// Whether a program plays. A bot's games are assisted, and rank on the `bots` leaderboard.
         pub bot: bool,
@@ -60,13 +60,22 @@ object! {
         #[serde(default, deserialize_with = "forms::flag")]
         #[cfg_attr(feature = "server", schema(value_type = Option<bool>))]
         pub bot: bool,
+        /// On a site that is `invite_only`, its invite code or the code of a contest that has not ended. Other sites
+        /// ignore it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub invite: Option<String>,
     }
 }
 
 impl NewPlayer {
     /// A person or a bot, with an optional name.
     pub fn new(name: Option<String>, bot: bool) -> Self {
-        Self { name, bot }
+        Self { name, bot, invite: None }
+    }
+
+    /// The same, with the code that an invite-only site asks for.
+    pub fn with_invite(self, invite: Option<String>) -> Self {
+        Self { invite, ..self }
     }
 }
 

@@ -112,6 +112,14 @@ pub enum Reason {
     PeopleOnly,
     /// `forbidden`: somebody else chose the name, so the player cannot change it.
     NameLocked,
+    /// `forbidden`: the site's operator has banned the player.
+    Banned,
+    /// `forbidden`: signing up on this site needs an `invite`.
+    InviteNeeded,
+    /// `forbidden`: the `invite` is neither the site's code nor that of a contest that has not ended.
+    WrongInvite,
+    /// `invalid_request`: the name has a word that the site's operator has blocked.
+    BlockedWord,
     /// `contest_closed`: it has not started.
     NotStarted,
     /// `contest_closed`: it has ended.

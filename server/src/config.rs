@@ -5,16 +5,17 @@ use std::{net::SocketAddr, time::Duration};
 use ipnet::IpNet;
 use twenty48_engines::Engines;
 
-use crate::{clock::Clock, store::Database};
+use crate::{clock::Clock, domain::site::SiteOptions, store::Database};
 
 #[derive(Clone, Debug)]
 pub struct Config {
     pub listen: SocketAddr,
     pub metrics_listen: Option<SocketAddr>,
     pub database: Database,
+    pub site: SiteOptions,
     /// False turns off every limit that gives a 429, including the cap on an address's sockets.
     pub rate_limits: bool,
-    /// The peers whose `X-Forwarded-For` counts.
+    /// The peers whose `X-Forwarded-` headers count.
     pub trusted_proxies: Vec<IpNet>,
     pub max_sockets: usize,
     pub max_sockets_per_address: usize,
@@ -41,6 +42,7 @@ impl Config {
             listen,
             metrics_listen: None,
             database,
+            site: SiteOptions::default(),
             rate_limits: true,
             trusted_proxies: Vec::new(),
             max_sockets: Self::MAX_SOCKETS,

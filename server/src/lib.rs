@@ -18,7 +18,7 @@ mod web;
 
 pub use clock::Clock;
 pub use config::Config;
-pub use domain::judgement::reviewed_game;
+pub use domain::{judgement::reviewed_game, site::SiteOptions};
 pub use server::{Server, StartError};
 pub use services::{
     admin::{Admin, AdminError},

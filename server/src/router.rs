@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use axum::{
     Router,
+    extract::State,
     http::{HeaderValue, Method, Uri, header},
     middleware,
     response::{IntoResponse, Response},
@@ -19,7 +20,7 @@ use crate::{
     http::{self, monitoring, pages},
     openapi, socket,
     web::{
-        app::{App, Routes},
+        app::{App, AppState, Routes},
         observe,
     },
 };
@@ -51,9 +52,9 @@ pub(crate) fn metrics(app: &Arc<App>) -> Router {
     monitoring::metrics_route().with_state(app.clone())
 }
 
-async fn not_found(uri: Uri) -> Response {
+async fn not_found(State(app): AppState, uri: Uri) -> Response {
     if uri.path() == "/api" || uri.path().starts_with("/api/") {
         return Error::NotFound("route; /docs lists them").into_response();
     }
-    pages::not_found()
+    pages::not_found(&app)
 }

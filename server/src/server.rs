@@ -14,7 +14,7 @@ use crate::{
     router,
     services::Services,
     store::OpenError,
-    web::{app::App, connection},
+    web::{app::App, connection, public_address},
 };
 
 /// How long a shutdown waits for requests and sockets, and then for the database. Together they stay under 10 s.
@@ -41,10 +41,11 @@ pub struct Server {
 
 impl Server {
     /// The future is boxed so that the server is compiled in this crate. An `async fn` is compiled in its caller's.
-    pub fn start(config: Config) -> BoxFuture<'static, Result<Self, StartError>> {
+    pub fn start(mut config: Config) -> BoxFuture<'static, Result<Self, StartError>> {
         Box::pin(async move {
             // The ports come first, so that a failure there leaves no new database behind.
             let (listener, address) = listen(config.listen)?;
+            config.listen = address;
             let (metrics_listener, metrics_address) = config.metrics_listen.map(listen).transpose()?.unzip();
             let services = Services::open(&config).await?;
             let app = Arc::new(App::new(config, services));
@@ -69,6 +70,11 @@ impl Server {
     /// It has the real port, if port 0 was asked for.
     pub fn address(&self) -> SocketAddr {
         self.address
+    }
+
+    /// The addresses at which other machines may reach it, the likeliest first.
+    pub fn network_addresses(&self) -> Vec<SocketAddr> {
+        public_address::network_addresses(self.address)
     }
 
     pub fn metrics_address(&self) -> Option<SocketAddr> {

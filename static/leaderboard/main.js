@@ -6,6 +6,7 @@ import { get, isPassing, isProblem, placeOf, sleep, withQuery } from "../lib/api
 import { byId, onClick } from "../lib/dom.js";
 import { explain } from "../lib/format.js";
 import { dismiss, notify } from "../lib/notices.js";
+import { site } from "../lib/site.js";
 import { Socket } from "../lib/socket.js";
 import { showPlayingNow } from "./playing-now.js";
 import { showStandings } from "./table.js";
@@ -38,11 +39,12 @@ let requests = 0;
 /** @returns {View} */
 function viewInAddress() {
   const query = new URLSearchParams(location.search);
-  /** @type {(key: string, choices: string[]) => string} */
-  const pick = (key, choices) => choices.find((word) => word === query.get(key)?.trim().toLowerCase()) ?? choices[0];
+  /** @type {(key: string, choices: string[]) => string | undefined} */
+  const pick = (key, choices) => choices.find((word) => word === query.get(key)?.trim().toLowerCase());
   const cursor = query.get("cursor");
   const around = cursor ? null : query.get("around");
-  return { board: pick("board", Object.keys(BOARDS)), period: pick("period", PERIODS), cursor, around };
+  const board = pick("board", Object.keys(BOARDS)) ?? site.defaultBoard;
+  return { board, period: pick("period", PERIODS) ?? "all", cursor, around };
 }
 
 /** @param {Partial<View>} change @param {"pushState" | "replaceState"} [step] */

@@ -3,6 +3,7 @@
 /** @import {Player} from "./types.js" */
 import { call, nullOn } from "./api.js";
 import { notify } from "./notices.js";
+import { signUp } from "./sign-up.js";
 import { hold, isHeld, recall, remember } from "./storage.js";
 
 /**
@@ -52,13 +53,17 @@ export function forget(playerId) {
   if (currentAccount()?.id === playerId) setAccount(null);
 }
 
-/** The current account as the server knows it, made on the spot if need be. @returns {Promise<Account & Player>} */
-export async function signIn() {
+/**
+ * The current account as the server knows it, made on the spot if need be.
+ * @param {{invite?: string}} [options] a contest's code, which lets its entrants sign up on an invite-only site
+ * @returns {Promise<Account & Player>}
+ */
+export async function signIn(options = {}) {
   const account = currentAccount();
   if (!account) {
-    const { token, ...player } = await call("POST", "/players");
+    const { token, ...player } = await signUp(options.invite);
     // Another tab may have made a player in the meantime.
-    if (currentAccount()) return signIn();
+    if (currentAccount()) return signIn(options);
     const created = { id: player.id, name: player.name, token, givenName: player.name };
     switchTo(created);
     return { ...created, ...player };
@@ -70,7 +75,7 @@ export async function signIn() {
     notify("account", `The server no longer knows this browser as ${account.name}, so you are starting afresh.`);
     if (unchanged) switchTo(null);
   }
-  if (!player || !unchanged) return signIn();
+  if (!player || !unchanged) return signIn(options);
   setAccount({ ...account, id: player.id, name: player.name });
   return { ...account, ...player };
 }

@@ -8,10 +8,11 @@ const UPLOAD_TIMEOUT_MS = 90_000;
 
 /** A refusal by the server, or `offline` when there was no answer. */
 export class Problem extends Error {
-  /** @param {{code: string, detail: string}} problem @param {number} [retryMs] the wait that the server asked for */
-  constructor({ code, detail }, retryMs = 0) {
+  /** @param {{code: string, detail: string, reason?: string}} problem @param {number} [retryMs] the wait that the server asked for */
+  constructor({ code, detail, reason }, retryMs = 0) {
     super(detail);
     this.code = code;
+    this.reason = reason;
     this.retryMs = retryMs;
   }
 
@@ -22,6 +23,9 @@ export class Problem extends Error {
 
 /** @type {(error: unknown, ...codes: string[]) => boolean} */
 export const isProblem = (error, ...codes) => error instanceof Problem && codes.includes(error.code);
+
+/** @type {(error: unknown, ...reasons: string[]) => boolean} */
+export const hasReason = (error, ...reasons) => error instanceof Problem && reasons.includes(error.reason ?? "");
 
 /** Whether the same request may work a little later. @param {unknown} error */
 export const isPassing = (error) => isProblem(error, "offline", "rate_limited", "unavailable");

@@ -26,7 +26,7 @@
  * @property {boolean | null} [merge]
  */
 
-/** @typedef {"malformed" | "unauthorized" | "forbidden" | "not_found" | "not_ranked" | "method_not_allowed" | "stale_turn" | "game_finished" | "game_active" | "cannot_undo" | "name_taken" | "seed_taken" | "too_many_games" | "too_large" | "invalid_request" | "illegal_move" | "rate_limited" | "internal" | "unavailable" | "unknown"} Code */
+/** @typedef {"malformed" | "unauthorized" | "forbidden" | "not_found" | "not_ranked" | "method_not_allowed" | "stale_turn" | "game_finished" | "game_active" | "cannot_undo" | "name_taken" | "seed_taken" | "too_many_games" | "too_large" | "invalid_request" | "illegal_move" | "rate_limited" | "internal" | "unavailable" | "contest_closed" | "no_games_left" | "unknown"} Code */
 
 /**
  * @typedef {object} CurvePoint
@@ -39,6 +39,8 @@
  */
 
 /** @typedef {"up" | "right" | "down" | "left"} Direction */
+
+/** @typedef {"no_moves" | "player" | "deadline"} EndedBy */
 
 /** @typedef {"network" | "heuristic"} Engine */
 
@@ -88,6 +90,9 @@
  * @property {string} seed_sha256
  * @property {string} created_at
  * @property {string | null} finished_at
+ * @property {string} moved_at
+ * @property {EndedBy | null} ended_by
+ * @property {string | null} contest_id
  */
 
 /**
@@ -169,6 +174,7 @@
 /**
  * @typedef {object} NewGame
  * @property {Seed | null} [seed]
+ * @property {string | null} [contest_id]
  */
 
 /**
@@ -180,6 +186,7 @@
  * @typedef {object} NewPlayer
  * @property {string | null} [name]
  * @property {boolean | null} [bot]
+ * @property {string | null} [invite]
  */
 
 /**
@@ -227,6 +234,7 @@
  * @property {Game | null} [game]
  * @property {number | null} [turn]
  * @property {boolean | null} [pending]
+ * @property {Reason | null} [reason]
  */
 
 /**
@@ -238,6 +246,8 @@
  * @property {number | null} chance
  * @property {number | null} points
  */
+
+/** @typedef {"not_host" | "not_entrant" | "removed" | "bots_only" | "people_only" | "name_locked" | "banned" | "invite_needed" | "wrong_invite" | "blocked_word" | "not_started" | "ended" | "full" | "unknown"} Reason */
 
 /**
  * @typedef {object} RecentScores
@@ -282,6 +292,15 @@
 /** @typedef {Replay & {score: number}} ScoredReplay */
 
 /** @typedef {string} Seed */
+
+/**
+ * @typedef {object} Site
+ * @property {string} name
+ * @property {string | null} contact
+ * @property {string | null} address
+ * @property {BoardName} default_board
+ * @property {boolean} invite_only
+ */
 
 /**
  * @typedef {object} Slide

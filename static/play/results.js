@@ -8,6 +8,7 @@ import { ask, field } from "../lib/dialogs.js";
 import { button, byId, el, fill } from "../lib/dom.js";
 import { chip, count, number, playerLink } from "../lib/format.js";
 import { notify } from "../lib/notices.js";
+import { site } from "../lib/site.js";
 
 /** Covers the board with the win screen or the final screen, or uncovers it. @param {"won" | "over" | null} name */
 export function showScreen(name) {
@@ -77,8 +78,9 @@ async function chooseName() {
 
 export async function showLeaders() {
   /** @type {Leaderboard | null} */
-  const page = await get("/leaderboard", { limit: 5 }).catch(() => null);
+  const page = await get("/leaderboard", { board: site.defaultBoard, limit: 5 }).catch(() => null);
   if (!page) return;
+  if (page.board !== "overall") byId("leaders-title").textContent = `Top scores: ${page.board}`;
   const rows = page.entries.map(({ player, score, rank }) =>
     el(
       "li",

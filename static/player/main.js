@@ -7,6 +7,7 @@ import { get, placeOf, withQuery } from "../lib/api.js";
 import { byId, el, fill } from "../lib/dom.js";
 import { date, explain, nameOf, number } from "../lib/format.js";
 import { notify } from "../lib/notices.js";
+import { site } from "../lib/site.js";
 import { watch, whenForgetful, whenRevived } from "../lib/storage.js";
 import { loadSubject, subjectId } from "../lib/subject.js";
 import { showHistory } from "./history.js";
@@ -16,7 +17,7 @@ import { showStats } from "./stats.js";
 
 /** @param {Player} player */
 function showName(player) {
-  document.title = `${player.name} · twenty48`;
+  document.title = `${player.name} · ${site.name}`;
   fill(byId("name"), nameOf(player), player.bot && el("span", { class: "tag" }, "Bot"));
   const [initial] = player.name;
   byId("avatar").textContent = initial.toUpperCase();

@@ -11,6 +11,7 @@ import { LiveGame } from "../lib/live-game.js";
 import { patiently } from "../lib/patience.js";
 import { GameRecord } from "../lib/record.js";
 import { sha256 } from "../lib/sha256.js";
+import { site } from "../lib/site.js";
 import { remember } from "../lib/storage.js";
 import { loadSubject, subjectId } from "../lib/subject.js";
 
@@ -18,7 +19,7 @@ const board = new BoardView(byId("board"));
 
 /** @param {Game} game */
 function describe(game) {
-  document.title = `${game.player.name}’s game · twenty48`;
+  document.title = `${game.player.name}’s game · ${site.name}`;
   fill(byId("title"), playerLink(game.player), "’s game");
   const ending = game.finished_at
     ? ` · ${count(game.score, "point")} · ${game.status === "resigned" ? "ended early, " : ""}${date(game.finished_at)}`

@@ -20,6 +20,8 @@ pub(crate) enum Error {
     UnknownToken,
     #[error("{0}")]
     Forbidden(&'static str),
+    #[error(transparent)]
+    Barred(#[from] Bar),
     #[error("there is no such {0}")]
     NotFound(&'static str),
     #[error("that player has no game on this board in this period")]
@@ -60,6 +62,15 @@ pub(crate) enum Error {
     /// A bug, or damaged data.
     #[error("{0}")]
     Internal(String),
+}
+
+/// A rule of the site's operator that stands in a request's way. A handheld shows up to 100 bytes of each message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Bar {
+    #[error("this site takes new players only with an invite code")]
+    InviteNeeded,
+    #[error("that is not this site's invite code, or the code of a contest that is still open")]
+    WrongInvite,
 }
 
 impl Error {

@@ -15,5 +15,6 @@ pub(crate) mod packed_moves;
 pub(crate) mod page;
 pub(crate) mod rank;
 pub(crate) mod secrets;
+pub(crate) mod site;
 pub(crate) mod stats;
 pub(crate) mod view;

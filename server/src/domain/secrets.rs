@@ -1,6 +1,8 @@
 //! Tokens and pairing codes: how they are generated, and the hashes that the database keeps in their place.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use icu_normalizer::ComposingNormalizer;
+use icu_properties::{CodePointSetData, props::Dash};
 use rand::seq::IndexedRandom;
 use sha2::{Digest as _, Sha256};
 
@@ -37,5 +39,6 @@ pub(crate) fn new_code() -> String {
 
 /// It ignores letter case, spaces and dashes, since people copy a code with any of those.
 pub(crate) fn code_digest(code: &str) -> Digest {
-    sha256(code.replace(|c: char| c.is_whitespace() || c == '-', "").to_ascii_uppercase())
+    let is_filler = |character: char| character.is_whitespace() || CodePointSetData::new::<Dash>().contains(character);
+    sha256(ComposingNormalizer::new_nfkc().normalize(code).replace(is_filler, "").to_uppercase())
 }

@@ -1,5 +1,7 @@
 //! Fills in `static/layout.html`, the frame that every page shares.
 
+use crate::domain::site::SiteOptions;
+
 #[derive(Clone, Copy)]
 pub(super) struct Page<'a> {
     /// A file of `static/` that holds the page's own tags for the head, and then its `<main>`. In it,
@@ -12,12 +14,17 @@ pub(super) struct Page<'a> {
 }
 
 /// Returns the page's whole HTML. `read` gives the text of a file of `static/`.
-pub(super) fn render(page: Page, read: &dyn Fn(&str) -> String) -> String {
+pub(super) fn render(page: Page, site: &SiteOptions, read: &dyn Fn(&str) -> String) -> String {
     let own = fill(&read(page.file), read);
     let (head, main) = own.split_at(own.find("<main").expect("every page has a <main>"));
     fill(&read("layout.html"), &|slot| match slot {
         "title" => escape(page.title),
         "description" => escape(page.description),
+        "site" => escape(&site.name),
+        "logo" if site.name == SiteOptions::DEFAULT_NAME => "<span>twenty</span><b>48</b>".into(),
+        "logo" => format!("<bdi>{}</bdi>", escape(&site.name)),
+        "contact" => escape(site.contact.as_deref().unwrap_or_default()),
+        "default board" => site.default_board.to_string(),
         "head" => head.into(),
         "main" => main.into(),
         _ if slot.strip_prefix("current ") == Some(page.file) => "aria-current=\"page\"".into(),

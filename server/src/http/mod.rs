@@ -7,10 +7,15 @@ mod leaderboard;
 pub(crate) mod monitoring;
 pub(crate) mod pages;
 mod players;
+mod site;
 
 use crate::web::app::Routes;
 
 /// The routes under `/api/v1`.
 pub(crate) fn api_routes() -> Routes {
-    players::routes().merge(games::routes()).merge(analysis::routes()).merge(leaderboard::routes())
+    players::routes()
+        .merge(games::routes())
+        .merge(analysis::routes())
+        .merge(leaderboard::routes())
+        .merge(site::routes())
 }

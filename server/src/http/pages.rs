@@ -65,44 +65,46 @@ struct Static;
 
 pub(crate) fn routes() -> Router<Arc<App>> {
     let pages = PAGES.into_iter().fold(Router::new(), |router, (path, page)| {
-        router.route(path, get(async move |headers: HeaderMap| html(page, &headers)))
+        router.route(path, get(async move |State(app): AppState, headers: HeaderMap| html(&app, page, &headers)))
     });
     let from = |find: fn(&str, &HeaderMap) -> Option<Response>| {
-        get(async move |Path(name): Path<String>, headers: HeaderMap| find(&name, &headers).unwrap_or_else(not_found))
+        get(async move |State(app): AppState, Path(name): Path<String>, headers: HeaderMap| {
+            find(&name, &headers).unwrap_or_else(|| not_found(&app))
+        })
     };
     (pages.route("/games/{id}", get(game)).route("/players/{id}", get(player)))
         .route("/static/{*name}", from(asset))
         .route("/docs/{name}", from(swagger_ui))
 }
 
-pub(crate) fn not_found() -> Response {
-    (StatusCode::NOT_FOUND, html(NOT_FOUND, &HeaderMap::new())).into_response()
+pub(crate) fn not_found(app: &App) -> Response {
+    (StatusCode::NOT_FOUND, html(app, NOT_FOUND, &HeaderMap::new())).into_response()
 }
 
 /// A game that cannot be read gets a general title. The page asks for the game itself, and says what went wrong.
 async fn game(State(app): AppState, id: Result<Id>, headers: HeaderMap) -> Response {
-    let Ok(Id(id)) = id else { return html(GAME, &headers) };
-    let Ok(game) = app.services.games.get(id).await else { return html(GAME, &headers) };
+    let Ok(Id(id)) = id else { return html(&app, GAME, &headers) };
+    let Ok(game) = app.services.games.get(id).await else { return html(&app, GAME, &headers) };
     let title = format!("{}’s game", game.player.name);
     let description = match game.status {
         Status::Active => "A game of 2048 that has not ended yet.".into(),
         _ => format!("A replay and review of a game of 2048. Score: {}. Biggest tile: {}.", game.score, game.max_tile),
     };
-    html(Page { title: &title, description: &description, ..GAME }, &headers)
+    html(&app, Page { title: &title, description: &description, ..GAME }, &headers)
 }
 
 async fn player(State(app): AppState, id: Result<Id>, headers: HeaderMap) -> Response {
-    let Ok(Id(id)) = id else { return html(PLAYER, &headers) };
-    let Ok(player) = app.services.players.get(id).await else { return html(PLAYER, &headers) };
-    html(Page { title: &player.name, ..PLAYER }, &headers)
+    let Ok(Id(id)) = id else { return html(&app, PLAYER, &headers) };
+    let Ok(player) = app.services.players.get(id).await else { return html(&app, PLAYER, &headers) };
+    html(&app, Page { title: &player.name, ..PLAYER }, &headers)
 }
 
-fn html(page: Page, request: &HeaderMap) -> Response {
+fn html(app: &App, page: Page, request: &HeaderMap) -> Response {
     let read = |name: &str| {
         let file = Static::get(name).expect("the pages name only files that are in static/");
         String::from_utf8_lossy(&file.data).into_owned()
     };
-    let html = layout::render(page, &read);
+    let html = layout::render(page, &app.config.site, &read);
     let digest = sha256(&html);
     reply(Cow::Owned(html.into_bytes()), "text/html", digest, request)
 }

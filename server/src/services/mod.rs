@@ -55,7 +55,7 @@ impl Services {
         let hints = Hints::new(games.clone(), config.engines.clone(), &limits, &metrics);
         let per_address = if config.rate_limits { config.max_sockets_per_address } else { usize::MAX };
         Ok(Self {
-            players: Players::new(store.clone(), hub.clone(), &limits),
+            players: Players::new(store.clone(), hub.clone(), &config.site, &limits),
             reviews: Reviews::new(replays.clone(), &hints, config, &limits, &metrics),
             leaderboards: Leaderboards::new(store.clone(), &hub, config.clock.clone()),
             socket_caps: SocketCaps::new(config.max_sockets, per_address, metrics.sockets.clone()),

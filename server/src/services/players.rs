@@ -9,9 +9,10 @@ use super::limit::{Limit, Limits};
 use crate::{
     domain::{
         caller::{Address, Caller},
-        error::{Error, Result},
+        error::{Bar, Error, Result},
         name::Name,
-        secrets::{code_digest, sha256},
+        secrets::{Digest, code_digest, sha256},
+        site::SiteOptions,
     },
     live::hub::Hub,
     store::Store,
@@ -20,7 +21,9 @@ use crate::{
 pub(crate) struct Players {
     store: Arc<Store>,
     hub: Arc<Hub>,
+    invite_code: Option<Digest>,
     sign_ups: Limit<Address>,
+    wrong_invites: Limit<Address>,
     unknown_codes: Limit<Address>,
     /// A list of scores reads many more rows than any page does.
     score_lists: Limit<Address>,
@@ -40,10 +43,12 @@ impl From<Caller> for Login {
 }
 
 impl Players {
-    pub(super) fn new(store: Arc<Store>, hub: Arc<Hub>, limits: &Limits) -> Self {
+    pub(super) fn new(store: Arc<Store>, hub: Arc<Hub>, site: &SiteOptions, limits: &Limits) -> Self {
         Self {
             store,
             hub,
+            invite_code: site.invite_code.as_deref().map(code_digest),
+            wrong_invites: limits.limit("wrong invite codes from this address", 100, Duration::from_secs(60)),
             sign_ups: limits.limit("new players from this address", 200, Duration::from_secs(1)),
             unknown_codes: limits.limit("unknown pairing codes from this address", 100, Duration::from_secs(60)),
             score_lists: limits.limit("lists of scores from this address", 100, Duration::from_secs(1) / 10),
@@ -69,9 +74,21 @@ impl Players {
     }
 
     pub(crate) async fn sign_up(&self, address: Address, new: NewPlayer) -> Result<PlayerWithToken> {
+        self.require_invite(address, new.invite.as_deref()).await?;
         let name = new.name.as_deref().map(Name::parse).transpose()?;
         self.sign_ups.take(address)?;
         self.store.create_player(name, new.bot).await.inspect_err(|_| self.sign_ups.give_back(address))
+    }
+
+    async fn require_invite(&self, address: Address, given: Option<&str>) -> Result<()> {
+        let Some(invite_code) = self.invite_code else { return Ok(()) };
+        let given = given.filter(|code| !code.trim().is_empty()).ok_or(Bar::InviteNeeded)?;
+        self.wrong_invites.take(address)?;
+        if code_digest(given) != invite_code {
+            return Err(Bar::WrongInvite.into());
+        }
+        self.wrong_invites.give_back(address);
+        Ok(())
     }
 
     pub(crate) async fn get(&self, id: Uuid) -> Result<Player> {

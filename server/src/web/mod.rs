@@ -5,4 +5,5 @@ pub(crate) mod connection;
 pub(crate) mod extract;
 pub(crate) mod observe;
 pub(crate) mod problem;
+pub(crate) mod public_address;
 pub(crate) mod query;

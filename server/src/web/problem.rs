@@ -7,10 +7,13 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use twenty48_protocol::{Code, Problem};
+use twenty48_protocol::{Code, Problem, Reason};
 
 use super::connection::HangUp;
-use crate::domain::{error::Error, view};
+use crate::domain::{
+    error::{Bar, Error},
+    view,
+};
 
 pub(crate) const PROBLEM_JSON: &str = "application/problem+json";
 
@@ -20,6 +23,7 @@ pub(crate) fn problem(error: Error) -> Problem {
         Error::Malformed(_) | Error::BodyLost => (StatusCode::BAD_REQUEST, Code::Malformed),
         Error::NoToken | Error::UnknownToken => (StatusCode::UNAUTHORIZED, Code::Unauthorized),
         Error::Forbidden(_) => (StatusCode::FORBIDDEN, Code::Forbidden),
+        Error::Barred(_) => (StatusCode::FORBIDDEN, Code::Forbidden),
         Error::NotFound(_) => (StatusCode::NOT_FOUND, Code::NotFound),
         Error::NotRanked => (StatusCode::NOT_FOUND, Code::NotRanked),
         Error::MethodNotAllowed => (StatusCode::METHOD_NOT_ALLOWED, Code::MethodNotAllowed),
@@ -53,6 +57,7 @@ pub(crate) fn problem(error: Error) -> Problem {
     };
     match error {
         Error::IllegalMove(illegal) => problem.turn = Some(illegal.turn),
+        Error::Barred(bar) => problem.reason = Some(reason_for(bar)),
         Error::ReviewPending => problem.pending = Some(true),
         Error::Database(error) => {
             tracing::warn!(%error, "the database failed");
@@ -65,6 +70,13 @@ pub(crate) fn problem(error: Error) -> Problem {
         _ => {}
     }
     problem
+}
+
+fn reason_for(bar: Bar) -> Reason {
+    match bar {
+        Bar::InviteNeeded => Reason::InviteNeeded,
+        Bar::WrongInvite => Reason::WrongInvite,
+    }
 }
 
 impl IntoResponse for Error {

@@ -19,5 +19,6 @@ mod released;
 mod replays;
 mod review_queue;
 mod reviews;
+mod site;
 mod sockets;
 mod stats;

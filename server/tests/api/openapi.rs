@@ -24,6 +24,7 @@ const OPERATIONS: &[&str] = &[
     "GET /players/{id}/games",
     "GET /players/{id}/scores",
     "GET /players/{id}/stats",
+    "GET /site",
     "PATCH /players/me",
     "POST /analysis",
     "POST /games",

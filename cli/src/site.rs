@@ -1,0 +1,75 @@
+//! The options of `twenty48 serve` that describe a site and say who may sign up there.
+
+use twenty48_protocol::BoardName;
+use twenty48_server::SiteOptions;
+use url::Url;
+
+#[derive(clap::Args)]
+#[group(id = "site")]
+#[command(next_help_heading = "The site")]
+pub struct Options {
+    /// The name at the top of every page
+    #[arg(long, env = "TWENTY48_SITE_NAME", value_name = "NAME", default_value = SiteOptions::DEFAULT_NAME, value_parser = line::<40>)]
+    site_name: String,
+    /// How to reach you, such as an email address. It is at the foot of every page
+    #[arg(long, env = "TWENTY48_CONTACT", value_name = "TEXT", value_parser = line::<200>)]
+    contact: Option<String>,
+    /// The address that people open, which a contest's projector shows [default: worked out for each visitor]
+    #[arg(long, env = "TWENTY48_PUBLIC_ADDRESS", value_name = "URL", value_parser = public_address)]
+    public_address: Option<String>,
+    /// The leaderboard that the pages show first: overall, online, device, bots or assisted
+    #[arg(long, env = "TWENTY48_DEFAULT_BOARD", value_name = "BOARD", default_value = "overall")]
+    default_board: BoardName,
+    /// Let people sign up only with this code, or with the code of a contest
+    #[arg(long, env = "TWENTY48_INVITE_CODE", hide_env_values = true, value_name = "CODE", value_parser = invite_code)]
+    invite_code: Option<String>,
+}
+
+impl Options {
+    pub fn load(self) -> anyhow::Result<SiteOptions> {
+        let Self { site_name: name, contact, public_address, default_board, invite_code } = self;
+        Ok(SiteOptions { name, contact, public_address, default_board, invite_code })
+    }
+}
+
+fn line<const MAX_CHARACTERS: usize>(text: &str) -> Result<String, String> {
+    let text = text.trim();
+    let fits = (1..=MAX_CHARACTERS).contains(&text.chars().count()) && !text.contains(char::is_control);
+    if fits { Ok(text.into()) } else { Err(format!("expected one line of 1 to {MAX_CHARACTERS} characters")) }
+}
+
+/// Spaces and dashes in a code are ignored, so a code of nothing else would let everybody in.
+fn invite_code(text: &str) -> Result<String, String> {
+    let code = line::<100>(text)?;
+    if code.contains(char::is_alphanumeric) { Ok(code) } else { Err("expected letters or digits".into()) }
+}
+
+/// With no scheme it is plain HTTP, as in a browser. The pages link from the root, so there can be no path.
+fn public_address(text: &str) -> Result<String, String> {
+    let text = text.trim();
+    let url = Url::parse(&if text.contains("://") { text.into() } else { format!("http://{text}") }).ok();
+    let origin = url.filter(|url| matches!(url.scheme(), "http" | "https")).and_then(|url| {
+        let origin = url.origin().ascii_serialization();
+        (url.as_str() == format!("{origin}/")).then_some(origin)
+    });
+    origin.ok_or_else(|| "expected an address with no path, such as https://2048.example.org".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_public_address_is_read_as_a_browser_would_and_has_no_path() {
+        for (typed, address) in [
+            (" HTTPS://2048.Example.org:443/ ", "https://2048.example.org"),
+            ("192.168.1.20:2048", "http://192.168.1.20:2048"),
+            ("den.local", "http://den.local"),
+        ] {
+            assert_eq!(public_address(typed).unwrap(), address);
+        }
+        for wrong in ["", "https://example.org/2048", "ftp://example.org", "http://me@example.org", "a b", "a?b"] {
+            assert!(public_address(wrong).is_err(), "{wrong}");
+        }
+    }
+}
