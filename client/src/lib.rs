@@ -41,6 +41,7 @@ mod client;
 mod connection;
 mod contests;
 mod error;
+mod fair_play;
 mod retry;
 mod routes;
 mod settle;

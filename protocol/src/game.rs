@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 #[cfg(feature = "server")]
 use crate::schemas;
-use crate::{EndedBy, Mode, PlayerSummary, Status, forms, words};
+use crate::{AssistedBy, EndedBy, Mode, PlayerSummary, Status, forms, words};
 
 object! {
     /// The current state of a game.
@@ -18,8 +18,12 @@ object! {
         /// Where its seed came from.
         #[serde(deserialize_with = "words::or_unknown")]
         pub mode: Mode,
-        /// True if it took a hint, or its player is a bot, or its replay said so.
+        /// Whether it counts as played with an engine's help. This can change after the game has ended.
         pub assisted: bool,
+        /// Why it is assisted, or null if it is not.
+        #[serde(default, deserialize_with = "words::optional_or_unknown")]
+        #[cfg_attr(feature = "server", schema(required))]
+        pub assisted_by: Option<AssistedBy>,
         /// Whether it is still being played.
         #[serde(deserialize_with = "words::or_unknown")]
         pub status: Status,

@@ -18,6 +18,7 @@ macro_rules! object {
 
 mod analysis;
 mod contest;
+mod fair_play;
 mod forms;
 mod game;
 mod leaderboard;
@@ -35,6 +36,7 @@ mod words;
 
 pub use analysis::{Analysis, AnalysisRequest, Hint, HintRequest, RatedMove};
 pub use contest::{Contest, ContestPage, JoinContest, NewContest, Standing, Standings};
+pub use fair_play::{Agreement, CheckedGame, CheckedGamePage, GameCheck, Stretch};
 pub use game::{Frame, FramePage, Game, GamePage, LiveGames, MoveRequest, Moved, NewGame, Slide, Spawn, UndoRequest};
 pub use jiff::Timestamp;
 pub use leaderboard::{Entry, Leaderboard};
@@ -51,6 +53,6 @@ pub use stats::{GameScore, PlayerStats, RecentScores};
 pub use twenty48_core::{Board, Direction, Seed};
 pub use uuid::Uuid;
 pub use words::{
-    BoardName, ContestStatus, EndedBy, Engine, Mode, MomentKind, Period, Scope, Scoring, Status, StatusFilter,
-    UnknownWord,
+    AssistedBy, BoardName, ContestStatus, EndedBy, Engine, Mode, MomentKind, Period, Scope, Scoring, Status,
+    StatusFilter, Suspicion, UnknownWord,
 };

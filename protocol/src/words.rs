@@ -27,6 +27,11 @@ pub(crate) fn optional_or_unknown<'de, D: Deserializer<'de>, W: Word>(deserializ
     Ok(Option::<String>::deserialize(deserializer)?.map(|word| word.parse().unwrap_or(W::UNKNOWN)))
 }
 
+/// Reads a list of words, each as [`or_unknown`] does.
+pub(crate) fn each_or_unknown<'de, D: Deserializer<'de>, W: Word>(deserializer: D) -> Result<Vec<W>, D::Error> {
+    Ok(Vec::<String>::deserialize(deserializer)?.iter().map(|word| word.parse().unwrap_or(W::UNKNOWN)).collect())
+}
+
 macro_rules! words {
     (#[doc = $doc:literal] $name:ident { $($(#[doc = $word_doc:literal])* $variant:ident = $word:literal,)* }) => {
         #[doc = $doc]
@@ -149,6 +154,36 @@ words! {
         Running = "running",
         /// Its deadline has passed.
         Ended = "ended",
+    }
+}
+
+words! {
+    /// Why a game is assisted.
+    AssistedBy {
+        /// It took a hint.
+        Hint = "hint",
+        /// Its replay said so.
+        Replay = "replay",
+        /// Its player is a bot.
+        Bot = "bot",
+        /// A long stretch of its moves agrees with one of the product's engines.
+        EngineMatch = "engine_match",
+        /// The site's operator marked it.
+        Operator = "operator",
+        /// It was stored before servers kept the reason.
+        Unrecorded = "unknown",
+    }
+}
+
+words! {
+    /// A figure that makes a game worth a look.
+    Suspicion {
+        /// It agrees with an engine more often than people do.
+        Agreement = "agreement",
+        /// It kept up a very fast pace for a long time.
+        Pace = "pace",
+        /// Its score is one that few people reach.
+        Score = "score",
     }
 }
 

@@ -19,6 +19,8 @@
 
 /** @typedef {number[][]} Board */
 
+/** @typedef {"hint" | "replay" | "bot" | "engine_match" | "operator" | "unknown"} AssistedBy */
+
 /** @typedef {"overall" | "online" | "device" | "bots" | "assisted"} BoardName */
 
 /**
@@ -79,6 +81,7 @@
  * @property {PlayerSummary} player
  * @property {Mode} mode
  * @property {boolean} assisted
+ * @property {AssistedBy | null} assisted_by
  * @property {Status} status
  * @property {Board} board
  * @property {number} score

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use twenty48_core::Direction;
-use twenty48_protocol::Status;
+use twenty48_protocol::{AssistedBy, Status};
 
 use super::{
     caller::Caller,
@@ -71,7 +71,8 @@ impl Change {
             Self::Move { direction, .. } => game.play(direction, now),
             Self::Resign if game.is_active() => game.finish(now),
             Self::Resign => {}
-            Self::Assist => game.assisted = true,
+            Self::Assist if game.is_known_to_be_assisted() => {}
+            Self::Assist => game.assisted_by = Some(AssistedBy::Hint),
         }
         Ok(Accepted::Done)
     }
@@ -94,7 +95,7 @@ mod tests {
     fn new_game() -> (GameRecord, Caller) {
         let (key, player) = (PlayerKey(1), Arc::new(PlayerSummary { id: Uuid::nil(), name: "Ada".into(), bot: false }));
         let caller = Caller { key, player, scope: Scope::Full, token_id: Uuid::nil(), token_sha256: [0; 32] };
-        (GameRecord::new(key, Kind::Practice, Seed::new([1; 32]), false, START), caller)
+        (GameRecord::new(key, Kind::Practice, Seed::new([1; 32]), None, START), caller)
     }
 
     fn legal_move(game: &GameRecord) -> Change {
@@ -106,7 +107,7 @@ mod tests {
         let (mut game, caller) = new_game();
         let policy = Policy { may_take_hints: false, ..game.kind.policy() };
         assert!(matches!(Change::Assist.apply(&mut game, policy, &caller, START), Err(Error::Forbidden(_))));
-        assert!(!game.assisted);
+        assert!(!game.is_assisted());
     }
 
     #[test]
@@ -121,7 +122,7 @@ mod tests {
                 let refusal = change.apply(&mut game, policy, &caller, START + limit + late);
                 assert!(matches!(refusal, Err(Error::GameFinished(_))));
                 assert_eq!((game.status, game.finished_at), (Status::Resigned, Some(START + limit)));
-                assert_eq!((game.state.turn(), game.assisted), (1, false));
+                assert_eq!((game.state.turn(), game.is_assisted()), (1, false));
             }
         }
     }

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 use twenty48_core::{Direction, Game, Seed};
-use twenty48_protocol::{EndedBy, PlayerSummary, Status};
+use twenty48_protocol::{AssistedBy, EndedBy, PlayerSummary, Status};
 use uuid::Uuid;
 
 use super::{
@@ -27,7 +27,7 @@ pub(crate) struct GameRecord {
     pub(crate) player: PlayerKey,
     pub(crate) kind: Kind,
     pub(crate) status: Status,
-    pub(crate) assisted: bool,
+    pub(crate) assisted_by: Option<AssistedBy>,
     pub(crate) created_at: Timestamp,
     pub(crate) finished_at: Option<Timestamp>,
     /// Goes up by one with every change. A write names the revision that it builds on.
@@ -49,14 +49,20 @@ pub(crate) struct Snapshot {
 
 impl GameRecord {
     /// An active game at turn 0. It gets its key when it is stored.
-    pub(crate) fn new(player: PlayerKey, kind: Kind, seed: Seed, assisted: bool, now: Timestamp) -> Self {
+    pub(crate) fn new(
+        player: PlayerKey,
+        kind: Kind,
+        seed: Seed,
+        assisted_by: Option<AssistedBy>,
+        now: Timestamp,
+    ) -> Self {
         Self {
             key: GameKey(0),
             id: Uuid::now_v7(),
             player,
             kind,
             status: Status::Active,
-            assisted,
+            assisted_by,
             created_at: now,
             finished_at: None,
             revision: 0,
@@ -111,6 +117,16 @@ impl GameRecord {
         self.status == Status::Active
     }
 
+    pub(crate) fn is_assisted(&self) -> bool {
+        self.assisted_by.is_some()
+    }
+
+    /// Whether it is assisted for a reason that is a fact, such as a hint. The other reasons are judgements, which an
+    /// operator can take back.
+    pub(crate) fn is_known_to_be_assisted(&self) -> bool {
+        !matches!(self.assisted_by, None | Some(AssistedBy::EngineMatch | AssistedBy::Operator))
+    }
+
     /// Whether it is one of the games in its player's `games`.
     pub(crate) fn is_counted(&self) -> bool {
         !self.is_active() && self.kind.policy().is_counted
@@ -118,7 +134,7 @@ impl GameRecord {
 
     /// The leaderboards that it counts on when it has finished, with the main one first.
     pub(crate) fn leaderboards(&self, bot: bool) -> &'static [Leaderboard] {
-        self.kind.policy().leaderboards.of(self.assisted, bot)
+        self.kind.policy().leaderboards.of(self.is_assisted(), bot)
     }
 
     /// The seed, if it may leave the server. Every reply that holds a seed gets it here.

@@ -28,7 +28,9 @@ impl TileCounts {
 
     /// Adds a game, if it counts.
     pub(crate) fn include(&mut self, game: &GameRecord, bot: bool) {
-        if !game.is_active() && game.state.turn() > 0 && game.kind.policy().leaderboards.best_score(game.assisted, bot)
+        if !game.is_active()
+            && game.state.turn() > 0
+            && game.kind.policy().leaderboards.best_score(game.is_assisted(), bot)
         {
             self.add(game.state.board(), game.state.score());
         }

@@ -11,7 +11,7 @@ use prometheus_client::metrics::counter::Counter;
 use quick_cache::sync::Cache;
 use tokio::sync::Mutex;
 use twenty48_core::{Game, Seed};
-use twenty48_protocol::{self as api, GamePage, MoveRequest, Replay, StatusFilter, Uploaded};
+use twenty48_protocol::{self as api, AssistedBy, GamePage, MoveRequest, Replay, StatusFilter, Uploaded};
 use uuid::Uuid;
 
 use super::{
@@ -102,7 +102,8 @@ impl Games {
             Some(seed) => (Kind::Practice, seed),
             None => (Kind::Ranked, Seed::new(rand::random())),
         };
-        let game = GameRecord::new(caller.key, kind, seed, caller.player.bot, self.clock.now());
+        let assisted_by = caller.player.bot.then_some(AssistedBy::Bot);
+        let game = GameRecord::new(caller.key, kind, seed, assisted_by, self.clock.now());
         let game = self.store.create_game(game).await?;
         self.cache.insert(game.id, Arc::new(Mutex::new(Some(game.clone()))));
         Ok(view::game(&Snapshot { game, player: caller.player.clone() }))
@@ -115,8 +116,10 @@ impl Games {
             return Err(Error::Invalid("`moves` takes at least one move".into()));
         }
         let (state, moves) = self.replays.play(replay.seed, replay.moves).await?;
-        let (assisted, now) = (replay.assisted || caller.player.bot, self.clock.now());
-        let mut game = GameRecord::new(caller.key, Kind::Uploaded, replay.seed, assisted, now);
+        let assisted_by =
+            caller.player.bot.then_some(AssistedBy::Bot).or(replay.assisted.then_some(AssistedBy::Replay));
+        let now = self.clock.now();
+        let mut game = GameRecord::new(caller.key, Kind::Uploaded, replay.seed, assisted_by, now);
         game.set_moves(state?, &moves);
         game.finish(now);
         let Stored { game, is_new } = self.store.upload(game, moves).await?;

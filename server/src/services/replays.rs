@@ -46,7 +46,7 @@ impl Replays {
     pub(crate) async fn get(&self, id: Uuid) -> Result<ScoredReplay> {
         let (game, moves) = self.store.game_with_moves(id).await?;
         let seed = game.public_seed().ok_or(Error::GameActive)?;
-        Ok(ScoredReplay { replay: Replay::new(seed, moves, game.assisted), score: game.state.score() })
+        Ok(ScoredReplay { replay: Replay::new(seed, moves, game.is_assisted()), score: game.state.score() })
     }
 
     /// Up to `limit` frames, starting at a `cursor`, or at the turn `from`, or else at turn 0.

@@ -129,7 +129,7 @@ async fn fill(db: &mut Db, players: u32) -> Result<Vec<Uuid>> {
 
 /// A finished game that fits in its own row. A new database numbers its players and games from 1.
 fn random_game(key: i64, time: jiff::Timestamp) -> GameRecord {
-    let mut game = GameRecord::new(PlayerKey(key), Kind::Uploaded, Seed::new(rand::random()), false, time);
+    let mut game = GameRecord::new(PlayerKey(key), Kind::Uploaded, Seed::new(rand::random()), None, time);
     game.key = GameKey(key);
     while game.state.turn() < CHUNK_MOVES
         && let Some(direction) = game.state.board().legal_moves().choose(&mut rand::rng())

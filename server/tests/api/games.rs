@@ -30,7 +30,7 @@ async fn a_new_game_has_every_key() {
     let start = twenty48_core::Game::new(vector["seed"].as_str().unwrap().parse().unwrap()).board();
     let expected = json!({
         "id": game["id"], "player": {"id": ada.id, "name": "Ada", "bot": false},
-        "mode": "practice", "assisted": false, "status": "active",
+        "mode": "practice", "assisted": false, "assisted_by": null, "status": "active",
         "board": vector["start"], "score": 0, "turn": 0, "max_tile": start.max_tile().unwrap().value(), "won": false,
         "legal_moves": start.legal_moves().collect::<Vec<_>>(),
         "seed": vector["seed"], "seed_sha256": vector["seed_sha256"],

@@ -27,7 +27,7 @@ impl PlainMove {
                 player,
                 kind,
                 status,
-                assisted,
+                assisted_by,
                 created_at,
                 finished_at,
                 listed_at,
@@ -36,7 +36,7 @@ impl PlainMove {
                 tail: _,
                 moved_at: _,
             } = *game;
-            (key, id, player, kind, status, assisted, created_at, finished_at, listed_at, game.tail_start())
+            (key, id, player, kind, status, assisted_by, created_at, finished_at, listed_at, game.tail_start())
         };
         (rest(before) == rest(after)).then(|| Self {
             game: after.key,

@@ -28,6 +28,11 @@ pub(super) const MIGRATIONS: &[(&str, &str, &str)] = &[
         include_str!("../../../../migrations/sqlite/0003_tile_counts.sql"),
         include_str!("../../../../migrations/postgres/0003_tile_counts.sql"),
     ),
+    (
+        "fair play",
+        include_str!("../../../../migrations/sqlite/0004_fair_play.sql"),
+        include_str!("../../../../migrations/postgres/0004_fair_play.sql"),
+    ),
 ];
 
 /// The version of the schema that the queries are written for. A version is the number of migrations applied.

@@ -52,7 +52,7 @@ const TABLES: &[(&str, &[Column])] = &[
         column("key", Int), column("id", Blob), column("player", Int), column("mode", Text), column("status", Text),
         column("assisted", Int), column("seed", Blob), column("created_at", Int), column("finished_at", Int),
         column("listed_at", Int), column("revision", Int), column("board", Blob), column("score", Int),
-        column("turn", Int), column("tail", Blob), column("moved_at", Int),
+        column("turn", Int), column("tail", Blob), column("moved_at", Int), column("assisted_by", Text).since(4),
     ]),
     ("moves", &[column("game", Int), column("first_turn", Int), column("packed", Blob)]),
     ("seeds", &[column("sha256", Blob), column("game", Int)]),
@@ -67,6 +67,11 @@ const TABLES: &[(&str, &[Column])] = &[
     ("tile_counts", &[
         column("player", Int).since(3), column("exponent", Int).since(3), column("games", Int).since(3),
         column("points", Int).since(3),
+    ]),
+    ("checks", &[
+        column("game", Int).since(4), column("state", Text).since(4), column("turn", Int).since(4),
+        column("engine", Text).since(4), column("agreed", Int).since(4), column("choices", Int).since(4),
+        column("first_move", Int).since(4), column("last_move", Int).since(4),
     ]),
 ];
 

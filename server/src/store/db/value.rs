@@ -42,6 +42,7 @@ value_from! {
     Option<Timestamp> => |time| Self::Int(time.map(Timestamp::as_microsecond));
     String => |text| Self::Text(Some(text));
     &str => |text| text.to_owned().into();
+    Option<&str> => |text| Self::Text(text.map(str::to_owned));
     List => |list| list.to_string().into();
     Uuid => |id| id.into_bytes().into();
     Option<Uuid> => |id| Self::Blob(id.map(Vec::from));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use twenty48_core::{Direction, Game, Seed};
-use twenty48_protocol::PlayerSummary;
+use twenty48_protocol::{AssistedBy, PlayerSummary};
 
 use crate::{
     domain::{
@@ -22,8 +22,8 @@ macro_rules! select_games {
     ($rest:literal) => {
         concat!(
             "SELECT g.key, g.id, g.player, g.mode, g.status, g.assisted, g.created_at, g.finished_at, g.revision, \
-             g.seed, g.board, g.score, g.turn, g.listed_at, g.tail, g.moved_at, p.id AS player_id, p.name, p.bot \
-             FROM games g JOIN players p ON p.key = g.player ",
+             g.seed, g.board, g.score, g.turn, g.listed_at, g.tail, g.moved_at, g.assisted_by, \
+             p.id AS player_id, p.name, p.bot FROM games g JOIN players p ON p.key = g.player ",
             $rest
         )
     };
@@ -37,7 +37,7 @@ pub(super) fn read_snapshot(row: &Row) -> Result<Snapshot> {
         player: row.get("player")?,
         kind: row.word("mode")?,
         status: row.word("status")?,
-        assisted: row.get("assisted")?,
+        assisted_by: read_assisted_by(row)?,
         created_at: row.get("created_at")?,
         finished_at: row.get("finished_at")?,
         revision: row.get("revision")?,
@@ -47,6 +47,15 @@ pub(super) fn read_snapshot(row: &Row) -> Result<Snapshot> {
         listed_at: row.get("listed_at")?,
     };
     Ok(Snapshot { game, player: Arc::new(read_player_summary(row)?) })
+}
+
+/// Reads `assisted` and `assisted_by`. The second is null in a game that was stored before reasons were.
+fn read_assisted_by(row: &Row) -> Result<Option<AssistedBy>> {
+    Ok(match (row.get("assisted")?, row.get::<Option<String>>("assisted_by")?) {
+        (false, _) => None,
+        (true, None) => Some(AssistedBy::Unrecorded),
+        (true, Some(_)) => Some(row.word("assisted_by")?),
+    })
 }
 
 pub(super) fn read_snapshots(rows: &[Row]) -> Result<Vec<Snapshot>> {
@@ -73,23 +82,25 @@ macro_rules! insert_games {
     ($rest:literal) => {
         concat!(
             "INSERT INTO games (status, assisted, finished_at, listed_at, revision, board, score, turn, tail, moved_at, \
-             id, player, mode, seed, created_at)",
+             assisted_by, id, player, mode, seed, created_at)",
             $rest
         )
     };
 }
 pub(in crate::store) const INSERT_MANY: &str = insert_games!("");
 pub(super) const INSERT_ONE: &str =
-    insert_games!(" VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING key");
+    insert_games!(" VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) RETURNING key");
 
 /// Takes [`changing_columns`], then the game's key, and then the revision that the row must still have.
 pub(super) const UPDATE: &str = "UPDATE games SET status = $1, assisted = $2, finished_at = $3, listed_at = $4, \
-    revision = $5, board = $6, score = $7, turn = $8, tail = $9, moved_at = $10 WHERE key = $11 AND revision = $12";
+    revision = $5, board = $6, score = $7, turn = $8, tail = $9, moved_at = $10, assisted_by = $11 \
+    WHERE key = $12 AND revision = $13";
 
 pub(super) fn changing_columns(game: &GameRecord) -> Vec<Value> {
     let state = game.state;
-    let mut columns = params![game.status.name(), game.assisted, game.finished_at, game.listed_at, game.revision];
+    let mut columns = params![game.status.name(), game.is_assisted(), game.finished_at, game.listed_at, game.revision];
     columns.extend(params![state.board().exponents(), state.score(), state.turn(), game.tail, game.moved_at]);
+    columns.extend(params![game.assisted_by.map(AssistedBy::name)]);
     columns
 }
 

@@ -147,6 +147,7 @@ mod tests {
     use std::{sync::Arc, time::Duration};
 
     use twenty48_core::{Game, Seed};
+    use twenty48_protocol::AssistedBy;
 
     use super::*;
     use crate::{
@@ -168,7 +169,7 @@ mod tests {
         let mut state = Game::new(seed);
         let play = || state.board().legal_moves().next().inspect(|&direction| _ = state.play(direction));
         let moves: Vec<_> = std::iter::from_fn(play).take(turns).collect();
-        let mut game = GameRecord::new(PlayerKey(1), Kind::Uploaded, seed, true, now);
+        let mut game = GameRecord::new(PlayerKey(1), Kind::Uploaded, seed, Some(AssistedBy::Replay), now);
         game.set_moves(state, &moves);
         game.finish(now);
         store.upload(game, moves).await.unwrap().game

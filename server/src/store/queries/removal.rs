@@ -138,7 +138,7 @@ mod tests {
             let (mut state, now) = (Game::new(seed), store.clock.now());
             let moves = [state.board().legal_moves().next().unwrap()];
             state.play(moves[0]);
-            let mut game = GameRecord::new(PlayerKey(1), Kind::Uploaded, seed, false, now);
+            let mut game = GameRecord::new(PlayerKey(1), Kind::Uploaded, seed, None, now);
             game.set_moves(state, &moves);
             game.finish(now);
             store.upload(game, moves.into())

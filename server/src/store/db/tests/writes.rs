@@ -29,7 +29,7 @@ async fn serve(scratch: &ScratchDatabase) -> Store {
 /// A game of the site's first player.
 async fn new_game(store: &Store, number: u8) -> Result<GameRecord> {
     let seed = Seed::new([number; 32]);
-    store.create_game(GameRecord::new(PlayerKey(1), Kind::Practice, seed, false, store.clock.now())).await
+    store.create_game(GameRecord::new(PlayerKey(1), Kind::Practice, seed, None, store.clock.now())).await
 }
 
 async fn play(store: &Store, game: &GameRecord) -> Result<bool> {
