@@ -1,12 +1,13 @@
 // Runs the real server on a scratch database, behind a relay that keeps one address across restarts and can delay or
 // cut connections.
 
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { Api } from "./api.js";
 import { HOME_HOST } from "./chromium.js";
 
@@ -19,6 +20,7 @@ export class Server {
   #relay = createServer({ noDelay: true }, (browser) => this.#carry(browser));
   #connections = new Set();
   #process;
+  #options = [];
 
   static async start() {
     const server = new Server();
@@ -34,7 +36,7 @@ export class Server {
 
   async launch(database = "twenty48.db") {
     const options = ["--listen", "127.0.0.1:0", "--database", join(this.#folder, database), "--no-rate-limits"];
-    this.#process = spawn(process.env.TWENTY48_BIN, ["serve", ...options]);
+    this.#process = spawn(process.env.TWENTY48_BIN, ["serve", ...options, ...this.#options]);
     let log = "";
     this.#process.stderr.on("data", (text) => {
       log += text;
@@ -43,6 +45,18 @@ export class Server {
       this.#process.stdout.once("data", (line) => resolve(/http:\/\/[\d.:]+/.exec(line)[0]));
       this.#process.once("error", reject).once("exit", () => reject(new Error(`the server stopped: ${log}`)));
     });
+  }
+
+  /** Starts again with these options of `serve`, which later launches keep. */
+  async relaunch(...options) {
+    this.#options = options;
+    await this.kill();
+    await this.launch();
+  }
+
+  admin(...command) {
+    const database = join(this.#folder, "twenty48.db");
+    return promisify(execFile)(process.env.TWENTY48_BIN, ["admin", "--database", database, ...command]);
   }
 
   async kill() {

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use twenty48_protocol::{Game, Player, Scope};
-use twenty48_server::{Admin, Database, ReadOnlyAdmin, Verdict};
+use twenty48_server::{Admin, Database, ListedPlayer, ReadOnlyAdmin, Verdict};
 
 use crate::{
     database::DatabaseOption,
@@ -47,6 +48,9 @@ enum ReadCommand {
     Players {
         /// Part of a name, or an id
         search: Option<String>,
+        /// Only those who are banned
+        #[arg(long)]
+        banned: bool,
         /// How many to list at most
         #[arg(long, default_value_t = 50)]
         limit: u32,
@@ -72,6 +76,35 @@ enum ChangeCommand {
         player: String,
         /// The new name
         name: String,
+        /// Keep the player from changing it
+        #[arg(long)]
+        lock: bool,
+    },
+    /// Let a player change its locked name again
+    Unlock {
+        /// A name or an id
+        player: String,
+    },
+    /// Take a player off every leaderboard and contest, and keep it from playing
+    Ban {
+        /// A name or an id
+        player: String,
+    },
+    /// Lift a ban, and give the player its places back
+    Unban {
+        /// A name or an id
+        player: String,
+    },
+    /// Work out every leaderboard again from the stored games
+    RebuildRanks,
+    /// Delete old players who have no move, contest or paired device
+    Prune {
+        /// How long ago they must have signed up, such as 30d, 12h or "2 weeks"
+        #[arg(long, value_name = "AGE", value_parser = age)]
+        older_than: SignedDuration,
+        /// Only count them
+        #[arg(long)]
+        dry_run: bool,
     },
     /// Delete a player with its tokens, games and ranks
     RemovePlayer {
@@ -83,6 +116,14 @@ enum ChangeCommand {
         /// A game's id or the address of its page, or a player's name or id for that player's best game
         game: String,
     },
+}
+
+/// Months and years are counted back from today.
+fn age(text: &str) -> Result<SignedDuration, &'static str> {
+    let span = text.trim().to_lowercase().parse::<Span>().ok().filter(|span| !span.is_negative());
+    let today = SpanRelativeTo::from(jiff::tz::Offset::UTC.to_datetime(Timestamp::now()));
+    let age = span.and_then(|span| span.negate().to_duration(today).ok());
+    age.map(SignedDuration::abs).ok_or("expected a number and its unit, such as 30d, 12h or \"2 weeks\"")
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<()> {
@@ -114,8 +155,9 @@ impl ReadCommand {
                 let verdict = admin.verify(&mut progress("games played")).await?;
                 report("Verified", &verdict)
             }
-            Self::Players { search, limit, json } => {
-                let mut players = admin.players(search.as_deref().unwrap_or_default(), limit.saturating_add(1)).await?;
+            Self::Players { search, banned, limit, json } => {
+                let mut players =
+                    admin.players(search.as_deref().unwrap_or_default(), banned, limit.saturating_add(1)).await?;
                 if players.len() > limit as usize {
                     players.pop();
                     eprintln!("These are the newest {limit}; --limit lists more.");
@@ -134,10 +176,43 @@ impl ChangeCommand {
                 let code = admin.pair(&player, scope).await?.code;
                 print(&format!("{code} acts as {} for whoever claims it within 10 minutes", printable(&player.name)))
             }
-            Self::Rename { player, name } => {
+            Self::Rename { player, name, lock } => {
                 let player = admin.player(&player).await?;
-                let renamed = admin.rename(&player, &name).await?;
-                print(&printable(&format!("Renamed {} to {}", player.name, renamed.name)))
+                let renamed =
+                    if lock { admin.rename_and_lock(&player, &name).await } else { admin.rename(&player, &name).await };
+                let locked = if lock { ", and locked that name" } else { "" };
+                print(&printable(&format!("Renamed {} to {}{locked}", player.name, renamed?.name)))
+            }
+            Self::Unlock { player } => {
+                let player = admin.player(&player).await?;
+                let changed = admin.unlock(&player).await?;
+                tell(&player, if changed { "may change its name again" } else { "had no lock on its name" })
+            }
+            Self::Ban { player } => {
+                let player = admin.player(&player).await?;
+                let changed = admin.ban(&player).await?;
+                tell(
+                    &player,
+                    if changed { "is banned, and off every leaderboard and contest" } else { "was banned already" },
+                )
+            }
+            Self::Unban { player } => {
+                let player = admin.player(&player).await?;
+                let changed = admin.unban(&player).await?;
+                tell(&player, if changed { "is no longer banned, and has its places back" } else { "was not banned" })
+            }
+            Self::RebuildRanks => {
+                let players = admin.rebuild_ranks(&mut progress("players")).await?;
+                print(&format!("Rebuilt the ranks of {}", count_of_players(players)))
+            }
+            Self::Prune { older_than, dry_run } => {
+                let cutoff = Timestamp::now().saturating_sub(older_than)?;
+                let (done, players) = match dry_run {
+                    true => ("Would delete", admin.count_prunable(cutoff).await?),
+                    false => ("Deleted", admin.prune(cutoff).await?),
+                };
+                let (players, cutoff) = (count_of_players(players), cutoff.strftime("%F %R UTC"));
+                print(&format!("{done} {players} from before {cutoff} with no move, contest or paired device"))
             }
             Self::RemovePlayer { player } => {
                 let player = admin.player(&player).await?;
@@ -153,6 +228,14 @@ impl ChangeCommand {
             }
         }
     }
+}
+
+fn tell(player: &Player, news: &str) -> anyhow::Result<()> {
+    print(&format!("{} ({}) {news}", printable(&player.name), player.id))
+}
+
+fn count_of_players(count: u64) -> String {
+    format!("{} player{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
 async fn copy(from: &Database, to: &Database) -> anyhow::Result<()> {
@@ -172,10 +255,13 @@ fn report(done: &str, verdict: &Verdict) -> anyhow::Result<()> {
 }
 
 /// The name comes last, since its width on a terminal depends on its script.
-fn print_players(players: &[Player]) -> anyhow::Result<()> {
+fn print_players(players: &[ListedPlayer]) -> anyhow::Result<()> {
     print(&format!("{:36}  {:10}  {:>7}  {:>9}  NAME", "ID", "JOINED", "GAMES", "BEST"))?;
-    players.iter().try_for_each(|Player { id, name, bot, best_score, games, created_at, .. }| {
-        let (joined, kind) = (created_at.strftime("%F"), if *bot { " (bot)" } else { "" });
+    players.iter().try_for_each(|ListedPlayer { player, banned, name_locked }| {
+        let Player { id, name, bot, best_score, games, created_at, .. } = player;
+        let notes = [(bot, " (bot)"), (banned, " (banned)"), (name_locked, " (locked)")];
+        let kind: String = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
+        let joined = created_at.strftime("%F");
         print(&format!("{id}  {joined}  {games:>7}  {best_score:>9}  {}{kind}", printable(name)))
     })
 }

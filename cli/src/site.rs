@@ -1,8 +1,17 @@
 //! The options of `twenty48 serve` that describe a site and say who may sign up there.
 
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, ensure};
 use twenty48_protocol::BoardName;
-use twenty48_server::SiteOptions;
+use twenty48_server::{BlockedWords, SiteOptions};
 use url::Url;
+
+const MAX_LIST_BYTES: u64 = 1 << 20;
 
 #[derive(clap::Args)]
 #[group(id = "site")]
@@ -23,13 +32,33 @@ pub struct Options {
     /// Let people sign up only with this code, or with the code of a contest
     #[arg(long, env = "TWENTY48_INVITE_CODE", hide_env_values = true, value_name = "CODE", value_parser = invite_code)]
     invite_code: Option<String>,
+    /// A text file of words that no new name may have, one on each line
+    #[arg(long, env = "TWENTY48_BLOCKED_WORDS", value_name = "FILE")]
+    blocked_words: Option<PathBuf>,
 }
 
 impl Options {
     pub fn load(self) -> anyhow::Result<SiteOptions> {
-        let Self { site_name: name, contact, public_address, default_board, invite_code } = self;
-        Ok(SiteOptions { name, contact, public_address, default_board, invite_code })
+        let Self { site_name: name, contact, public_address, default_board, invite_code, blocked_words } = self;
+        let blocked_words = match blocked_words {
+            Some(file) => {
+                read_words(&file).with_context(|| format!("cannot read the blocked words in {}", file.display()))?
+            }
+            None => BlockedWords::default(),
+        };
+        Ok(SiteOptions { name, contact, public_address, default_board, invite_code, blocked_words })
     }
+}
+
+fn read_words(file: &Path) -> anyhow::Result<BlockedWords> {
+    let mut bytes = Vec::new();
+    File::open(file)?.take(MAX_LIST_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MAX_LIST_BYTES, "the file is larger than 1 MiB");
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!is_malformed && !text.contains('\0'), "the file is not Unicode text; save it as UTF-8");
+    let words = BlockedWords::parse(&text)?;
+    tracing::info!("{} words are blocked in names", words.count());
+    Ok(words)
 }
 
 fn line<const MAX_CHARACTERS: usize>(text: &str) -> Result<String, String> {

@@ -18,7 +18,7 @@ mod web;
 
 pub use clock::Clock;
 pub use config::Config;
-pub use domain::{judgement::reviewed_game, site::SiteOptions};
+pub use domain::{blocked_words::BlockedWords, judgement::reviewed_game, moderation::ListedPlayer, site::SiteOptions};
 pub use server::{Server, StartError};
 pub use services::{
     admin::{Admin, AdminError},

@@ -1,7 +1,9 @@
 // How numbers, times, players and games are put into words.
 
 /** @import {Mode, PlayerSummary} from "./types.js" */
+import { hasReason } from "./api.js";
 import { el } from "./dom.js";
+import { site } from "./site.js";
 
 const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
@@ -14,8 +16,12 @@ export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "
 /** @param {string} text */
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** An error as a sentence. @param {unknown} error */
-export const explain = (error) => capital(error instanceof Error ? error.message : String(error)).replace(/\.?$/, ".");
+/** An error as a sentence, and whom to ask if the site's operator is behind it. @param {unknown} error */
+export function explain(error) {
+  const sentence = capital(error instanceof Error ? error.message : String(error)).replace(/\.?$/, ".");
+  const named = sentence.replaceAll("`name`", "name");
+  return site.contact && hasReason(error, "banned") ? `${named} Contact: ${site.contact}` : named;
+}
 
 /** @param {string} time */
 export function date(time) {

@@ -4,7 +4,7 @@
 /** @import {Change} from "../lib/live-game.js" */
 /** @import {Game} from "../lib/types.js" */
 import { currentAccount, signIn } from "../lib/account.js";
-import { isPassing, isProblem } from "../lib/api.js";
+import { hasReason, isPassing, isProblem } from "../lib/api.js";
 import { byId } from "../lib/dom.js";
 import { explain } from "../lib/format.js";
 import { LiveGame } from "../lib/live-game.js";
@@ -75,7 +75,7 @@ export class Session {
 
   /** Deals with a request that the game's socket refused. @param {unknown} error */
   refused(error) {
-    if (isProblem(error, "unauthorized", "forbidden", "not_found")) this.resume();
+    if (isProblem(error, "unauthorized", "forbidden", "not_found") && !hasReason(error, "banned")) this.resume();
     else if (!isProblem(error, "offline", "game_finished", "cannot_undo")) notify("error", explain(error));
   }
 

@@ -2,7 +2,7 @@
 
 /** @import {Account} from "../lib/account.js" */
 import { confirmPlayer } from "../lib/account.js";
-import { isProblem } from "../lib/api.js";
+import { hasReason, isProblem } from "../lib/api.js";
 import { ask, copyField, field } from "../lib/dialogs.js";
 import { el, onClick } from "../lib/dom.js";
 import { explain } from "../lib/format.js";
@@ -66,7 +66,7 @@ function loadKey() {
       const file = picker.files?.[0];
       const token = tokenIn(file && !input.value.trim() ? await readText(file) : input.value);
       const account = await duplicate(token).catch((error) => {
-        const refused = isProblem(error, "unauthorized", "forbidden");
+        const refused = isProblem(error, "unauthorized", "forbidden") && !hasReason(error, "banned");
         throw refused ? new Error("This server does not know that key. It may be revoked, or cut short") : error;
       });
       await become(account);

@@ -12,6 +12,7 @@ mod faults;
 mod leaderboard;
 #[cfg(unix)]
 mod load;
+mod moderation;
 mod newer_server;
 mod older_database;
 mod play;

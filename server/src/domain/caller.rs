@@ -9,7 +9,7 @@ use twenty48_protocol::{PlayerSummary, Scope};
 use uuid::Uuid;
 
 use super::{
-    error::{Error, Result},
+    error::{Bar, Error, Result},
     keys::PlayerKey,
     secrets::Digest,
 };
@@ -19,6 +19,7 @@ use super::{
 pub(crate) struct Caller {
     pub(crate) key: PlayerKey,
     pub(crate) player: Arc<PlayerSummary>,
+    pub(crate) is_banned: bool,
     pub(crate) scope: Scope,
     pub(crate) token_id: Uuid,
     pub(crate) token_sha256: Digest,
@@ -28,6 +29,15 @@ impl Caller {
     pub(crate) fn require_full(&self) -> Result<()> {
         const BEYOND_SCOPE: &str = "a `sync` token may only upload replays and read its own player";
         if self.scope == Scope::Full { Ok(()) } else { Err(Error::Forbidden(BEYOND_SCOPE)) }
+    }
+
+    pub(crate) fn require_unbanned(&self) -> Result<()> {
+        if self.is_banned { Err(Bar::Banned.into()) } else { Ok(()) }
+    }
+
+    /// Refuses unless the caller may play: its token is a `full` one, and its player is not banned.
+    pub(crate) fn require_player(&self) -> Result<()> {
+        self.require_full().and_then(|()| self.require_unbanned())
     }
 }
 

@@ -94,7 +94,8 @@ mod tests {
 
     fn new_game() -> (GameRecord, Caller) {
         let (key, player) = (PlayerKey(1), Arc::new(PlayerSummary { id: Uuid::nil(), name: "Ada".into(), bot: false }));
-        let caller = Caller { key, player, scope: Scope::Full, token_id: Uuid::nil(), token_sha256: [0; 32] };
+        let caller =
+            Caller { key, player, is_banned: false, scope: Scope::Full, token_id: Uuid::nil(), token_sha256: [0; 32] };
         (GameRecord::new(key, Kind::Practice, Seed::new([1; 32]), None, START), caller)
     }
 

@@ -36,8 +36,10 @@ pub(crate) enum Error {
     GameActive,
     #[error("{0}")]
     CannotUndo(&'static str),
-    #[error("another player has that `name`, or one that differs only in letter case")]
+    #[error("another player has that `name`, or one that looks like it")]
     NameTaken,
+    #[error("that `name` has a word that this site does not allow; choose another")]
+    BlockedWord,
     #[error("a game on this server has or had that `seed`, and a seed counts once")]
     SeedTaken,
     #[error("a player may have {MAX_ACTIVE_GAMES} active games; finish or resign one")]
@@ -67,6 +69,10 @@ pub(crate) enum Error {
 /// A rule of the site's operator that stands in a request's way. A handheld shows up to 100 bytes of each message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Bar {
+    #[error("this player has been banned by the site's operator")]
+    Banned,
+    #[error("the site's operator has locked this player's name")]
+    NameLocked,
     #[error("this site takes new players only with an invite code")]
     InviteNeeded,
     #[error("that is not this site's invite code, or the code of a contest that is still open")]

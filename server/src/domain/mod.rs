@@ -1,5 +1,6 @@
 //! What games, players and leaderboards are, and their rules. Nothing here knows of SQL, HTTP or tokio.
 
+pub(crate) mod blocked_words;
 pub(crate) mod caller;
 pub(crate) mod change;
 pub(crate) mod cursor;
@@ -10,6 +11,7 @@ pub(crate) mod judgement;
 pub(crate) mod keys;
 pub(crate) mod kind;
 pub(crate) mod list;
+pub(crate) mod moderation;
 pub(crate) mod name;
 pub(crate) mod packed_moves;
 pub(crate) mod page;

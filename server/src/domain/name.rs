@@ -1,16 +1,27 @@
-//! Players' names: which are allowed, when two count as the same, and how one is made up.
+//! The names of players and of entrants: which are allowed, when two count as the same, and how one is made up.
 
 use icu_casemap::CaseMapper;
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use icu_properties::{
     CodePointMapData, CodePointSetData,
-    props::{DefaultIgnorableCodePoint, GeneralCategory, NoncharacterCodePoint, VariationSelector},
+    props::{
+        DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup, NoncharacterCodePoint, VariationSelector,
+    },
 };
+use unicode_security::skeleton;
 
 use super::error::{Error, Result};
 
 const MAX_CODE_POINTS: usize = 24;
 const BLANK_BRAILLE: char = '\u{2800}';
+
+/// The flags of England, Scotland and Wales, which are a black flag and then invisible tags that spell these codes. No
+/// other tags are recommended for emoji, so any others would only hide text.
+const TAGGED_FLAGS: [(&str, &str); 3] = [
+    ("🏴\u{e0067}\u{e0062}\u{e0065}\u{e006e}\u{e0067}\u{e007f}", "🏴gbeng"),
+    ("🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}", "🏴gbsct"),
+    ("🏴\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}", "🏴gbwls"),
+];
 
 const ADJECTIVES: [&str; 32] = [
     "Amber", "Bold", "Brave", "Bright", "Calm", "Cheery", "Clever", "Cosy", "Dapper", "Eager", "Fleet", "Gentle",
@@ -35,7 +46,7 @@ impl Name {
             return Err(Error::Invalid(format!("`name` takes 1 to {MAX_CODE_POINTS} characters, not {length}")));
         }
         let mut previous = ' ';
-        for character in name.chars() {
+        for character in with_flags_spelled(&name).chars() {
             let after_visible = !previous.is_whitespace() && !is_mark(previous);
             // An emoji such as a burning heart has a variation selector and then a joiner.
             let mark_fits = after_visible || is_joiner(character) && is_selector(previous);
@@ -45,7 +56,15 @@ impl Name {
                     u32::from(character)
                 )));
             }
+            if is_accent(character) && previous.is_whitespace() {
+                return Err(lone_accent(character));
+            }
             previous = character;
+        }
+        // Some accents also have a form that stands on a space of its own, such as U+00B4.
+        let decomposed = DecomposingNormalizer::new_nfkd().normalize(&name);
+        if decomposed.chars().all(|character| character.is_whitespace() || is_accent(character) || is_mark(character)) {
+            return Err(lone_accent(previous));
         }
         Ok(Self(name))
     }
@@ -64,10 +83,50 @@ impl Name {
         &self.0
     }
 
-    /// Two names are the same if these are equal.
+    /// The name without its letter case, by which an operator finds one player.
     pub(crate) fn folded(&self) -> String {
         fold(&self.0)
     }
+
+    pub(crate) fn looks(&self) -> Looks {
+        Looks::of(&self.0)
+    }
+}
+
+/// What a name looks like, by the skeletons of UTS 39. Two names are one if they agree in either field.
+///
+/// One key cannot do, because a letter and its capital have different twins. Greek Ν looks like N, and its small letter
+/// ν like v, so a single key would make "Nan" and "Van" one name.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Looks {
+    /// That of the name as it is written, which "Ian" shares with "lan".
+    pub(crate) look: String,
+    /// That of the name in small letters, which "Ian" shares with "ian".
+    pub(crate) folded_look: String,
+}
+
+impl Looks {
+    /// It takes any text, since a stored name may break a rule that is newer than it.
+    pub(crate) fn of(name: &str) -> Self {
+        let folded_look = |text: &str| {
+            let shapes: String = skeleton(&fold(&ComposingNormalizer::new_nfkc().normalize(text))).collect();
+            Vec::from_iter(shapes.split_whitespace()).join(" ")
+        };
+        let name = with_flags_spelled(name);
+        Self { look: folded_look(&skeleton(&name).collect::<String>()), folded_look: folded_look(&name) }
+    }
+}
+
+fn with_flags_spelled(name: &str) -> String {
+    TAGGED_FLAGS.iter().fold(name.into(), |name, (flag, spelled)| name.replace(flag, spelled))
+}
+
+fn lone_accent(accent: char) -> Error {
+    Error::Invalid(format!("`name` has the accent U+{:04X} with no letter under it", u32::from(accent)))
+}
+
+fn is_accent(character: char) -> bool {
+    GeneralCategoryGroup::Mark.contains(CodePointMapData::<GeneralCategory>::new().get(character))
 }
 
 pub(crate) fn fold(text: &str) -> String {

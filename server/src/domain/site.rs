@@ -2,6 +2,8 @@
 
 use twenty48_protocol::BoardName;
 
+use super::blocked_words::BlockedWords;
+
 #[derive(Clone, Debug)]
 pub struct SiteOptions {
     pub name: String,
@@ -13,6 +15,7 @@ pub struct SiteOptions {
     pub default_board: BoardName,
     /// If there is one, signing up needs it or the code of a contest.
     pub invite_code: Option<String>,
+    pub blocked_words: BlockedWords,
 }
 
 impl SiteOptions {
@@ -27,6 +30,7 @@ impl Default for SiteOptions {
             public_address: None,
             default_board: BoardName::Overall,
             invite_code: None,
+            blocked_words: BlockedWords::default(),
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::{
     },
     web::{
         app::{AppState, Routes},
-        extract::{AnyScope, Body, Id, Segment, bearer},
+        extract::{AnyScope, Body, Id, Owner, Segment, bearer},
         query::{NoKeys, NoQuery},
     },
 };
@@ -64,7 +64,7 @@ async fn rename_me(State(app): AppState, caller: Caller, Body(rename): Body<Rena
 /// Delete one's player
 #[utoipa::path(delete, path = "/players/me", tag = "players", security(("token" = [])),
     responses((status = 204, description = "Its tokens, games and ranks are gone")))]
-async fn delete_me(State(app): AppState, caller: Caller, _: Body<NoKeys>) -> Result<StatusCode> {
+async fn delete_me(State(app): AppState, Owner(caller): Owner, _: Body<NoKeys>) -> Result<StatusCode> {
     app.services.players.delete(&caller).await.map(|()| StatusCode::NO_CONTENT)
 }
 
@@ -101,7 +101,7 @@ async fn list_player_scores(
 /// List one's tokens
 #[utoipa::path(get, path = "/players/me/tokens", tag = "pairing", security(("token" = [])),
     responses((status = 200, description = "All of them", body = Tokens)))]
-async fn list_tokens(State(app): AppState, caller: Caller, _: NoQuery) -> Result<Json<Tokens>> {
+async fn list_tokens(State(app): AppState, Owner(caller): Owner, _: NoQuery) -> Result<Json<Tokens>> {
     Ok(Json(Tokens { tokens: app.services.players.tokens(&caller).await? }))
 }
 
@@ -110,7 +110,7 @@ async fn list_tokens(State(app): AppState, caller: Caller, _: NoQuery) -> Result
 /// It stops working, on open sockets too. The last `full` token is `forbidden`.
 #[utoipa::path(delete, path = "/players/me/tokens/{id}", tag = "pairing", security(("token" = [])),
     params(("id" = uuid::Uuid, Path)), responses((status = 204, description = "It is gone")))]
-async fn revoke_token(State(app): AppState, caller: Caller, Id(id): Id, _: Body<NoKeys>) -> Result<StatusCode> {
+async fn revoke_token(State(app): AppState, Owner(caller): Owner, Id(id): Id, _: Body<NoKeys>) -> Result<StatusCode> {
     app.services.players.revoke(&caller, id).await.map(|()| StatusCode::NO_CONTENT)
 }
 

@@ -2,6 +2,7 @@
 
 use std::{io, path::PathBuf, sync::Arc};
 
+use jiff::Timestamp;
 use twenty48_protocol::{Game, Pairing, Player, Scope};
 use uuid::Uuid;
 
@@ -10,6 +11,7 @@ use crate::{
     domain::{
         error::Error,
         list::{Leaderboard, List},
+        moderation::Renamer,
         name::Name,
         page::Position,
         view,
@@ -49,7 +51,12 @@ pub struct Admin {
 impl Admin {
     /// It refuses a database of an older release. A server must migrate that first.
     pub async fn open(database: &Database) -> Result<Self> {
-        Ok(Self { store: open_store(database, Access::Admin).await? })
+        Self::open_at(database, Clock::default()).await
+    }
+
+    /// The same, with the clock of a test's server.
+    pub async fn open_at(database: &Database, clock: Clock) -> Result<Self> {
+        Ok(Self { store: Store::open(database, Access::Admin, clock, Arc::new(drop)).await? })
     }
 
     pub async fn close(self) {
@@ -65,8 +72,44 @@ impl Admin {
         Ok(self.store.create_pairing(player.id, scope, None).await?)
     }
 
+    /// A locked name stays locked. Blocked words do not bind the operator.
     pub async fn rename(&self, player: &Player, name: &str) -> Result<Player> {
-        Ok(self.store.rename(player.id, Name::parse(name)?).await?)
+        Ok(self.store.rename(player.id, Name::parse(name)?, Renamer::Operator).await?)
+    }
+
+    /// Gives a player a name that only the operator can change.
+    pub async fn rename_and_lock(&self, player: &Player, name: &str) -> Result<Player> {
+        Ok(self.store.rename(player.id, Name::parse(name)?, Renamer::LockingOperator).await?)
+    }
+
+    /// False if the name was not locked.
+    pub async fn unlock(&self, player: &Player) -> Result<bool> {
+        Ok(self.store.unlock_name(player.id).await?)
+    }
+
+    /// False if the player was banned already.
+    pub async fn ban(&self, player: &Player) -> Result<bool> {
+        Ok(self.store.set_banned(player.id, true).await?)
+    }
+
+    /// False if the player was not banned.
+    pub async fn unban(&self, player: &Player) -> Result<bool> {
+        Ok(self.store.set_banned(player.id, false).await?)
+    }
+
+    /// Returns how many players were gone through.
+    pub async fn rebuild_ranks(&self, progress: Progress<'_>) -> Result<u64> {
+        Ok(self.store.rebuild_ranks(progress).await?)
+    }
+
+    /// Deletes the players who signed up before `cutoff` and have no move, contest or paired device. Returns how many.
+    pub async fn prune(&self, cutoff: Timestamp) -> Result<u64> {
+        Ok(self.store.prune(cutoff, true).await?)
+    }
+
+    /// How many players [`Self::prune`] would delete.
+    pub async fn count_prunable(&self, cutoff: Timestamp) -> Result<u64> {
+        Ok(self.store.prune(cutoff, false).await?)
     }
 
     pub async fn remove_player(&self, player: &Player) -> Result<()> {
@@ -105,10 +148,9 @@ pub(super) async fn open_store(database: &Database, access: Access) -> Result<St
 }
 
 pub(super) async fn find_player(store: &Store, name_or_id: &str) -> Result<Player> {
-    let found = match (id_in(name_or_id), Name::parse(name_or_id)) {
-        (Some(id), _) => store.player(id).await,
-        (_, Ok(name)) => store.player_named(&name).await,
-        _ => Err(Error::NotFound("player")),
+    let found = match id_in(name_or_id) {
+        Some(id) => store.player(id).await,
+        None => store.player_named(name_or_id.trim()).await,
     };
     found.map_err(|error| match error {
         Error::NotFound(_) => AdminError::NoPlayer(name_or_id.into()),

@@ -111,6 +111,7 @@ impl Games {
 
     /// Returns the reply, and whether the game is new to the server.
     pub(crate) async fn upload(&self, caller: &Caller, replay: Replay) -> Result<(Uploaded, bool)> {
+        caller.require_unbanned()?;
         self.new_games.take(caller.key)?;
         if replay.moves.is_empty() {
             return Err(Error::Invalid("`moves` takes at least one move".into()));

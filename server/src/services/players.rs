@@ -8,8 +8,10 @@ use uuid::Uuid;
 use super::limit::{Limit, Limits};
 use crate::{
     domain::{
+        blocked_words::BlockedWords,
         caller::{Address, Caller},
         error::{Bar, Error, Result},
+        moderation::Renamer,
         name::Name,
         secrets::{Digest, code_digest, sha256},
         site::SiteOptions,
@@ -18,9 +20,13 @@ use crate::{
     store::Store,
 };
 
+/// How many names are made up for a player who gives none, in case the first ones are taken or blocked.
+const MADE_UP_NAMES: u32 = 20;
+
 pub(crate) struct Players {
     store: Arc<Store>,
     hub: Arc<Hub>,
+    blocked_words: BlockedWords,
     invite_code: Option<Digest>,
     sign_ups: Limit<Address>,
     wrong_invites: Limit<Address>,
@@ -47,6 +53,7 @@ impl Players {
         Self {
             store,
             hub,
+            blocked_words: site.blocked_words.clone(),
             invite_code: site.invite_code.as_deref().map(code_digest),
             wrong_invites: limits.limit("wrong invite codes from this address", 100, Duration::from_secs(60)),
             sign_ups: limits.limit("new players from this address", 200, Duration::from_secs(1)),
@@ -60,12 +67,12 @@ impl Players {
         self.store.authenticate(sha256(token.trim())).await
     }
 
-    /// Refuses unless the login's token is still a `full` one. It reads the database only if the player has changed.
+    /// Refuses unless the login's token may still play. It reads the database only if the player has changed.
     pub(crate) async fn check(&self, Login { caller, checked_at }: &mut Login) -> Result<()> {
         loop {
             let (player, epoch) = (caller.key, self.hub.epoch(caller.key));
             if *checked_at == Some(epoch) {
-                return caller.require_full();
+                return caller.require_player();
             }
             *caller = Box::pin(self.store.authenticate(caller.token_sha256)).await?;
             // After a merge the token stands for another player, whose epoch was not the one that was read.
@@ -75,9 +82,19 @@ impl Players {
 
     pub(crate) async fn sign_up(&self, address: Address, new: NewPlayer) -> Result<PlayerWithToken> {
         self.require_invite(address, new.invite.as_deref()).await?;
-        let name = new.name.as_deref().map(Name::parse).transpose()?;
+        let names = match &new.name {
+            Some(name) => vec![self.allowed_name(name)?],
+            None => (0..MADE_UP_NAMES)
+                .map(Name::made_up)
+                .filter(|name| self.blocked_words.check(name.as_str()).is_ok())
+                .collect(),
+        };
         self.sign_ups.take(address)?;
-        self.store.create_player(name, new.bot).await.inspect_err(|_| self.sign_ups.give_back(address))
+        self.store.create_player(names, new.bot).await.inspect_err(|_| self.sign_ups.give_back(address))
+    }
+
+    fn allowed_name(&self, text: &str) -> Result<Name> {
+        Name::parse(text).and_then(|name| self.blocked_words.check(name.as_str()).map(|()| name))
     }
 
     async fn require_invite(&self, address: Address, given: Option<&str>) -> Result<()> {
@@ -109,7 +126,9 @@ impl Players {
     }
 
     pub(crate) async fn rename(&self, caller: &Caller, name: &str) -> Result<Player> {
-        self.store.rename(caller.player.id, Name::parse(name)?).await.map_err(caller_is_gone)
+        // A player keeps a name that it had before the word was blocked.
+        let name = if name.trim() == caller.player.name { Name::parse(name)? } else { self.allowed_name(name)? };
+        self.store.rename(caller.player.id, name, Renamer::Player).await.map_err(caller_is_gone)
     }
 
     pub(crate) async fn delete(&self, caller: &Caller) -> Result<()> {

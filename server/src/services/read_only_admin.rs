@@ -5,11 +5,9 @@ use std::{
     path::Path,
 };
 
-use twenty48_protocol::Player;
-
 use super::admin::{self, AdminError, Progress, Result};
 use crate::{
-    domain::name,
+    domain::moderation::ListedPlayer,
     store::{Access, Database, Source, Verdict},
 };
 
@@ -18,11 +16,14 @@ pub struct ReadOnlyAdmin<'a>(pub &'a Database);
 
 impl ReadOnlyAdmin<'_> {
     /// The newest players whose name holds `part`, or the one whose id it is.
-    pub async fn players(&self, part: &str, limit: u32) -> Result<Vec<Player>> {
+    pub async fn players(&self, part: &str, only_banned: bool, limit: u32) -> Result<Vec<ListedPlayer>> {
         let source = Source::open(self.0, Access::Read).await?;
         let list = source.with_store(async |store| match admin::id_in(part) {
-            Some(_) => Ok(vec![admin::find_player(store, part).await?]),
-            None => Ok(store.players(&name::fold(part.trim()), limit).await?),
+            Some(_) => {
+                let listed = store.listed_player(admin::find_player(store, part).await?.id).await?;
+                Ok(Vec::from_iter((listed.banned || !only_banned).then_some(listed)))
+            }
+            None => Ok(store.players(part.trim(), only_banned, limit).await?),
         });
         list.await
     }

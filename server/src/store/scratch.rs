@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::{
     db::{access::Access, backend::Backend, connection::Db, copy, location::Database, postgres, value::params},
-    queries::{game_rows, ranks, stats},
+    queries::{game_rows, players::name_columns, ranks, stats},
 };
 use crate::{
     clock::Clock,
@@ -19,6 +19,7 @@ use crate::{
         game::GameRecord,
         keys::{GameKey, PlayerKey},
         kind::Kind,
+        name::Name,
         packed_moves::CHUNK_MOVES,
         rank::{self, Bests, Counts},
         secrets::sha256,
@@ -101,7 +102,7 @@ async fn fill(db: &mut Db, players: u32) -> Result<Vec<Uuid>> {
         let (mut player_rows, mut game_rows, mut seed_rows, mut rank_rows) = (vec![], vec![], vec![], vec![]);
         let mut tile_rows = Vec::new();
         for number in (first..=players).take(512) {
-            let (id, name) = (Uuid::now_v7(), format!("player {number}"));
+            let (id, name) = (Uuid::now_v7(), Name::parse(&format!("player {number}"))?);
             let time = now - Duration::from_secs(365 * 86_400) / players * (players - number);
             let game = random_game(number.into(), time);
             let mut bests = Bests::new();
@@ -110,13 +111,14 @@ async fn fill(db: &mut Db, players: u32) -> Result<Vec<Uuid>> {
                 rank_rows.push(ranks::row(game.player, list, place));
                 rank::count(&mut counts, list, place, 1);
             }
-            player_rows.push(params![id, name.clone(), name, false, 1_i64, time]);
+            player_rows.push([name_columns(&name), params![name.as_str(), id, false, 1_i64, time]].concat());
             game_rows.push(game_rows::all_columns(&game));
             seed_rows.push(params![sha256(game.state.seed().as_bytes()), game.key]);
             tile_rows.extend(stats::rows(game.player, &TileCounts::of(&game, false), 1));
             ids.push(id);
         }
-        db.insert_rows("INSERT INTO players (id, name, folded_name, bot, games, created_at)", player_rows, "").await?;
+        let head = "INSERT INTO players (folded_name, look, folded_look, name, id, bot, games, created_at)";
+        db.insert_rows(head, player_rows, "").await?;
         db.insert_rows(game_rows::INSERT_MANY, game_rows, "").await?;
         db.insert_rows("INSERT INTO seeds (sha256, game)", seed_rows, "").await?;
         db.insert_rows(ranks::INSERT, rank_rows, "").await?;

@@ -42,24 +42,32 @@ pub(crate) fn bearer(headers: &HeaderMap) -> Result<&str> {
     if scheme.eq_ignore_ascii_case("bearer") { Ok(token.trim()) } else { Err(Error::NoToken) }
 }
 
-/// A caller with a token of any scope. A plain [`Caller`] has a `full` one.
+/// A caller with a token of any scope. A plain [`Caller`] has a `full` one, and is not banned.
 pub(crate) struct AnyScope(pub(crate) Caller);
 
 from_head!(AnyScope, |parts, app| app.services.players.authenticate(bearer(&parts.headers)?).await.map(Self));
 
 from_head!(Caller, |parts, app| {
     let AnyScope(caller) = AnyScope::from_request_parts(parts, app).await?;
-    caller.require_full().map(|()| caller)
+    caller.require_player().map(|()| caller)
 });
 
-/// A caller, if the request has an `Authorization` header.
+/// A caller with a `full` token, who may be banned. A ban leaves a player its tokens, and the right to delete itself.
+pub(crate) struct Owner(pub(crate) Caller);
+
+from_head!(Owner, |parts, app| {
+    let AnyScope(caller) = AnyScope::from_request_parts(parts, app).await?;
+    caller.require_full().map(|()| Self(caller))
+});
+
+/// An [`Owner`], if the request has an `Authorization` header.
 pub(crate) struct MaybeCaller(pub(crate) Option<Caller>);
 
 from_head!(MaybeCaller, |parts, app| {
     if !parts.headers.contains_key(header::AUTHORIZATION) {
         return Ok(Self(None));
     }
-    Caller::from_request_parts(parts, app).await.map(Some).map(Self)
+    Owner::from_request_parts(parts, app).await.map(|Owner(caller)| Self(Some(caller)))
 });
 
 /// The one parameter of a path.

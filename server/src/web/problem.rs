@@ -35,7 +35,7 @@ pub(crate) fn problem(error: Error) -> Problem {
         Error::SeedTaken => (StatusCode::CONFLICT, Code::SeedTaken),
         Error::TooManyGames => (StatusCode::CONFLICT, Code::TooManyGames),
         Error::TooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, Code::TooLarge),
-        Error::Invalid(_) => (StatusCode::UNPROCESSABLE_ENTITY, Code::InvalidRequest),
+        Error::Invalid(_) | Error::BlockedWord => (StatusCode::UNPROCESSABLE_ENTITY, Code::InvalidRequest),
         Error::IllegalMove(_) => (StatusCode::UNPROCESSABLE_ENTITY, Code::IllegalMove),
         Error::RateLimited { .. } => (StatusCode::TOO_MANY_REQUESTS, Code::RateLimited),
         Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, Code::Internal),
@@ -58,6 +58,7 @@ pub(crate) fn problem(error: Error) -> Problem {
     match error {
         Error::IllegalMove(illegal) => problem.turn = Some(illegal.turn),
         Error::Barred(bar) => problem.reason = Some(reason_for(bar)),
+        Error::BlockedWord => problem.reason = Some(Reason::BlockedWord),
         Error::ReviewPending => problem.pending = Some(true),
         Error::Database(error) => {
             tracing::warn!(%error, "the database failed");
@@ -74,6 +75,8 @@ pub(crate) fn problem(error: Error) -> Problem {
 
 fn reason_for(bar: Bar) -> Reason {
     match bar {
+        Bar::Banned => Reason::Banned,
+        Bar::NameLocked => Reason::NameLocked,
         Bar::InviteNeeded => Reason::InviteNeeded,
         Bar::WrongInvite => Reason::WrongInvite,
     }

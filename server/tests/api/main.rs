@@ -9,6 +9,8 @@ mod harness;
 mod input;
 mod leaderboard;
 mod limits;
+mod moderation;
+mod names;
 mod openapi;
 mod pages;
 mod pairing;

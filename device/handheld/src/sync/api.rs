@@ -178,7 +178,12 @@ fn setback(reply: &Reply<'_>) -> Setback {
         (422, "invalid_request") => Some(Code::Refusal(Refusal::InvalidRequest)),
         _ => None,
     });
+    let reason = problem.as_ref().and_then(|problem| problem.reason);
     let failure = match (reply.status, problem) {
+        (403, _) if reason == Some("banned") => Failure::Banned,
+        (403, _) if reason == Some("name_locked") => Failure::NameLocked,
+        (403, _) if reason == Some("invite_needed") => Failure::InviteOnly,
+        (422, _) if reason == Some("blocked_word") => Failure::BlockedWord,
         _ if code == Some(Code::Unauthorized) => Failure::Unauthorized,
         (300..400, _) => Failure::Redirected,
         (429, _) => Failure::RateLimited,

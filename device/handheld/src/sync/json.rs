@@ -15,6 +15,7 @@ pub(super) struct Rename<'a> {
 #[derive(Deserialize)]
 pub(super) struct Problem<'a> {
     pub(super) code: &'a str,
+    pub(super) reason: Option<&'a str>,
     #[serde(borrow)]
     pub(super) detail: EscapedStr<'a>,
 }

@@ -82,6 +82,14 @@ pub enum Failure {
     NameLength,
     #[error("That name is taken.")]
     NameTaken,
+    #[error("This site does not allow that name. Choose another.")]
+    BlockedWord,
+    #[error("The site's operator has locked this name.")]
+    NameLocked,
+    #[error("The site's operator has banned this player. Finished games wait here.")]
+    Banned,
+    #[error("This site is by invitation. Sign up in a browser, and pair with that player.")]
+    InviteOnly,
     #[error("This handheld is paired, so change the name in the browser.")]
     Paired,
     #[error("A pairing code is 8 letters and digits.")]

@@ -124,7 +124,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             attempts += 1;
             match setback.code {
                 Some(Code::NotFound) => return Err(Failure::UnknownCode.into()),
-                // This token has nothing to merge: it is revoked, or a merge whose reply was lost succeeded.
+                // This token has nothing to merge: it is revoked or banned, or a merge whose reply was lost succeeded.
                 Some(Code::Unauthorized | Code::Forbidden) if token.is_some() => token = None,
                 None if token.is_some() && attempts < MERGE_ATTEMPTS && setback.retry_after.is_none() => {
                     api.clock.sleep(MERGE_PAUSE).await;
@@ -176,6 +176,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
                 }
                 Err(setback) => Request::Failed(match setback.code {
                     Some(Code::NameTaken) => Failure::NameTaken,
+                    _ if matches!(setback.failure, Failure::Banned | Failure::NameLocked) => setback.failure,
                     Some(Code::Forbidden) => Failure::Paired,
                     Some(Code::Refusal(Refusal::InvalidRequest)) => setback.failure,
                     _ => return Err(setback),

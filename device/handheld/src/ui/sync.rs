@@ -13,7 +13,7 @@ use super::{
 use crate::{
     draw::{Align, Font, Style},
     geometry::Rect,
-    sync::Status,
+    sync::{Failure, Status},
 };
 
 impl<F: MultiwriteNorFlash> Ui<'_, F> {
@@ -21,6 +21,8 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
         match (self.link.status(), self.saves.unsynced()) {
             (Status::Unauthorized, _) => clipped("Signed out"),
             (Status::ServerChanged, _) => clipped("New address"),
+            (Status::Failed(Failure::Banned), _) => clipped("Banned"),
+            (Status::Failed(Failure::InviteOnly), _) => clipped("Needs pairing"),
             (_, waiting)
                 if let Some(set_aside) = self.link.set_aside()
                     && (waiting == 0 || self.link.has_unseen_set_aside()) =>
@@ -70,6 +72,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             Status::ServerChanged => {
                 view.button(row, "Check the address", Action::Edit(Field::Server), Emphasis::Primary)
             }
+            Status::Failed(Failure::InviteOnly) => view.button(row, "Pair", Action::Pair, Emphasis::Primary),
             Status::NoServer => view.button(row, "Set the server", Action::Edit(Field::Server), Emphasis::Primary),
             _ if self.link.ssid().is_none() => view.button(row, "Set up Wi-Fi", Action::Scan, Emphasis::Primary),
             _ => view.button(row, "Sync now", Action::SyncNow, Emphasis::Primary),

@@ -12,6 +12,7 @@ mod first_format;
 mod hands;
 mod improv;
 mod main_loop;
+mod moderation;
 mod online;
 mod panel;
 mod pictures;

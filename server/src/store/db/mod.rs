@@ -11,6 +11,7 @@ mod direct;
 mod error;
 pub(super) mod event_log;
 pub(super) mod location;
+mod looks;
 mod notifications;
 pub(super) mod plain_move;
 pub(super) mod postgres;

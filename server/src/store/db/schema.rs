@@ -8,6 +8,7 @@ use sqlx::{
 use super::{
     access::{Access, Refusal},
     connection::{Connection, Db},
+    looks,
     value::params,
 };
 
@@ -32,6 +33,11 @@ pub(super) const MIGRATIONS: &[(&str, &str, &str)] = &[
         "fair play",
         include_str!("../../../../migrations/sqlite/0004_fair_play.sql"),
         include_str!("../../../../migrations/postgres/0004_fair_play.sql"),
+    ),
+    (
+        "moderation",
+        include_str!("../../../../migrations/sqlite/0005_moderation.sql"),
+        include_str!("../../../../migrations/postgres/0005_moderation.sql"),
     ),
 ];
 
@@ -79,5 +85,9 @@ pub(super) async fn migrate(db: &mut Db, version: i64) -> Result<(), Refusal> {
         Connection::Postgres(connection) => migrator.run_direct(None, &mut **connection, false).await,
         Connection::Direct(_) => unreachable!("migrations run on a connection from a pool"),
     };
-    outcome.map_err(|error| Refusal::Unreachable(error.to_string()))
+    outcome.map_err(|error| Refusal::Unreachable(error.to_string()))?;
+    if version == LATEST {
+        looks::fill_in(db).await?;
+    }
+    Ok(())
 }

@@ -1,6 +1,8 @@
 //! [`Store`]: an open database with this release's schema. The files in `queries/` add a method for each query.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
+
+use tokio::time::{self, Instant};
 
 use super::{
     access::{Access, Refusal},
@@ -18,6 +20,8 @@ use crate::{
     domain::{error::Result, event::Listener},
     metrics::CommitMetrics,
 };
+
+const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 pub(crate) struct Store {
     backend: Arc<Backend>,
@@ -86,6 +90,14 @@ impl Store {
     /// returns an error, none of its changes are saved, and the other writes in its batch are not affected.
     pub(in crate::store) async fn write<T: Send + 'static>(&self, statements: impl Statements<T>) -> Result<T> {
         self.writer.write(statements).await
+    }
+
+    /// Runs one step of a long job as a compound write, and then pauses so that other writes get their turn.
+    pub(in crate::store) async fn write_step<T: Send + 'static>(&self, statements: impl Statements<T>) -> Result<T> {
+        let start = Instant::now();
+        let outcome = self.write(statements).await?;
+        time::sleep(start.elapsed().min(LONGEST_PAUSE)).await;
+        Ok(outcome)
     }
 
     /// Saves a move in the next group commit. False if the game was no longer at the revision that it built on, or if

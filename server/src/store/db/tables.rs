@@ -38,7 +38,8 @@ impl Column {
 const TABLES: &[(&str, &[Column])] = &[
     ("players", &[
         column("key", Int), column("id", Blob), column("name", Text), column("folded_name", Text), column("bot", Int),
-        column("games", Int), column("created_at", Int),
+        column("games", Int), column("created_at", Int), column("banned_at", Int).since(5),
+        column("name_locked", Int).since(5), column("look", Text).since(5), column("folded_look", Text).since(5),
     ]),
     ("tokens", &[
         column("id", Blob), column("sha256", Blob), column("player", Int), column("scope", Text),

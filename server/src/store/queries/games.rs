@@ -165,7 +165,8 @@ fn live_games_sql() -> String {
     let listed = Kind::VARIANTS.iter().filter(|kind| kind.policy().is_listed_live);
     let kinds = listed.map(|kind| format!("g.mode = '{}'", kind.word())).collect::<Vec<_>>().join(" OR ");
     format!(
-        "{} AND ({kinds}) AND g.listed_at >= $1 AND g.moved_at >= $2 AND g.turn > 0 ORDER BY g.score DESC, g.key LIMIT $3",
+        "{} AND ({kinds}) AND g.listed_at >= $1 AND g.moved_at >= $2 AND g.turn > 0 AND p.banned_at IS NULL \
+         ORDER BY g.score DESC, g.key LIMIT $3",
         select_games!("WHERE g.status = 'active'")
     )
 }

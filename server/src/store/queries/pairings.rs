@@ -80,13 +80,22 @@ impl Store {
                 if merged_by == Some(claimer.token_id.as_bytes()) {
                     return players::by_key(db, claimer.key).await;
                 }
-                claimer.require_full()?;
+                claimer.require_player()?;
                 let offer = offer.filter(|offer| offer.merged_by.is_none()).ok_or(NO_CODE)?;
                 if offer.player == claimer.key {
                     return Err(Error::Invalid("`merge`: the code is this player's own".into()));
                 }
                 if claimer.player.bot || players::by_key(db, offer.player).await?.bot {
                     return Err(Error::Invalid("`merge`: a bot's games cannot join or be joined by others".into()));
+                }
+                // The claimer's games would go on under a name of its own choice.
+                if players::is_name_locked(db, claimer.key).await? {
+                    return Err(Error::Invalid(
+                        "this player's name is locked, so its games cannot join another's".into(),
+                    ));
+                }
+                if ranks::is_banned(db, offer.player).await? {
+                    return Err(Error::Invalid("the code's player is banned, so no games can join it".into()));
                 }
                 merge(db, &claimer, &offer, now).await?;
                 players::by_key(db, offer.player).await

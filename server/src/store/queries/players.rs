@@ -1,16 +1,18 @@
 //! Finding, adding and renaming players.
 
+use jiff::Timestamp;
 use twenty48_protocol::{Player, PlayerSummary, PlayerWithToken, Scope};
 use uuid::Uuid;
 
 use super::{game_rows::read_player_summary, tokens};
 use crate::{
     domain::{
-        error::{Error, Result},
+        error::{Bar, Error, Result},
         event::Event,
         keys::PlayerKey,
         list::{Leaderboard, List},
-        name::Name,
+        moderation::{ListedPlayer, Renamer},
+        name::{self, Looks, Name},
     },
     store::db::{
         backend::ReadClass::Browse,
@@ -27,8 +29,8 @@ const NO_PLAYER: Error = Error::NotFound("player");
 macro_rules! select_players {
     ($rest:literal) => {
         concat!(
-            "SELECT p.id AS player_id, p.name, p.bot, COALESCE(-r.minus_score, 0) AS best_score, p.games, p.created_at \
-             FROM players p \
+            "SELECT p.id AS player_id, p.name, p.bot, COALESCE(-r.minus_score, 0) AS best_score, p.games, p.created_at, \
+             p.banned_at, p.name_locked FROM players p \
              LEFT JOIN ranks r ON r.player = p.key AND r.list_name = CASE p.bot WHEN 0 THEN $1 ELSE $2 END ",
             $rest
         )
@@ -47,33 +49,50 @@ fn read_player(row: &Row) -> Result<Player> {
     Ok(Player { id, name, bot, best_score, games, created_at })
 }
 
+fn read_listed_player(row: &Row) -> Result<ListedPlayer> {
+    let banned = row.get::<Option<Timestamp>>("banned_at")?.is_some();
+    Ok(ListedPlayer { player: read_player(row)?, banned, name_locked: row.get("name_locked")? })
+}
+
 impl Store {
     pub(crate) async fn player(&self, id: Uuid) -> Result<Player> {
         find(&mut self.read(Browse).await?, select_players!("WHERE p.id = $3"), id.into()).await
     }
 
-    pub(crate) async fn player_named(&self, name: &Name) -> Result<Player> {
-        find(&mut self.read(Browse).await?, select_players!("WHERE p.folded_name = $3"), name.folded().into()).await
+    /// The player with this name in any letter case. One whose name only looks like it is another player.
+    pub(crate) async fn player_named(&self, name: &str) -> Result<Player> {
+        find(&mut self.read(Browse).await?, select_players!("WHERE p.folded_name = $3"), name::fold(name).into()).await
     }
 
-    /// The newest players whose folded name holds `part`.
-    pub(crate) async fn players(&self, part: &str, limit: u32) -> Result<Vec<Player>> {
-        let sql = select_players!("WHERE p.folded_name LIKE $3 ESCAPE '!' ORDER BY p.key DESC LIMIT $4");
-        let pattern = format!("%{}%", part.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
-        self.read(Browse).await?.all(sql, best_lists(params![pattern, limit])).await?.iter().map(read_player).collect()
+    pub(crate) async fn listed_player(&self, id: Uuid) -> Result<ListedPlayer> {
+        let (db, sql) = (&mut self.read(Browse).await?, select_players!("WHERE p.id = $3"));
+        read_listed_player(&db.optional(sql, best_lists(params![id])).await?.ok_or(NO_PLAYER)?)
     }
 
-    /// With no `name`, it tries made-up ones until one is free.
-    pub(crate) async fn create_player(&self, name: Option<Name>, bot: bool) -> Result<PlayerWithToken> {
+    /// The newest players whose name holds `part` or something that looks like it.
+    pub(crate) async fn players(&self, part: &str, only_banned: bool, limit: u32) -> Result<Vec<ListedPlayer>> {
+        let sql = select_players!(
+            "WHERE (p.folded_name LIKE $3 ESCAPE '!' OR p.look LIKE $4 ESCAPE '!') \
+             AND ($5 = 0 OR p.banned_at IS NOT NULL) ORDER BY p.key DESC LIMIT $6"
+        );
+        let pattern = |part: String| format!("%{}%", part.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
+        let params = params![pattern(name::fold(part)), pattern(Looks::of(part).look), only_banned, limit];
+        self.read(Browse).await?.all(sql, best_lists(params)).await?.iter().map(read_listed_player).collect()
+    }
+
+    /// The player gets the first of `names` that is free.
+    pub(crate) async fn create_player(&self, names: Vec<Name>, bot: bool) -> Result<PlayerWithToken> {
         let (id, created_at) = (Uuid::now_v7(), self.clock.now());
         self.write(move |db| {
             Box::pin(async move {
-                let sql = "INSERT INTO players (id, name, folded_name, bot, games, created_at) \
-                           VALUES ($1, $2, $3, $4, 0, $5) ON CONFLICT (folded_name) DO NOTHING RETURNING key";
-                let made_up = (0..).map(Name::made_up).take(if name.is_some() { 0 } else { 20 });
-                for name in name.into_iter().chain(made_up) {
-                    let params = params![id, name.as_str(), name.folded(), bot, created_at];
-                    let Some(row) = db.optional(sql, params).await? else { continue };
+                for name in names {
+                    let keys = name_columns(&name);
+                    if is_taken(db, &keys, PlayerKey(0)).await? {
+                        continue;
+                    }
+                    let sql = "INSERT INTO players (folded_name, look, folded_look, name, id, bot, games, created_at) \
+                               VALUES ($1, $2, $3, $4, $5, $6, 0, $7) RETURNING key";
+                    let row = db.one(sql, [keys, params![name.as_str(), id, bot, created_at]].concat()).await?;
                     let token = tokens::add(db, row.get("key")?, Scope::Full, created_at).await?;
                     let player = Player { id, name: name.as_str().into(), bot, best_score: 0, games: 0, created_at };
                     return Ok(PlayerWithToken { player, token });
@@ -84,14 +103,24 @@ impl Store {
         .await
     }
 
-    pub(crate) async fn rename(&self, id: Uuid, name: Name) -> Result<Player> {
+    pub(crate) async fn rename(&self, id: Uuid, name: Name, by: Renamer) -> Result<Player> {
         self.write(move |db| {
             Box::pin(async move {
                 let key = key_of(db, id).await?;
-                let sql = "UPDATE players SET name = $1, folded_name = $2 WHERE key = $3 \
-                           AND NOT EXISTS (SELECT 1 FROM players WHERE folded_name = $2 AND key <> $3)";
-                if db.execute(sql, params![name.as_str(), name.folded(), key]).await? == 0 {
+                let old = by_key(db, key).await?.name;
+                if by == Renamer::Player && old != name.as_str() && is_name_locked(db, key).await? {
+                    return Err(Bar::NameLocked.into());
+                }
+                // A stored name may look like another's. Its player keeps it, in any letter case that looks the same.
+                let is_own = name::fold(&old) == name.folded() && Looks::of(&old) == name.looks();
+                let keys = name_columns(&name);
+                if !is_own && is_taken(db, &keys, key).await? {
                     return Err(Error::NameTaken);
+                }
+                let sql = "UPDATE players SET folded_name = $1, look = $2, folded_look = $3, name = $4 WHERE key = $5";
+                db.execute(sql, [keys, params![name.as_str(), key]].concat()).await?;
+                if by == Renamer::LockingOperator {
+                    db.execute("UPDATE players SET name_locked = 1 WHERE key = $1", params![key]).await?;
                 }
                 db.events.extend([Event::Player(key), Event::Ranks]);
                 by_key(db, key).await
@@ -99,6 +128,28 @@ impl Store {
         })
         .await
     }
+
+    /// False if the name was not locked.
+    pub(crate) async fn unlock_name(&self, id: Uuid) -> Result<bool> {
+        let sql = "UPDATE players SET name_locked = 0 WHERE id = $1 AND name_locked <> 0";
+        self.write(move |db| Box::pin(async move { Ok(db.execute(sql, params![id]).await? == 1) })).await
+    }
+}
+
+/// A name's `folded_name`, `look` and `folded_look`.
+pub(in crate::store) fn name_columns(name: &Name) -> Vec<Value> {
+    let Looks { look, folded_look } = name.looks();
+    params![name.folded(), look, folded_look]
+}
+
+/// Whether any player but `except` has one of these [`name_columns`].
+async fn is_taken(db: &mut Db, keys: &[Value], except: PlayerKey) -> Result<bool> {
+    let sql = "SELECT key FROM players WHERE (folded_name = $1 OR look = $2 OR folded_look = $3) AND key <> $4 LIMIT 1";
+    Ok(db.optional(sql, [keys, &params![except]].concat()).await?.is_some())
+}
+
+pub(super) async fn is_name_locked(db: &mut Db, key: PlayerKey) -> Result<bool> {
+    Ok(db.optional("SELECT key FROM players WHERE key = $1 AND name_locked <> 0", params![key]).await?.is_some())
 }
 
 async fn find(db: &mut Db, sql: &'static str, by: Value) -> Result<Player> {

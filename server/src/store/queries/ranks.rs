@@ -104,7 +104,14 @@ async fn entries_of(db: &mut Db, player: PlayerKey) -> Result<Entries> {
     db.all(sql, params![player]).await?.iter().map(|row| Ok((row.get("list_name")?, read_place(row)?))).collect()
 }
 
+pub(super) async fn is_banned(db: &mut Db, player: PlayerKey) -> Result<bool> {
+    let sql = "SELECT key FROM players WHERE key = $1 AND banned_at IS NOT NULL";
+    Ok(db.optional(sql, params![player]).await?.is_some())
+}
+
+/// Every change of a player's entries comes through here, so this is what keeps a banned player off the lists.
 async fn replace(db: &mut Db, player: PlayerKey, old: &Entries, new: &Entries) -> Result<()> {
+    let new = if !new.is_empty() && is_banned(db, player).await? { &Entries::new() } else { new };
     if old == new {
         return Ok(());
     }
@@ -152,6 +159,7 @@ mod tests {
     use super::*;
     use crate::{
         clock::Clock,
+        domain::name::Name,
         store::{Access, ScratchDatabase, Store, db::backend::ReadClass},
     };
 
@@ -159,7 +167,7 @@ mod tests {
     async fn site() -> (ScratchDatabase, Store) {
         let (scratch, clock) = (ScratchDatabase::new().await, Clock::manual("2027-01-03T12:00:00Z".parse().unwrap()));
         let store = Store::open(&scratch.database(), Access::Serve, clock, Arc::new(drop)).await.unwrap();
-        store.create_player(None, false).await.unwrap();
+        store.create_player(vec![Name::made_up(8)], false).await.unwrap();
         (scratch, store)
     }
 

@@ -1,8 +1,5 @@
 //! Deleting a game, and deleting a player in steps that are too short to hold up everyone else.
 
-use std::time::Duration;
-
-use tokio::time::{self, Instant};
 use uuid::Uuid;
 
 use super::{
@@ -25,7 +22,6 @@ use crate::{
 
 /// How many rows of games and their moves one step deletes, which takes a few milliseconds.
 const ROWS_PER_STEP: i64 = 1000;
-const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 impl Store {
     /// Its seed stays taken.
@@ -52,8 +48,7 @@ impl Store {
     /// a time and with other writes in between. Its count, statistics and ranks are true after every step.
     pub(crate) async fn remove_player(&self, id: Uuid) -> Result<()> {
         loop {
-            let start = Instant::now();
-            let step = self.write(move |db| {
+            let step = self.write_step(move |db| {
                 Box::pin(async move {
                     let key = key_of(db, id).await?;
                     if shed_games(db, key).await? { Ok(false) } else { remove(db, key).await.map(|()| true) }
@@ -62,7 +57,6 @@ impl Store {
             if step.await? {
                 return Ok(());
             }
-            time::sleep(start.elapsed().min(LONGEST_PAUSE)).await;
         }
     }
 }

@@ -57,11 +57,12 @@ impl Store {
 }
 
 pub(super) async fn authenticate(db: &mut Db, token_sha256: Digest) -> Result<Caller> {
-    let sql = "SELECT p.key, p.id AS player_id, p.name, p.bot, t.scope, t.id AS token_id \
+    let sql = "SELECT p.key, p.id AS player_id, p.name, p.bot, p.banned_at, t.scope, t.id AS token_id \
                FROM tokens t JOIN players p ON p.key = t.player WHERE t.sha256 = $1";
     let row = db.optional(sql, params![token_sha256]).await?.ok_or(Error::UnknownToken)?;
     let (key, player) = (row.get("key")?, Arc::new(read_player_summary(&row)?));
-    Ok(Caller { key, player, scope: row.word("scope")?, token_id: row.get("token_id")?, token_sha256 })
+    let is_banned = row.get::<Option<Timestamp>>("banned_at")?.is_some();
+    Ok(Caller { key, player, is_banned, scope: row.word("scope")?, token_id: row.get("token_id")?, token_sha256 })
 }
 
 /// Makes a new token for the player, and returns its text.

@@ -138,10 +138,13 @@ async fn check_ranks(
     drop(rows);
 
     let mut tile_counts = all_tile_counts(db).await?;
-    let mut rows = db.stream("SELECT key, id, games FROM players", params![]);
+    let mut rows = db.stream("SELECT key, id, games, banned_at FROM players", params![]);
     while let Some(row) = rows.try_next().await? {
         let (key, id, games): (PlayerKey, Uuid, i64) = (row.get("key")?, row.get("id")?, row.get("games")?);
-        let Expected { finished, bests, tiles } = expected.remove(&key).unwrap_or_default();
+        let Expected { finished, mut bests, tiles } = expected.remove(&key).unwrap_or_default();
+        if row.get::<Option<Timestamp>>("banned_at")?.is_some() {
+            bests.clear();
+        }
         if games != finished {
             verdict.faults.push(format!("player {id}: it is said to have finished {games} games, and has {finished}"));
         }

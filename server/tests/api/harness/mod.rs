@@ -61,8 +61,9 @@ impl App {
         Self::launch(self.database, self.clock, |_| {}).await
     }
 
+    /// It goes by the server's clock.
     pub async fn admin(&self) -> Admin {
-        Admin::open(&self.database.database()).await.unwrap()
+        Admin::open_at(&self.database.database(), self.clock.clone()).await.unwrap()
     }
 
     /// The value of a metric that has no labels.

@@ -8,20 +8,34 @@ use std::{
 use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 use twenty48_core::Seed;
-use twenty48_server::{Config, Server, testing::ScratchDatabase};
+use twenty48_server::{Admin, AdminError, Config, Server, testing::ScratchDatabase};
 
 pub struct TestServer {
     server: Server,
-    _runtime: Runtime,
-    _database: ScratchDatabase,
+    runtime: Runtime,
+    database: ScratchDatabase,
 }
 
 impl TestServer {
     pub fn start() -> Self {
+        Self::with(|_| {})
+    }
+
+    pub fn with(configure: impl FnOnce(&mut Config)) -> Self {
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
         let database = ScratchDatabase::sqlite();
-        let config = Config::new((Ipv4Addr::LOCALHOST, 0).into(), database.database());
-        Self { server: runtime.block_on(Server::start(config)).unwrap(), _runtime: runtime, _database: database }
+        let mut config = Config::new((Ipv4Addr::LOCALHOST, 0).into(), database.database());
+        configure(&mut config);
+        Self { server: runtime.block_on(Server::start(config)).unwrap(), runtime, database }
+    }
+
+    /// Runs an admin command.
+    pub fn admin<T>(&self, command: impl AsyncFnOnce(&Admin) -> Result<T, AdminError>) {
+        self.runtime.block_on(async {
+            let admin = Admin::open(&self.database.database()).await.unwrap();
+            command(&admin).await.unwrap();
+            admin.close().await;
+        });
     }
 
     pub fn address(&self) -> SocketAddr {

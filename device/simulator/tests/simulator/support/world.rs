@@ -21,7 +21,10 @@ pub struct World {
 impl World {
     /// Three games wait, and the network has not been tried yet.
     pub fn new() -> Self {
-        let server = TestServer::start();
+        Self::on(TestServer::start())
+    }
+
+    pub fn on(server: TestServer) -> Self {
         let proxy = Proxy::to(server.address());
         let mut world = Self { rig: Rig::new(at_home(&proxy.url)), proxy, server, games: Vec::new() };
         [40, 90, 20].into_iter().for_each(|moves| _ = world.finish_game(moves));

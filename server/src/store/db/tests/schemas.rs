@@ -1,16 +1,21 @@
 //! The migrations, and the list of what a copy takes.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp};
+use uuid::Uuid;
 
 use crate::{
+    clock::Clock,
     domain::{
+        error::Error,
         list::{Leaderboard, List, Period},
+        moderation::Renamer,
+        name::{self, Name},
         secrets::{hex, sha256},
     },
     store::{
-        Access, ScratchDatabase,
+        Access, ScratchDatabase, Store,
         db::{
             backend::Backend,
             connection::Db,
@@ -119,4 +124,31 @@ async fn migration_2_gives_every_numbered_list_its_name() {
         assert_eq!(found.collect::<BTreeSet<(String, i64)>>(), names);
     }
     new.close().await;
+}
+
+#[tokio::test]
+async fn stored_names_that_now_look_alike_or_break_a_rule_are_all_kept() {
+    let (scratch, names) = (ScratchDatabase::new().await, ["Amy", "\u{410}my", "Ａｍｙ", "Mary  Ann", "\u{301}"]);
+    // With the others, there are more names than one write takes.
+    let stored = (0..5000).map(|number| format!("player {number}")).chain(names.map(String::from));
+    let rows = stored.map(|name| params![Uuid::now_v7(), &*name, name::fold(&name), false, 0_i64, 0_i64]).collect();
+    let old = Backend::open_as_of(&scratch.database(), Access::CopyTo, 1).await.unwrap();
+    let head = "INSERT INTO players (id, name, folded_name, bot, games, created_at)";
+    old.bulk_writer().await.unwrap().insert_rows(head, rows, "").await.unwrap();
+    old.close().await;
+
+    let store = Store::open(&scratch.database(), Access::Serve, Clock::default(), Arc::new(drop)).await.unwrap();
+    for name in names {
+        assert_eq!(store.player_named(name).await.unwrap().name, name);
+    }
+    assert_eq!(store.players("amy", false, 9).await.unwrap().len(), 3);
+    let parse = |name| Name::parse(name).unwrap();
+    for twin in ["Am\u{443}", "mary ann", "pIayer 7"] {
+        assert!(matches!(store.create_player(vec![parse(twin)], false).await, Err(Error::NameTaken)), "{twin}");
+    }
+    let cyrillic = store.player_named(names[1]).await.unwrap().id;
+    let rename = async |name| store.rename(cyrillic, parse(name), Renamer::Player).await.is_ok();
+    assert_eq!([rename("\u{410}MY").await, rename("Am\u{443}").await, rename("Amelia").await], [true, false, true]);
+    assert!(!rename(names[1]).await, "a name that was given up is not given back");
+    store.close().await;
 }

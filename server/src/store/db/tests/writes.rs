@@ -13,6 +13,7 @@ use crate::{
         game::GameRecord,
         keys::PlayerKey,
         kind::Kind,
+        moderation::Renamer,
         name::Name,
         secrets::sha256,
     },
@@ -91,7 +92,7 @@ async fn a_write_that_fails_panics_or_refuses_late_is_undone_and_the_rest_of_its
 async fn a_move_that_the_database_rejects_fails_alone() {
     let scratch = ScratchDatabase::new().await;
     let store = serve(&scratch).await;
-    store.create_player(None, false).await.unwrap();
+    store.create_player(vec![Name::made_up(8)], false).await.unwrap();
     let mut games = Vec::new();
     for number in 1..=5 {
         games.push(new_game(&store, number).await.unwrap());
@@ -113,7 +114,7 @@ async fn a_damaged_page_fails_only_the_writes_that_touch_it() {
     const PAGE_BYTES: usize = 4096;
     let scratch = ScratchDatabase::sqlite();
     let store = serve(&scratch).await;
-    store.create_player(None, false).await.unwrap();
+    store.create_player(vec![Name::made_up(8)], false).await.unwrap();
     let game = new_game(&store, 1).await.unwrap();
     let sql = "SELECT rootpage FROM sqlite_schema WHERE name = 'seeds'";
     let seeds = store.read(ReadClass::Play).await.unwrap().one(sql, params![]).await.unwrap();
@@ -123,7 +124,9 @@ async fn a_damaged_page_fails_only_the_writes_that_touch_it() {
     std::fs::write(scratch.database().argument(), file).unwrap();
 
     let store = serve(&scratch).await;
-    let writes = async { tokio::join!(play(&store, &game), new_game(&store, 2), store.create_player(None, false)) };
+    let writes = async {
+        tokio::join!(play(&store, &game), new_game(&store, 2), store.create_player(vec![Name::made_up(8)], false))
+    };
     let (moved, damaged, signed_up) = in_one_batch(&store, writes).await;
     assert!(matches!(damaged, Err(Error::Unavailable(_))), "{damaged:?}");
     assert!(moved.unwrap());
@@ -136,9 +139,11 @@ async fn a_damaged_page_fails_only_the_writes_that_touch_it() {
 async fn an_event_that_cannot_be_logged_fails_only_its_own_write() {
     let scratch = ScratchDatabase::new().await;
     let store = serve(&scratch).await;
-    let player = store.create_player(None, false).await.unwrap().player;
+    let player = store.create_player(vec![Name::made_up(8)], false).await.unwrap().player;
     scratch.tamper("ALTER TABLE events ADD COLUMN trap INTEGER CHECK (kind <> 'player')").await;
-    let writes = async { tokio::join!(store.rename(player.id, Name::parse("Ada").unwrap()), new_game(&store, 1)) };
+    let writes = async {
+        tokio::join!(store.rename(player.id, Name::parse("Ada").unwrap(), Renamer::Player), new_game(&store, 1))
+    };
     let (renamed, game) = in_one_batch(&store, writes).await;
     assert!(matches!(renamed, Err(Error::Unavailable(_))), "{renamed:?}");
     assert_eq!(store.game(game.unwrap().id).await.unwrap().player.name, player.name);
@@ -149,7 +154,7 @@ async fn an_event_that_cannot_be_logged_fails_only_its_own_write() {
 async fn a_token_check_and_a_move_do_not_wait_for_the_readers_of_pages() {
     let scratch = ScratchDatabase::new().await;
     let store = serve(&scratch).await;
-    let token = store.create_player(None, false).await.unwrap().token;
+    let token = store.create_player(vec![Name::made_up(8)], false).await.unwrap().token;
     let game = new_game(&store, 1).await.unwrap();
     let mut busy = Vec::new();
     for _ in 0..4 {
@@ -221,7 +226,7 @@ async fn a_writer_that_is_never_idle_lets_another_process_write() {
     let writes = async {
         for _ in 0..5 {
             time::sleep(Duration::from_millis(100)).await;
-            admin.create_player(None, false).await.unwrap();
+            admin.create_player(vec![Name::made_up(8)], false).await.unwrap();
         }
     };
     tokio::select! {
