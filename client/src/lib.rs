@@ -41,6 +41,7 @@ mod client;
 mod connection;
 mod contests;
 mod error;
+mod export;
 mod fair_play;
 mod retry;
 mod routes;
@@ -50,6 +51,7 @@ mod sockets;
 pub use client::Client;
 pub use contests::StandingsSocket;
 pub use error::Error;
+pub use export::Export;
 pub use routes::Page;
 pub use sockets::{GameSocket, LeaderboardSocket};
 /// The API's JSON types.

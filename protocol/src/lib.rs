@@ -45,7 +45,7 @@ pub use player::{
 };
 pub use problem::{Code, Problem, Reason};
 pub use read::{ReadError, read_json};
-pub use replay::{Replay, ScoredReplay, Uploaded};
+pub use replay::{ExportedGame, Replay, ScoredReplay, Uploaded};
 pub use review::{CurvePoint, Mistake, Moment, Review, ReviewedGame, Step};
 pub use site::Site;
 pub use socket::{Action, Message, RequestId, SocketMessage, SocketRequest};

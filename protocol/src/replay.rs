@@ -1,10 +1,12 @@
 //! Replays, as files and as uploads.
 
+use jiff::Timestamp;
 use twenty48_core::{Direction, IllegalMove, REPLAY_VERSION, Seed};
+use uuid::Uuid;
 
 #[cfg(feature = "server")]
 use crate::schemas;
-use crate::{Game, forms};
+use crate::{Game, Mode, forms, words};
 
 object! {
     /// A whole game: its seed and its moves. Other keys are ignored, and no score is trusted.
@@ -48,6 +50,26 @@ object! {
         pub replay: Replay,
         /// The score that its moves reach.
         pub score: u32,
+    }
+}
+
+object! {
+    /// A finished game, as one line of an export. The line is also a replay.
+    pub struct ExportedGame {
+        /// The game's id.
+        pub id: Uuid,
+        /// Where its seed came from.
+        #[serde(deserialize_with = "words::or_unknown")]
+        pub mode: Mode,
+        /// The score that its moves reach.
+        pub score: u32,
+        /// When it ended, or was uploaded.
+        #[serde(serialize_with = "forms::time")]
+        #[cfg_attr(feature = "server", schema(value_type = String, format = DateTime))]
+        pub finished_at: Timestamp,
+        /// Its seed and its moves.
+        #[serde(flatten)]
+        pub replay: Replay,
     }
 }
 

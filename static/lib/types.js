@@ -58,6 +58,8 @@
  * @property {string} finished_at
  */
 
+/** @typedef {Replay & {id: string, mode: Mode, score: number, finished_at: string}} ExportedGame */
+
 /**
  * @typedef {object} Frame
  * @property {number} turn

@@ -1,6 +1,7 @@
 //! The HTTP routes. A handler only translates: it reads a request, calls one service, and writes the reply.
 
 mod analysis;
+mod exports;
 mod games;
 mod layout;
 mod leaderboard;
@@ -15,6 +16,7 @@ use crate::web::app::Routes;
 pub(crate) fn api_routes() -> Routes {
     players::routes()
         .merge(games::routes())
+        .merge(exports::routes())
         .merge(analysis::routes())
         .merge(leaderboard::routes())
         .merge(site::routes())

@@ -1,6 +1,7 @@
 //! What the server does for its callers, whether they use HTTP or a socket. Each service owns its rate limits.
 
 pub(crate) mod admin;
+pub(crate) mod exports;
 pub(crate) mod games;
 mod hints;
 mod leaderboards;
@@ -14,8 +15,8 @@ mod reviews;
 use std::{sync::Arc, time::Duration};
 
 use self::{
-    games::Games, hints::Hints, leaderboards::Leaderboards, limit::Limits, players::Players, replays::Replays,
-    reviews::Reviews,
+    exports::Exports, games::Games, hints::Hints, leaderboards::Leaderboards, limit::Limits, players::Players,
+    replays::Replays, reviews::Reviews,
 };
 use crate::{
     config::Config,
@@ -31,6 +32,7 @@ pub(crate) struct Services {
     pub(crate) players: Players,
     pub(crate) games: Arc<Games>,
     pub(crate) replays: Arc<Replays>,
+    pub(crate) exports: Exports,
     pub(crate) hints: Hints,
     pub(crate) reviews: Reviews,
     pub(crate) leaderboards: Leaderboards,
@@ -56,6 +58,7 @@ impl Services {
         let per_address = if config.rate_limits { config.max_sockets_per_address } else { usize::MAX };
         Ok(Self {
             players: Players::new(store.clone(), hub.clone(), &config.site, &limits),
+            exports: Exports::new(store.clone(), &limits),
             reviews: Reviews::new(replays.clone(), &hints, config, &limits, &metrics),
             leaderboards: Leaderboards::new(store.clone(), &hub, config.clock.clone()),
             socket_caps: SocketCaps::new(config.max_sockets, per_address, metrics.sockets.clone()),

@@ -68,6 +68,14 @@ impl ScratchDatabase {
         ids.expect("the database has no players")
     }
 
+    /// Adds copies of the oldest game, which must fit in its own row. They are in no count, statistic or list.
+    pub async fn repeat_game(&self, copies: u32) {
+        let backend = Backend::open(&self.database, Access::Admin).await.expect("the database is set up");
+        let added = async { repeat_game(&mut backend.bulk_writer().await?, copies).await }.await;
+        backend.close().await;
+        added.expect("the database has a game");
+    }
+
     /// Gives this empty database the rows of a SQLite file, and that file's version of the schema.
     pub async fn restore_without_migrating(&self, file: &[u8]) {
         let original = Self::sqlite();
@@ -127,6 +135,17 @@ async fn fill(db: &mut Db, players: u32) -> Result<Vec<Uuid>> {
     ranks::add_counts(db, ranks::count_rows(counts)).await?;
     db.commit().await?;
     Ok(ids)
+}
+
+async fn repeat_game(db: &mut Db, copies: u32) -> Result<()> {
+    let oldest = db.one(game_rows::select_games!("ORDER BY g.key LIMIT 1"), params![]).await?;
+    let game = game_rows::read_snapshot(&oldest)?.game;
+    db.begin_write().await?;
+    for first in (0..copies).step_by(512) {
+        let copy = |_| game_rows::all_columns(&GameRecord { id: Uuid::now_v7(), ..game.clone() });
+        db.insert_rows(game_rows::INSERT_MANY, (first..copies).take(512).map(copy).collect(), "").await?;
+    }
+    Ok(db.commit().await?)
 }
 
 /// A finished game that fits in its own row. A new database numbers its players and games from 1.

@@ -3,6 +3,7 @@
 mod analysis;
 mod client_retries;
 mod collisions;
+mod exports;
 mod fixture;
 mod games;
 mod harness;

@@ -22,6 +22,7 @@ const OPERATIONS: &[&str] = &[
     "GET /players/me/tokens",
     "GET /players/{id}",
     "GET /players/{id}/games",
+    "GET /players/{id}/games/export",
     "GET /players/{id}/scores",
     "GET /players/{id}/stats",
     "GET /site",

@@ -28,9 +28,9 @@ macro_rules! select_games {
         )
     };
 }
-pub(super) use select_games;
+pub(in crate::store) use select_games;
 
-pub(super) fn read_snapshot(row: &Row) -> Result<Snapshot> {
+pub(in crate::store) fn read_snapshot(row: &Row) -> Result<Snapshot> {
     let game = GameRecord {
         key: row.get("key")?,
         id: row.get("id")?,

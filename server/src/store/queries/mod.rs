@@ -2,6 +2,7 @@
 //!
 //! A method of `Store` is a whole read or write. A function that takes a `Db` is a step inside one.
 
+mod exports;
 pub(super) mod game_rows;
 pub(super) mod games;
 mod housekeeping;

@@ -31,7 +31,7 @@ pub struct App {
     pub raw: Raw,
     pub clock: Clock,
     server: Server,
-    database: ScratchDatabase,
+    pub database: ScratchDatabase,
 }
 
 impl App {
