@@ -179,6 +179,21 @@ impl Account {
         Ok(Keyring { server, saved: SavedPlayers::open()? }.recall(&Role::PERSON).await?)
     }
 
+    /// The remembered person or bot of this name. With no name it is the usual person, or else the usual bot.
+    pub async fn remembered(server: Client, name: Option<&str>) -> anyhow::Result<Option<Player>> {
+        let keyring = Keyring { server, saved: SavedPlayers::open()? };
+        if let Some(name) = name {
+            let tokens = keyring.saved.all_tokens(keyring.server.server());
+            return Ok(keyring.first(&tokens, |player| is_named(player, name)).await?.map(|(_, player)| player));
+        }
+        for role in [Role::PERSON, Role::new(true, None)] {
+            if let Some(account) = keyring.recall(&role).await? {
+                return Ok(Some(account.player));
+            }
+        }
+        Ok(None)
+    }
+
     /// The bot of the pairing code, or the one that this computer remembers under that name, or a new one.
     pub async fn of_bot(
         server: Client,

@@ -1,16 +1,20 @@
-//! `twenty48 leaderboard`: a leaderboard as a table or as JSON.
+//! `twenty48 leaderboard`: a leaderboard as a table, as JSON or as CSV.
+
+use std::{io, mem, path::PathBuf};
 
 use anyhow::Context;
 use clap::value_parser;
 use indicatif::HumanCount;
 use twenty48_client::{
     Client, Page,
-    protocol::{BoardName, Leaderboard, Period},
+    protocol::{BoardName, Entry, Leaderboard, Period},
 };
+use twenty48_spreadsheet::{Cell, Sheet};
 
 use crate::{
     account::Account,
-    output::{print, print_json, printable},
+    destination::{Lines, deliver},
+    output::{counted, print, print_json, printable},
     remote::{QUICK, ServerOptions, waiting_for},
 };
 
@@ -27,40 +31,85 @@ pub struct Arguments {
     /// How far back to look: all, week or day
     #[arg(long, default_value = "all")]
     period: Period,
-    /// How many players to show, up to 10000
-    #[arg(long, default_value_t = 20, value_parser = value_parser!(u32).range(1..=10_000))]
-    limit: u32,
+    /// How many players to show, up to 10000. With --csv, all of them unless this is given
+    #[arg(long, default_value = "20", default_value_if("csv", "true", None))]
+    #[arg(value_parser = value_parser!(u32).range(1..=10_000))]
+    limit: Option<u32>,
     /// Show the players around you, up to 100, and not the top
     #[arg(long)]
     me: bool,
     /// Print it as JSON, with the keys of the API
     #[arg(long)]
     json: bool,
+    /// Print it as CSV, for a spreadsheet
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    /// Write the CSV to this file once it is whole [default: standard output]
+    #[arg(long, short, value_name = "FILE", requires = "csv")]
+    output: Option<PathBuf>,
 }
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<()> {
     let server = arguments.server.client()?.with_timeout(QUICK);
-    let page =
-        async { if arguments.me { around_me(&server, &arguments).await } else { top(&server, &arguments).await } };
-    let page = waiting_for(&server, page).await?;
-    if arguments.json { print_json(&page) } else { print(&table(&page)) }
+    if arguments.csv {
+        return deliver(arguments.output.as_deref(), async |lines| write_csv(&server, &arguments, lines).await).await;
+    }
+    let mut entries = Vec::new();
+    let gather = |page: Vec<Entry>| {
+        entries.extend(page);
+        Ok(())
+    };
+    let mut all = read_pages(&server, &arguments, gather).await?;
+    all.entries = entries;
+    if arguments.json { print_json(&all) } else { print(&table(&all)) }
 }
 
-async fn around_me(server: &Client, arguments: &Arguments) -> anyhow::Result<Leaderboard> {
-    let me = Account::recall(server.clone()).await?;
-    let me = me.context("you have no player on this server yet: `twenty48 play` makes one")?.player.id;
-    Ok(server.leaderboard_around(arguments.board, arguments.period, me, arguments.limit.min(PAGE_ENTRIES)).await?)
-}
-
-async fn top(server: &Client, &Arguments { board, period, limit, .. }: &Arguments) -> anyhow::Result<Leaderboard> {
-    let mut all = server.leaderboard(board, period, Page::first(limit.min(PAGE_ENTRIES))).await?;
+/// Gives `take` each page's entries as they come. It returns the first page, with no entries and the last page's `next`.
+async fn read_pages(
+    server: &Client,
+    &Arguments { board, period, limit, me, .. }: &Arguments,
+    mut take: impl FnMut(Vec<Entry>) -> io::Result<()>,
+) -> anyhow::Result<Leaderboard> {
+    let limit = if me { limit.unwrap_or(PAGE_ENTRIES).min(PAGE_ENTRIES) } else { limit.unwrap_or(u32::MAX) };
+    let mut all = if me {
+        let me = Account::recall(server.clone()).await?;
+        let me = me.context("you have no player on this server yet: `twenty48 play` makes one")?.player.id;
+        waiting_for(server, server.leaderboard_around(board, period, me, limit)).await?
+    } else {
+        waiting_for(server, server.leaderboard(board, period, Page::first(limit.min(PAGE_ENTRIES)))).await?
+    };
+    take(mem::take(&mut all.entries))?;
     for start in (PAGE_ENTRIES..limit).step_by(PAGE_ENTRIES as usize) {
         let Some(cursor) = &all.next else { break };
-        let page = server.leaderboard(board, period, Page::at(cursor, PAGE_ENTRIES.min(limit - start))).await?;
-        all.entries.extend(page.entries);
+        let page = Page::at(cursor, PAGE_ENTRIES.min(limit - start));
+        let page = waiting_for(server, server.leaderboard(board, period, page)).await?;
+        take(page.entries)?;
         all.next = page.next;
     }
     Ok(all)
+}
+
+async fn write_csv(server: &Client, arguments: &Arguments, lines: &mut Lines<'_>) -> anyhow::Result<()> {
+    let mut sheet =
+        Sheet::new(["rank", "name", "score", "max_tile", "moves", "mode", "finished_utc", "player_id", "game_id"]);
+    let write = |entries: Vec<Entry>| {
+        for entry in entries {
+            sheet.push([
+                Cell::value(entry.rank),
+                Cell::text(&printable(&entry.player.name)),
+                Cell::value(entry.score),
+                Cell::value(entry.max_tile),
+                Cell::value(entry.turn),
+                Cell::value(entry.mode),
+                // Spreadsheets read this form as a time, and RFC 3339 as text.
+                Cell::value(entry.finished_at.strftime("%F %T")),
+                Cell::value(entry.player.id),
+                Cell::value(entry.game_id),
+            ]);
+        }
+        lines.add(&sheet.take())
+    };
+    read_pages(server, arguments, write).await.map(drop)
 }
 
 /// The name comes last, so that wide or right-to-left text cannot misalign the other columns.
@@ -71,8 +120,7 @@ fn table(page: &Leaderboard) -> String {
         Period::All => "all time",
         other => other.name(),
     };
-    let plural = if page.total == 1 { "" } else { "s" };
-    let mut text = format!("{}, {period}: {} player{plural}", page.board, HumanCount(page.total));
+    let mut text = format!("{}, {period}: {}", page.board, counted(page.total, "player"));
     let row = |[rank, score, tile, moves, finished, name]: [&str; 6]| {
         format!("\n{rank:>7}  {score:>9}  {tile:>6}  {moves:>7}  {finished:<10}  {name}")
     };

@@ -5,6 +5,9 @@ mod admin;
 mod ai;
 mod bot;
 mod database;
+mod destination;
+mod exec;
+mod export;
 mod leaderboard;
 mod load;
 mod logs;
@@ -35,10 +38,12 @@ struct Arguments {
 enum Command {
     /// Play in the terminal, on any server
     Play(play::Arguments),
-    /// Let an engine on this computer play ranked games on a server
+    /// Let an engine, or a program of your own, play ranked games or a contest on a server
     Bot(bot::Arguments),
     /// Show a server's leaderboard
     Leaderboard(leaderboard::Arguments),
+    /// Save all of a player's finished games, as JSON Lines
+    Export(export::Arguments),
     /// Check, review or upload a game file
     #[command(subcommand)]
     Replay(replay::Command),
@@ -65,6 +70,7 @@ fn main() -> ExitCode {
         Command::Play(arguments) => remote::run(play::run(arguments)),
         Command::Bot(arguments) => remote::run(bot::run(arguments)),
         Command::Leaderboard(arguments) => remote::run(leaderboard::run(arguments)),
+        Command::Export(arguments) => remote::run(export::run(arguments)),
         Command::Replay(command) => remote::run(command.run()),
         Command::Serve(arguments) => serve::run(arguments),
         Command::Admin(arguments) => admin::run(arguments),

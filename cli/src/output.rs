@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::Context;
+use indicatif::HumanCount;
 
 /// Whether a terminal would act on the character, or reorder the text around it.
 fn is_command(character: char) -> bool {
@@ -23,8 +24,13 @@ pub fn print(text: &str) -> anyhow::Result<()> {
     }
 }
 
-/// Prints one line of JSON, and also escapes the control characters that JSON allows unescaped.
+/// Prints a [`json_line`].
 pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    print(&json_line(value)?)
+}
+
+/// One line of JSON, which also escapes the control characters that JSON allows unescaped.
+pub fn json_line(value: &impl serde::Serialize) -> anyhow::Result<String> {
     let mut line = String::new();
     for character in serde_json::to_string(value)?.chars() {
         if is_command(character) {
@@ -33,5 +39,10 @@ pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
             line.push(character);
         }
     }
-    print(&line)
+    Ok(line)
+}
+
+/// A number and its noun, such as "1 game" or "2,048 games".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }

@@ -1,13 +1,15 @@
-//! Measures an engine's strength and speed over whole games.
+//! Measures the strength and speed of an engine, or of any other bot, over whole games.
 
 use std::{
     num::{NonZeroU32, NonZeroUsize},
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, MutexGuard, OnceLock, PoisonError},
+    thread,
+    time::Instant,
 };
 
 use cpu_time::ThreadTime;
 use hdrhistogram::Histogram;
-use twenty48_core::{Game, Seed, Tile};
+use twenty48_core::{Direction, Game, Seed, Tile};
 use twenty48_engines::{Engine, Engines, Forecast, Platform};
 
 use crate::{
@@ -40,7 +42,23 @@ pub struct Bench {
     pub threads: NonZeroUsize,
 }
 
-/// What a [`Bench`] measured.
+/// The games for a bot to play. They have the same seeds as those of a [`Bench`], whose fields these are.
+#[derive(Clone, Copy, Debug)]
+pub struct BotBench {
+    /// Ends each game once it makes this tile.
+    pub until: Option<Tile>,
+    /// How many games.
+    pub games: NonZeroU32,
+    /// Picks the set of games.
+    pub seed: u64,
+    /// How many games run at once, each with a copy of the bot.
+    pub threads: NonZeroUsize,
+}
+
+/// One copy of a bot. It chooses a legal move in a game that is not over.
+pub type Chooser<E> = Box<dyn FnMut(&Game) -> Result<Direction, E> + Send>;
+
+/// What a [`Bench`] or a [`BotBench`] measured.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BenchReport {
     /// The mean of the final scores.
@@ -53,10 +71,11 @@ pub struct BenchReport {
     pub reached: Vec<(Tile, f64)>,
     /// The moves of all games.
     pub moves: u64,
-    /// The processor time of a move, so other load on the machine barely counts.
+    /// The time of a move. An engine's is processor time, so other load on the machine barely counts. A bot's is the
+    /// time that passes until it answers.
     pub move_nanoseconds: Spread,
-    /// The boards that a move's search looked at.
-    pub move_nodes: Spread,
+    /// The boards that a move's search looked at. Only an engine tells.
+    pub move_nodes: Option<Spread>,
     /// How the forecasts turned out, if that was asked for and the weights have a fit.
     pub forecasts: Vec<Calibration>,
 }
@@ -108,10 +127,9 @@ impl Bench {
         let (ends, mut records, samples): (Vec<_>, Vec<_>, Vec<_>) =
             in_parallel(games, self.seed, self.threads, |index, _| {
                 let (game, of_game, forecasts) = self.play(engines, index as u64);
-                costs.lock().unwrap_or_else(PoisonError::into_inner).add(&of_game);
+                lock(&costs).add(&of_game);
                 finished(&game);
-                let end = (game.score(), game.board().max_tile().expect("a game starts with tiles"));
-                (end, calibration::of_own_game(&forecasts, &game), calibration::samples(&forecasts))
+                (end_of(&game), calibration::of_own_game(&forecasts, &game), calibration::samples(&forecasts))
             })
             .into_iter()
             .collect();
@@ -119,22 +137,18 @@ impl Bench {
             records.extend(calibration::of_rare_fifths(engines, &samples.concat(), games, self.seed, self.threads));
             records.extend(calibration::of_weak_boards(engines, games, self.seed, self.threads));
         }
-        let costs = costs.into_inner().unwrap_or_else(PoisonError::into_inner);
-        report(ends, &costs, calibration::summarise(records.iter()))
+        report(ends, &lock(&costs), calibration::summarise(records.iter()))
     }
 
     fn play(&self, engines: &Engines, index: u64) -> (Game, Costs, Vec<(Game, Forecast)>) {
         let platform = if self.handheld { Platform::Handheld } else { Platform::Desktop };
-        let mut seed = [0; 32];
-        seed[..8].copy_from_slice(&self.seed.to_le_bytes());
-        seed[8..16].copy_from_slice(&index.to_le_bytes());
-        let (mut game, mut costs, mut forecasts) = (Game::new(Seed::new(seed)), Costs::new(), Vec::new());
+        let (mut game, mut costs, mut forecasts) = (new_game(self.seed, index), Costs::new(), Vec::new());
         if self.engine == Engine::Network && !self.handheld {
             // The first use unpacks the network, which is no part of a move's time.
             engines.network();
         }
         let mut started = ThreadTime::now();
-        while self.until.is_none_or(|goal| game.board().max_tile() < Some(goal)) {
+        while is_short_of(self.until, &game) {
             let outcome = engines.search(game.board(), self.engine, platform, self.depth, &mut || false);
             let Some(best) = outcome.moves().first() else { break };
             if self.forecasts {
@@ -149,6 +163,63 @@ impl Bench {
         }
         (game, costs, forecasts)
     }
+}
+
+impl BotBench {
+    /// Plays the games, and calls `finished` with each as it ends. The first error stops them all.
+    ///
+    /// One copy of the bot is started before the others, so a bot that cannot start fails only once.
+    pub fn run<E: Send + Sync>(
+        &self,
+        start: &(dyn Fn() -> Result<Chooser<E>, E> + Sync),
+        finished: &(dyn Fn(&Game) + Sync),
+    ) -> Result<BenchReport, E> {
+        let (idle, costs, failure) = (Mutex::new(vec![start()?]), Mutex::new(Costs::new()), OnceLock::new());
+        let play = |index: usize| {
+            let waiting = lock(&idle).pop();
+            let mut bot = waiting.map_or_else(start, Ok)?;
+            let (mut game, mut of_game) = (new_game(self.seed, index as u64), Costs::new());
+            while failure.get().is_none() && is_short_of(self.until, &game) && !game.is_over() {
+                let started = Instant::now();
+                let direction = bot(&game)?;
+                of_game.nanoseconds += started.elapsed().as_nanos() as u64;
+                game.play(direction).expect("a bot's move is legal");
+            }
+            lock(&idle).push(bot);
+            lock(&costs).add(&of_game);
+            finished(&game);
+            Ok(end_of(&game))
+        };
+        let ends = in_parallel(self.games.get() as usize, self.seed, self.threads, |index, _| {
+            failure.get().is_none().then(|| play(index))?.map_err(|error| failure.set(error)).ok()
+        });
+        // A bot may take a while to end, so all the copies end at once.
+        thread::scope(|scope| lock(&idle).drain(..).for_each(|bot| drop(scope.spawn(|| drop(bot)))));
+        match failure.into_inner() {
+            Some(error) => Err(error),
+            None => Ok(report(ends.into_iter().flatten().collect(), &lock(&costs), Vec::new())),
+        }
+    }
+}
+
+/// The game with this index in the set that `set` picks.
+fn new_game(set: u64, index: u64) -> Game {
+    let mut seed = [0; 32];
+    seed[..8].copy_from_slice(&set.to_le_bytes());
+    seed[8..16].copy_from_slice(&index.to_le_bytes());
+    Game::new(Seed::new(seed))
+}
+
+fn is_short_of(goal: Option<Tile>, game: &Game) -> bool {
+    goal.is_none_or(|goal| game.board().max_tile() < Some(goal))
+}
+
+fn end_of(game: &Game) -> (u32, Tile) {
+    (game.score(), game.board().max_tile().expect("a game starts with tiles"))
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn report(mut ends: Vec<(u32, Tile)>, costs: &Costs, forecasts: Vec<Calibration>) -> BenchReport {
@@ -168,9 +239,9 @@ fn report(mut ends: Vec<(u32, Tile)>, costs: &Costs, forecasts: Vec<Calibration>
         standard_error: (ends.len() > 1).then(|| (squares / (games - 1.0) / games).sqrt()),
         best_score: ends.last().map_or(0, |&(score, _)| score),
         reached,
-        moves: costs.nodes.len(),
+        moves: costs.nanoseconds.len(),
         move_nanoseconds: Spread::of(&costs.nanoseconds),
-        move_nodes: Spread::of(&costs.nodes),
+        move_nodes: (!costs.nodes.is_empty()).then(|| Spread::of(&costs.nodes)),
         forecasts,
     }
 }

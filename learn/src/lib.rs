@@ -1,5 +1,5 @@
 //! Trains a network by self-play ([`Trainer`]), fits its forecasts ([`Fitting`]), and measures an engine over whole
-//! games ([`Bench`]).
+//! games ([`Bench`]), or any other bot over the same games ([`BotBench`]).
 //!
 //! docs/training.md describes the method. The server does not depend on this crate: it needs only `twenty48-engines`.
 //!
@@ -22,7 +22,7 @@ mod tally;
 mod tiles;
 mod trainer;
 
-pub use bench::{Bench, BenchReport, Spread};
+pub use bench::{Bench, BenchReport, BotBench, Chooser, Spread};
 pub use calibration::{Calibration, Case};
 pub use checkpoint::CheckpointError;
 pub use fit::Fitting;

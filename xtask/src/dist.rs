@@ -79,6 +79,8 @@ fn the_manual_comes_with_the_files_that_it_names() {
         "deploy/compose.yaml",
         "deploy/balancer.conf",
         "examples/bot.py",
+        "examples/exec_bot.py",
+        "examples/socket_bot.py",
         "examples/bot.mjs",
         "client/examples/bot.rs",
         "device/handheld/fonts/OFL.txt",

@@ -6,6 +6,7 @@
 //! can run. Databases go in `TMPDIR`, so that is the disk being measured.
 
 mod echo;
+mod exports;
 mod growth;
 mod play;
 #[path = "../../tests/support/program.rs"]
@@ -22,7 +23,9 @@ async fn main() {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
     let mut names: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     if names.is_empty() {
-        names = ["moves", "idle", "hints", "reviews", "watchers", "turns", "admin", "players"].map(String::from).into();
+        names = ["moves", "idle", "hints", "reviews", "watchers", "turns", "admin", "players", "exports"]
+            .map(String::from)
+            .into();
     }
     for name in names {
         println!("## {name}");
@@ -36,9 +39,10 @@ async fn main() {
             "idle" => growth::idle().await,
             "turns" => growth::turns().await,
             "players" => growth::players().await,
+            "exports" => exports::memory().await,
             "soak" => growth::soak().await,
             _ => panic!(
-                "the benchmarks are moves, idle, hints, reviews, watchers, turns, admin, players, relay and soak"
+                "the benchmarks are moves, idle, hints, reviews, watchers, turns, admin, players, exports, relay and soak"
             ),
         }
     }

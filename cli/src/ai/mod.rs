@@ -6,7 +6,7 @@ mod train;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Play whole games, and report an engine's strength and speed
+    /// Play whole games, and report the strength and speed of an engine, or of a program of your own
     Bench(bench::Arguments),
     /// Train a network by self-play, and pack it into a weights file
     Train(train::Arguments),

@@ -1,5 +1,6 @@
 //! `twenty48 replay`: checks a game file, reviews it or uploads it.
 
+mod export;
 mod text;
 
 use std::{
@@ -11,8 +12,8 @@ use std::{
 use anyhow::{Context, ensure};
 use indicatif::HumanCount;
 use serde_json::{Value, json};
-use twenty48_client::protocol::read_json;
-use twenty48_core::Tile;
+use twenty48_client::protocol::{Replay, read_json};
+use twenty48_core::{Board, Tile};
 use twenty48_engines::Engines;
 use twenty48_record::{FileError, MAX_FILE_BYTES, Record, VerseError};
 
@@ -24,7 +25,7 @@ use crate::{
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Play a replay, or a game from 2048verse, again on this computer, and show what it scores
+    /// Play a replay, a game from 2048verse or a whole export again on this computer, and show what it scores
     Verify(Arguments),
     /// Review a replay, or a game from 2048verse, on this computer: how it went, and the moves to learn from
     Review {
@@ -63,15 +64,16 @@ impl Command {
 }
 
 fn verify(arguments: &Arguments) -> anyhow::Result<()> {
-    let Record { steps, last, score, replay, .. } = load(&arguments.file)?;
+    let (name, (start, rest)) = (name_of(&arguments.file), open(&arguments.file)?);
+    if export::is_export(&start) {
+        return verify_export(start.as_slice().chain(rest), &name, arguments.json);
+    }
+    let Record { steps, last, score, replay, .. } = read_game(&start, &name)?;
+    if arguments.json {
+        return print_json(&verdict(replay.as_ref(), last, score, steps.len()));
+    }
     let (max_tile, assisted) =
         (last.max_tile().map_or(0, Tile::value), replay.as_ref().is_some_and(|replay| replay.assisted));
-    if arguments.json {
-        return print_json(&json!({
-            "seed": replay.map(|replay| replay.seed), "assisted": assisted, "board": last, "score": score,
-            "turn": steps.len(), "max_tile": max_tile, "won": last.max_tile() >= Some(Tile::GOAL), "over": last.is_over(),
-        }));
-    }
     let board = text::rows(last, 7).join("\n");
     let [score, moves] = [score.into(), steps.len() as u64].map(HumanCount);
     let end = if last.is_over() { "over" } else { "moves are left" };
@@ -85,6 +87,28 @@ fn verify(arguments: &Arguments) -> anyhow::Result<()> {
         "Every move is legal.{caveat}\n\n{board}\n\nScore         {score}\nMoves         {moves}\nLargest tile  {max_tile}\n\
          Game          {end}{assisted}"
     ))
+}
+
+fn verify_export(source: impl Read, name: &str, json: bool) -> anyhow::Result<()> {
+    let (mut games, mut moves, mut best) = (0, 0, 0);
+    export::play_each(source, name, |line, replay, game, claimed| {
+        check_claim(line, claimed, game.score());
+        (games, moves, best) = (games + 1, moves + u64::from(game.turn()), game.score().max(best));
+        if json { print_json(&verdict(Some(replay), game.board(), game.score(), replay.moves.len())) } else { Ok(()) }
+    })?;
+    if json {
+        return Ok(());
+    }
+    let [games, moves, best] = [games, moves, best.into()].map(HumanCount);
+    print(&format!("Every move is legal.\n\nGames       {games}\nMoves       {moves}\nBest score  {best}"))
+}
+
+fn verdict(replay: Option<&Replay>, last: Board, score: u32, moves: usize) -> Value {
+    json!({
+        "seed": replay.map(|replay| replay.seed), "assisted": replay.is_some_and(|replay| replay.assisted), "board": last,
+        "score": score, "turn": moves, "max_tile": last.max_tile().map_or(0, Tile::value),
+        "won": last.max_tile() >= Some(Tile::GOAL), "over": last.is_over(),
+    })
 }
 
 fn review(arguments: &Arguments, weights: Option<&Path>) -> anyhow::Result<()> {
@@ -116,15 +140,26 @@ fn name_of(path: &Path) -> String {
 }
 
 fn load(path: &Path) -> anyhow::Result<Record> {
-    let (stdin, name) = (path == Path::new("-"), name_of(path));
-    let mut bytes = Vec::new();
-    let source: io::Result<Box<dyn Read>> =
-        if stdin { Ok(Box::new(io::stdin())) } else { File::open(path).map(|file| Box::new(file) as _) };
-    let read = source.and_then(|source| source.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    let size = read.with_context(|| format!("cannot read {name}"))?;
-    ensure!(size <= MAX_FILE_BYTES, "{name} is not a replay: it is larger than 1 MiB");
+    let (name, (start, _)) = (name_of(path), open(path)?);
+    ensure!(!export::is_export(&start), "{name} has more than one game: give one line of it");
+    read_game(&start, &name)
+}
 
-    let record = Record::read(&bytes).map_err(|error| {
+/// The start of a file, which is all of it unless it is too large to be one game, and the rest.
+fn open(path: &Path) -> anyhow::Result<(Vec<u8>, impl Read)> {
+    let open = || {
+        let mut source: Box<dyn Read> =
+            if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let mut start = Vec::new();
+        source.by_ref().take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut start)?;
+        io::Result::Ok((start, source))
+    };
+    open().with_context(|| format!("cannot read {}", name_of(path)))
+}
+
+fn read_game(bytes: &[u8], name: &str) -> anyhow::Result<Record> {
+    ensure!(bytes.len() <= MAX_FILE_BYTES, "{name} is not a replay: it is larger than 1 MiB");
+    let record = Record::read(bytes).map_err(|error| {
         let context = match error {
             FileError::Illegal(_) => format!("{name} is not a legal game"),
             FileError::Verse(_) => format!("cannot use {name}"),
@@ -132,9 +167,12 @@ fn load(path: &Path) -> anyhow::Result<Record> {
         };
         anyhow::Error::new(error).context(context)
     })?;
-    let claimed = read_json::<Value>(&bytes).ok().and_then(|file| file["score"].as_u64());
-    if let Some(claimed) = claimed.filter(|&claimed| claimed != u64::from(record.score)) {
-        eprintln!("warning: the file claims a score of {claimed}, but its moves score {}", record.score);
-    }
+    check_claim("the file", read_json::<Value>(bytes).ok().and_then(|file| file["score"].as_u64()), record.score);
     Ok(record)
+}
+
+fn check_claim(claimant: &str, claimed: Option<u64>, score: u32) {
+    if let Some(claimed) = claimed.filter(|&claimed| claimed != u64::from(score)) {
+        eprintln!("warning: {claimant} claims a score of {claimed}, but its moves score {score}");
+    }
 }

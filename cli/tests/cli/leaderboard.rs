@@ -9,7 +9,7 @@ use std::{
 use serde_json::{Value, json};
 use twenty48_client::{
     Page,
-    protocol::{BoardName, Period, Uuid},
+    protocol::{BoardName, Entry, Period, Uuid},
 };
 
 use crate::remote::{Home, Site, replay};
@@ -47,10 +47,31 @@ async fn it_walks_past_a_page_and_finds_its_own_player() {
     assert_eq!(ranks(home.json(site.url(), &["leaderboard", "--limit", "102"])), (1..=102).collect::<Vec<_>>());
     assert_eq!(ranks(home.json(site.url(), &["leaderboard", "--limit", "999"])).len(), 104);
 
+    let rows = |options: &[&str]| home.text(site.url(), &[&["leaderboard"], options].concat()).lines().count();
+    assert_eq!([rows(&[]), rows(&["--csv"]), rows(&["--csv", "--limit", "101"])], [3 + 20, 1 + 104, 1 + 101]);
+
     assert!(home.error(site.url(), &["leaderboard", "--me"]).contains("twenty48 play"));
     home.write_replay("game.json", &replay(200, 8));
     home.text(site.url(), &["replay", "upload", "game.json"]);
     assert_eq!(ranks(home.json(site.url(), &["leaderboard", "--me", "--limit", "3"])), [103, 104, 105]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn its_csv_keeps_names_as_text() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let mut expected = "\u{feff}rank,name,score,max_tile,moves,mode,finished_utc,player_id,game_id\r\n".to_owned();
+    assert_eq!(home.text(site.url(), &["leaderboard", "--csv"]), expected);
+    site.rank("=1+1", 1, 90).await;
+    site.rank("Zoë, \"Z\"", 2, 30).await;
+    let page = site.client.leaderboard(BoardName::Overall, Period::All, Page::first(20)).await.unwrap();
+    for (entry, start) in page.entries.iter().zip(["1,'=1+1", r#"2,"Zoë, ""Z""""#]) {
+        let Entry { score, max_tile, turn, game_id, .. } = entry;
+        let (finished, player) = (entry.finished_at.strftime("%Y-%m-%d %H:%M:%S"), entry.player.id);
+        expected += &format!("{start},{score},{max_tile},{turn},device,{finished},{player},{game_id}\r\n");
+    }
+    assert_eq!(home.text(site.url(), &["leaderboard", "--csv"]), expected);
+    home.text(site.url(), &["leaderboard", "--csv", "--output", "top.csv"]);
+    assert_eq!(std::fs::read_to_string(home.0.path().join("top.csv")).unwrap(), expected);
 }
 
 #[test]
@@ -86,6 +107,7 @@ fn a_servers_text_cannot_command_the_terminal() {
     }]});
     let server = serve(200, page.clone());
     assert!(home.text(&server, &["leaderboard"]).contains(shown));
+    assert!(home.text(&server, &["leaderboard", "--csv"]).contains(shown));
     let printed = home.text(&server, &["leaderboard", "--json"]);
     assert!(printed.trim_end().bytes().all(|byte| byte.is_ascii_graphic()), "{printed:?}");
     assert_eq!(serde_json::from_str::<Value>(&printed).unwrap(), page);

@@ -8,6 +8,9 @@ mod completions;
 #[path = "../support/crowd.rs"]
 mod crowd;
 #[cfg(unix)]
+mod exec;
+mod export;
+#[cfg(unix)]
 mod faults;
 mod leaderboard;
 #[cfg(unix)]

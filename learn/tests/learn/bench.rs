@@ -2,7 +2,7 @@ use std::sync::Mutex;
 
 use twenty48_core::{Game, Tile};
 use twenty48_engines::{Engine, Engines};
-use twenty48_learn::{Bench, BenchReport};
+use twenty48_learn::{Bench, BenchReport, BotBench, Chooser};
 
 fn run(games: u32, seed: u64, threads: usize) -> (BenchReport, Vec<Game>) {
     run_until(None, games, seed, threads)
@@ -33,7 +33,7 @@ fn the_report_sums_up_the_games_played() {
     assert_eq!((report.mean_score, report.standard_error), ((a + b) / 2.0, Some((a - b).abs() / 2.0)));
     assert_eq!(f64::from(report.best_score), a.max(b));
     assert_eq!(report.moves, u64::from(games[0].turn() + games[1].turn()));
-    assert_eq!(report.move_nodes.max, 4);
+    assert_eq!(report.move_nodes.unwrap().max, 4);
     assert_eq!(run(1, 1, 1).0.standard_error, None);
 }
 
@@ -60,4 +60,28 @@ fn games_that_end_at_a_tile_reach_it_as_often_as_whole_games() {
     let cut_short = run_until(Some(whole.reached[1].0), 20, 1, 1).0;
     assert_eq!(cut_short.reached, whole.reached[..2]);
     assert!(cut_short.moves < whole.moves);
+}
+
+#[test]
+fn a_bot_that_moves_as_an_engine_does_plays_that_engines_games() {
+    let start = || -> Result<Chooser<()>, ()> {
+        let engines = Engines::built_in();
+        Ok(Box::new(move |game| {
+            engines.analyse(game.board(), Engine::Heuristic, Some(1), &mut || false).best().ok_or(())
+        }))
+    };
+    let strength = |report: BenchReport| (report.mean_score, report.best_score, report.moves, report.reached);
+    for (until, threads) in [(None, 1), (None, 3), (Tile::new(64), 2)] {
+        let bench = BotBench { until, games: 10.try_into().unwrap(), seed: 1, threads: threads.try_into().unwrap() };
+        let report = bench.run(&start, &|_| ()).unwrap();
+        assert_eq!(report.move_nodes, None);
+        assert_eq!(strength(report), strength(run_until(until, 10, 1, 1).0));
+    }
+}
+
+/// Published figures name their seed, so its games must stay the same.
+#[test]
+fn a_games_seed_is_the_benchs_seed_and_then_its_index() {
+    let seeds = Vec::from_iter(run(2, 0x0107, 1).1.iter().map(|game| game.seed().to_string()));
+    assert_eq!(seeds, ["0701", "070100000000000001"].map(|start| format!("{start:0<64}")));
 }

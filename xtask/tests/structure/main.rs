@@ -56,7 +56,7 @@ fn files_in_circles(graph: &Graph) -> Vec<&str> {
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    for package in ["server", "device/handheld", "core", "ai", "engines", "learn", "load"] {
+    for package in ["server", "device/handheld", "core", "ai", "engines", "exec", "learn", "load"] {
         let graph = imports::graph(&src(package));
         let circles = files_in_circles(&graph);
         let edges = circles.iter().map(|&file| {
