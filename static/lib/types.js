@@ -17,9 +17,9 @@
  * @property {number | null} [depth]
  */
 
-/** @typedef {number[][]} Board */
-
 /** @typedef {"hint" | "replay" | "bot" | "engine_match" | "operator" | "unknown"} AssistedBy */
+
+/** @typedef {number[][]} Board */
 
 /** @typedef {"overall" | "online" | "device" | "bots" | "assisted"} BoardName */
 
@@ -29,6 +29,31 @@
  */
 
 /** @typedef {"malformed" | "unauthorized" | "forbidden" | "not_found" | "not_ranked" | "method_not_allowed" | "stale_turn" | "game_finished" | "game_active" | "cannot_undo" | "name_taken" | "seed_taken" | "too_many_games" | "too_large" | "invalid_request" | "illegal_move" | "rate_limited" | "internal" | "unavailable" | "contest_closed" | "no_games_left" | "unknown"} Code */
+
+/**
+ * @typedef {object} Contest
+ * @property {string} id
+ * @property {string} name
+ * @property {string | null} code
+ * @property {PlayerSummary | null} host
+ * @property {Scoring} scoring
+ * @property {number | null} games
+ * @property {boolean} bots
+ * @property {number} minutes
+ * @property {number} entrants
+ * @property {ContestStatus} status
+ * @property {string | null} starts_at
+ * @property {string | null} ends_at
+ * @property {string} now
+ */
+
+/**
+ * @typedef {object} ContestPage
+ * @property {Contest[]} contests
+ * @property {string | null} next
+ */
+
+/** @typedef {"waiting" | "running" | "ended"} ContestStatus */
 
 /**
  * @typedef {object} CurvePoint
@@ -123,6 +148,12 @@
  */
 
 /**
+ * @typedef {object} JoinContest
+ * @property {string} code
+ * @property {string | null} [name]
+ */
+
+/**
  * @typedef {object} Leaderboard
  * @property {BoardName} board
  * @property {Period} period
@@ -174,6 +205,16 @@
  * @property {number} gained
  * @property {Spawn | null} spawn
  * @property {Slide[]} slides
+ */
+
+/**
+ * @typedef {object} NewContest
+ * @property {string} name
+ * @property {number} minutes
+ * @property {Scoring | null} [scoring]
+ * @property {number | null} [games]
+ * @property {boolean | null} [bots]
+ * @property {string | null} [starts_at]
  */
 
 /**
@@ -296,6 +337,8 @@
 
 /** @typedef {Replay & {score: number}} ScoredReplay */
 
+/** @typedef {"best" | "mean"} Scoring */
+
 /** @typedef {string} Seed */
 
 /**
@@ -320,6 +363,28 @@
  * @property {number} row
  * @property {number} col
  * @property {number} value
+ */
+
+/**
+ * @typedef {object} Standing
+ * @property {number} rank
+ * @property {string} player_id
+ * @property {string} name
+ * @property {number} score
+ * @property {number} games
+ * @property {number} assisted_games
+ * @property {number} max_tile
+ * @property {string | null} game_id
+ * @property {boolean} playing
+ * @property {string | null} active_game_id
+ */
+
+/**
+ * @typedef {object} Standings
+ * @property {Contest} contest
+ * @property {number} total
+ * @property {Standing[]} entries
+ * @property {string | null} next
  */
 
 /** @typedef {"active" | "over" | "resigned"} Status */

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use twenty48_core::IllegalMove;
-use twenty48_protocol::ReadError;
+use twenty48_protocol::{ReadError, Reason};
 use twenty48_record::FileError;
 
 use super::game::{MAX_ACTIVE_GAMES, Snapshot};
@@ -44,6 +44,16 @@ pub(crate) enum Error {
     SeedTaken,
     #[error("a player may have {MAX_ACTIVE_GAMES} active games; finish or resign one")]
     TooManyGames,
+    #[error("{1}")]
+    ContestForbids(Reason, &'static str),
+    #[error("{1}")]
+    ContestClosed(Reason, &'static str),
+    #[error("this contest allows each entrant {games} {}, and none is left", if *games == 1 { "game" } else { "games" })]
+    NoGamesLeft { games: u32 },
+    #[error("this player's earlier game in the contest is still going; finish or resign it first")]
+    GameGoing(Arc<Snapshot>),
+    #[error("somebody in this contest has that `name`, or one that looks like it; choose another")]
+    EntrantNameTaken,
     #[error("the body may be at most {} KiB", limit_bytes / 1024)]
     TooLarge { limit_bytes: usize },
     #[error("the body did not arrive in time")]
@@ -83,7 +93,7 @@ impl Error {
     /// The game as it stood, for a refusal that shows it.
     pub(crate) fn game(&self) -> Option<&Arc<Snapshot>> {
         match self {
-            Self::StaleTurn { game, .. } | Self::GameFinished(game) => Some(game),
+            Self::StaleTurn { game, .. } | Self::GameFinished(game) | Self::GameGoing(game) => Some(game),
             _ => None,
         }
     }

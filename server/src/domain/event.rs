@@ -9,7 +9,7 @@ use super::keys::{GameKey, PlayerKey};
 pub(crate) enum Event {
     /// The player was renamed, merged or deleted, or lost a token.
     Player(PlayerKey),
-    /// The game was deleted, or another server changed it.
+    /// The game was deleted or ended at its deadline, or another server changed it.
     Game(GameKey),
     /// This server changed the game, so only other servers need to be told.
     Saved(GameKey),

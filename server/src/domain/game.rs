@@ -38,6 +38,12 @@ pub(crate) struct GameRecord {
     pub(crate) moved_at: Timestamp,
     /// A rough copy of `moved_at`, by which live games are found. It is indexed, so it is not written on every move.
     pub(crate) listed_at: Timestamp,
+    /// The contest that it was started in, unless that has been deleted.
+    pub(crate) contest: Option<Uuid>,
+    /// From this instant on it takes no move. Only a game in a contest has one.
+    pub(crate) deadline: Option<Timestamp>,
+    /// When it reached its score, which breaks ties in a contest. It is kept only in a contest.
+    pub(crate) scored_at: Option<Timestamp>,
 }
 
 /// A game and its player, as they were at one instant.
@@ -70,14 +76,18 @@ impl GameRecord {
             tail: pack(&[]),
             moved_at: now,
             listed_at: now,
+            contest: None,
+            deadline: None,
+            scored_at: None,
         }
     }
 
     /// Changes nothing if the push shifts nothing.
     pub(crate) fn play(&mut self, direction: Direction, now: Timestamp) {
         let index = self.state.turn() % CHUNK_MOVES;
-        if self.state.play(direction).is_none() {
-            return;
+        let Some(played) = self.state.play(direction) else { return };
+        if played.gained > 0 && self.contest.is_some() {
+            self.scored_at = Some(now);
         }
         if index == 0 {
             self.tail = pack(&[]);
@@ -105,10 +115,21 @@ impl GameRecord {
         self.finished_at = Some(now);
     }
 
+    /// Whether its deadline has passed, and its end has yet to be stored.
+    pub(crate) fn is_overdue(&self, now: Timestamp) -> bool {
+        self.is_active() && self.deadline.is_some_and(|deadline| now >= deadline)
+    }
+
+    /// Ends the game as it stands, and dates that to its deadline.
+    pub(crate) fn end_at_deadline(&mut self) {
+        self.finish(self.deadline.unwrap_or(self.moved_at));
+    }
+
     pub(crate) fn ended_by(&self) -> Option<EndedBy> {
         match self.status {
             Status::Active => None,
             Status::Over => Some(EndedBy::NoMoves),
+            _ if self.finished_at == self.deadline => Some(EndedBy::Deadline),
             _ => Some(EndedBy::Player),
         }
     }

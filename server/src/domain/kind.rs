@@ -3,8 +3,6 @@
 //! No other code decides anything by comparing kinds: it asks the [`Policy`]. So a new kind does not compile until it
 //! has answered every question here.
 
-use std::time::Duration;
-
 use twenty48_protocol::Mode;
 
 use super::list::Leaderboard::{self, Assisted, Bots, Device, Online, Overall};
@@ -21,6 +19,9 @@ pub(crate) enum Kind {
     /// Played elsewhere, and uploaded as a replay when it had ended.
     #[strum(serialize = "device")]
     Uploaded,
+    /// A ranked game in a contest, which gives it a deadline.
+    #[strum(serialize = "contest")]
+    Contest,
 }
 
 /// All that differs between the kinds of game.
@@ -31,9 +32,6 @@ pub(crate) struct Policy {
     pub(crate) seed: SeedShown,
     pub(crate) may_undo: bool,
     pub(crate) may_take_hints: bool,
-    /// How long after its start the game must end. It is ended, as it stood at that instant, when its player next asks for a
-    /// change. Nothing ends a game that has been abandoned.
-    pub(crate) time_limit: Option<Duration>,
     /// Whether `GET /games` lists it while it is being played.
     pub(crate) is_listed_live: bool,
     /// Whether it adds to its player's number of games when it finishes. Only such a game can be on a leaderboard.
@@ -64,17 +62,16 @@ impl Kind {
                 seed: SeedShown::WhenFinished,
                 may_undo: false,
                 may_take_hints: true,
-                time_limit: None,
                 is_listed_live: true,
                 is_counted: true,
                 leaderboards: CountsOn { unassisted: &[Overall, Online], assisted: &[Assisted], by_bot: &[Bots] },
             },
+            Self::Contest => Policy { may_take_hints: false, ..Self::Ranked.policy() },
             Self::Practice => Policy {
                 mode: Mode::Practice,
                 seed: SeedShown::Always,
                 may_undo: true,
                 may_take_hints: true,
-                time_limit: None,
                 is_listed_live: false,
                 is_counted: false,
                 leaderboards: CountsOn { unassisted: &[], assisted: &[], by_bot: &[] },
@@ -84,7 +81,6 @@ impl Kind {
                 seed: SeedShown::Always,
                 may_undo: false,
                 may_take_hints: false,
-                time_limit: None,
                 is_listed_live: false,
                 is_counted: true,
                 leaderboards: CountsOn { unassisted: &[Overall, Device], assisted: &[Assisted], by_bot: &[Assisted] },

@@ -3,6 +3,7 @@
 pub(crate) mod blocked_words;
 pub(crate) mod caller;
 pub(crate) mod change;
+pub(crate) mod contest;
 pub(crate) mod cursor;
 pub(crate) mod error;
 pub(crate) mod event;
@@ -18,5 +19,7 @@ pub(crate) mod page;
 pub(crate) mod rank;
 pub(crate) mod secrets;
 pub(crate) mod site;
+pub(crate) mod standings;
 pub(crate) mod stats;
+pub(crate) mod tally;
 pub(crate) mod view;

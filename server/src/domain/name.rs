@@ -40,10 +40,15 @@ pub(crate) struct Name(String);
 
 impl Name {
     pub(crate) fn parse(text: &str) -> Result<Self> {
+        Self::parse_up_to(text, MAX_CODE_POINTS)
+    }
+
+    /// For a name that may be longer than a player's, such as a contest's.
+    pub(crate) fn parse_up_to(text: &str, max_code_points: usize) -> Result<Self> {
         let name = ComposingNormalizer::new_nfc().normalize(text.trim()).into_owned();
         let length = name.chars().count();
-        if !(1..=MAX_CODE_POINTS).contains(&length) {
-            return Err(Error::Invalid(format!("`name` takes 1 to {MAX_CODE_POINTS} characters, not {length}")));
+        if !(1..=max_code_points).contains(&length) {
+            return Err(Error::Invalid(format!("`name` takes 1 to {max_code_points} characters, not {length}")));
         }
         let mut previous = ' ';
         for character in with_flags_spelled(&name).chars() {
@@ -77,6 +82,11 @@ impl Name {
             0 => words,
             _ => format!("{words} {}", rand::random_range(2..10_u64.pow(attempt.min(8) + 1))),
         })
+    }
+
+    /// A name that a player has already. It is not checked, since it may be older than one of the rules.
+    pub(crate) fn stored(name: &str) -> Self {
+        Self(name.into())
     }
 
     pub(crate) fn as_str(&self) -> &str {

@@ -1,4 +1,4 @@
-//! Tokens and pairing codes: how they are generated, and the hashes that the database keeps in their place.
+//! Tokens and codes: how they are generated and read, and the hashes that the database keeps in place of the secret ones.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use icu_normalizer::ComposingNormalizer;
@@ -11,6 +11,7 @@ pub(crate) type Digest = [u8; 32];
 /// It leaves out 0, O, 1, I and L, which are easily misread.
 const CODE_ALPHABET: &[u8] = b"23456789ABCDEFGHJKMNPQRSTUVWXYZ";
 const CODE_LENGTH: usize = 8;
+const CONTEST_CODE_LENGTH: usize = 6;
 
 pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> Digest {
     Sha256::digest(bytes).into()
@@ -28,17 +29,29 @@ pub(crate) fn new_token() -> String {
 }
 
 pub(crate) fn new_code() -> String {
-    CODE_ALPHABET
-        .choose_iter(&mut rand::rng())
-        .into_iter()
-        .flatten()
-        .take(CODE_LENGTH)
-        .map(|&c| char::from(c))
-        .collect()
+    random_code(CODE_LENGTH)
+}
+
+pub(crate) fn new_contest_code() -> String {
+    random_code(CONTEST_CODE_LENGTH)
+}
+
+fn random_code(length: usize) -> String {
+    CODE_ALPHABET.choose_iter(&mut rand::rng()).into_iter().flatten().take(length).map(|&c| char::from(c)).collect()
+}
+
+/// The contest code that a person meant by this text, or `None` if it cannot be one.
+pub(crate) fn contest_code(typed: &str) -> Option<String> {
+    Some(bare_code(typed))
+        .filter(|code| code.len() == CONTEST_CODE_LENGTH && code.bytes().all(|byte| CODE_ALPHABET.contains(&byte)))
+}
+
+pub(crate) fn code_digest(code: &str) -> Digest {
+    sha256(bare_code(code))
 }
 
 /// It ignores letter case, spaces and dashes, since people copy a code with any of those.
-pub(crate) fn code_digest(code: &str) -> Digest {
+fn bare_code(code: &str) -> String {
     let is_filler = |character: char| character.is_whitespace() || CodePointSetData::new::<Dash>().contains(character);
-    sha256(ComposingNormalizer::new_nfkc().normalize(code).replace(is_filler, "").to_uppercase())
+    ComposingNormalizer::new_nfkc().normalize(code).replace(is_filler, "").to_uppercase()
 }

@@ -33,7 +33,7 @@ pub(crate) fn game(Snapshot { game, player }: &Snapshot) -> api::Game {
         finished_at: game.finished_at,
         moved_at: Some(game.moved_at),
         ended_by: game.ended_by(),
-        contest_id: None,
+        contest_id: game.contest,
     }
 }
 

@@ -35,7 +35,7 @@ pub(super) fn routes() -> Routes {
 
 /// Start a game
 ///
-/// It is ranked, or practice if a `seed` is given.
+/// It is ranked, or practice if a `seed` is given. With a `contest_id` it is a ranked game in that contest.
 #[utoipa::path(post, path = "/games", tag = "games", security(("token" = [])), request_body = Option<NewGame>,
     responses((status = 201, description = "The game", body = Game)))]
 async fn create_game(
@@ -43,7 +43,7 @@ async fn create_game(
     caller: Caller,
     Body(new): Body<NewGame>,
 ) -> Result<(StatusCode, Json<Game>)> {
-    Ok((StatusCode::CREATED, Json(app.services.games.create(&caller, new.seed).await?)))
+    Ok((StatusCode::CREATED, Json(app.services.games.create(&caller, new).await?)))
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]
@@ -107,6 +107,10 @@ struct HistoryQuery {
     /// All of them by default.
     #[param(inline)]
     status: Option<StatusFilter>,
+    /// With `status=active`, true adds the games in contests. Other lists always have them.
+    #[serde(default, deserialize_with = "query::flag")]
+    #[param(value_type = Option<bool>, default = false)]
+    contests: bool,
     #[serde(default)]
     #[param(value_type = Option<u32>, minimum = 1, maximum = 100, default = 20)]
     limit: Limit,
@@ -122,7 +126,11 @@ async fn list_player_games(
     Id(id): Id,
     Query(query): Query<HistoryQuery>,
 ) -> Result<Json<GamePage>> {
-    app.services.games.of_player(id, query.status, query.cursor.as_deref(), query.limit.0).await.map(Json)
+    app.services
+        .games
+        .of_player(id, query.status, query.contests, query.cursor.as_deref(), query.limit.0)
+        .await
+        .map(Json)
 }
 
 /// Download a replay

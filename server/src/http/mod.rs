@@ -1,6 +1,7 @@
 //! The HTTP routes. A handler only translates: it reads a request, calls one service, and writes the reply.
 
 mod analysis;
+mod contests;
 mod exports;
 mod games;
 mod layout;
@@ -20,4 +21,5 @@ pub(crate) fn api_routes() -> Routes {
         .merge(analysis::routes())
         .merge(leaderboard::routes())
         .merge(site::routes())
+        .merge(contests::routes())
 }

@@ -4,3 +4,4 @@ pub(crate) mod feeds;
 pub(crate) mod hub;
 pub(crate) mod shared_read;
 pub(crate) mod socket_caps;
+pub(crate) mod standings;

@@ -11,7 +11,7 @@ use prometheus_client::metrics::counter::Counter;
 use quick_cache::sync::Cache;
 use tokio::sync::Mutex;
 use twenty48_core::{Game, Seed};
-use twenty48_protocol::{self as api, AssistedBy, GamePage, MoveRequest, Replay, StatusFilter, Uploaded};
+use twenty48_protocol::{self as api, AssistedBy, GamePage, MoveRequest, NewGame, Replay, StatusFilter, Uploaded};
 use uuid::Uuid;
 
 use super::{
@@ -95,16 +95,18 @@ impl Games {
         }
     }
 
-    /// Starts a practice game from a `seed`, or with none a ranked game.
-    pub(crate) async fn create(&self, caller: &Caller, seed: Option<Seed>) -> Result<api::Game> {
+    /// Starts a practice game from a `seed`, or with none a ranked game, which may be in a contest.
+    pub(crate) async fn create(&self, caller: &Caller, new: NewGame) -> Result<api::Game> {
         self.new_games.take(caller.key)?;
-        let (kind, seed) = match seed {
-            Some(seed) => (Kind::Practice, seed),
-            None => (Kind::Ranked, Seed::new(rand::random())),
-        };
         let assisted_by = caller.player.bot.then_some(AssistedBy::Bot);
-        let game = GameRecord::new(caller.key, kind, seed, assisted_by, self.clock.now());
-        let game = self.store.create_game(game).await?;
+        let record = |kind, seed| GameRecord::new(caller.key, kind, seed, assisted_by, self.clock.now());
+        let secret = Seed::new(rand::random());
+        let game = match (new.seed, new.contest_id) {
+            (Some(_), Some(_)) => return Err(Error::Invalid("give `seed` or `contest_id`, not both".into())),
+            (Some(seed), None) => self.store.create_game(record(Kind::Practice, seed)).await?,
+            (None, Some(contest)) => self.store.create_contest_game(contest, caller, secret).await?,
+            (None, None) => self.store.create_game(record(Kind::Ranked, secret)).await?,
+        };
         self.cache.insert(game.id, Arc::new(Mutex::new(Some(game.clone()))));
         Ok(view::game(&Snapshot { game, player: caller.player.clone() }))
     }
@@ -146,12 +148,13 @@ impl Games {
         &self,
         player: Uuid,
         filter: Option<StatusFilter>,
+        with_contests: bool,
         cursor: Option<&str>,
         limit: u32,
     ) -> Result<GamePage> {
         let paged = format!("games of {player}");
         let before = cursor.map(|cursor| cursor::decode(&paged, cursor)).transpose()?.map(|[key]| GameKey(key));
-        let games = self.store.games_of(player, filter, before, limit + 1).await?;
+        let games = self.store.games_of(player, filter, with_contests, before, limit + 1).await?;
         let (games, more) = games.split_at(games.len().min(limit as usize));
         let next = games.last().filter(|_| !more.is_empty()).map(|last| cursor::encode(&paged, [last.game.key.0]));
         Ok(GamePage { games: games.iter().map(view::game).collect(), next })
@@ -208,7 +211,7 @@ impl Games {
                 None => Box::pin(self.store.game(id)).await?.game,
             };
             let mut after = before.clone();
-            let decision = match change.apply(&mut after, before.kind.policy(), caller, self.clock.now()) {
+            let decision = match change.apply(&mut after, caller, self.clock.now()) {
                 Ok(Accepted::NeedsReplay) => Box::pin(self.take_back(&mut after)).await,
                 decision => decision.map(drop),
             };

@@ -1,6 +1,7 @@
 //! What the server does for its callers, whether they use HTTP or a socket. Each service owns its rate limits.
 
 pub(crate) mod admin;
+mod contests;
 pub(crate) mod exports;
 pub(crate) mod games;
 mod hints;
@@ -15,8 +16,8 @@ mod reviews;
 use std::{sync::Arc, time::Duration};
 
 use self::{
-    exports::Exports, games::Games, hints::Hints, leaderboards::Leaderboards, limit::Limits, players::Players,
-    replays::Replays, reviews::Reviews,
+    contests::Contests, exports::Exports, games::Games, hints::Hints, leaderboards::Leaderboards, limit::Limits,
+    players::Players, replays::Replays, reviews::Reviews,
 };
 use crate::{
     config::Config,
@@ -36,6 +37,7 @@ pub(crate) struct Services {
     pub(crate) hints: Hints,
     pub(crate) reviews: Reviews,
     pub(crate) leaderboards: Leaderboards,
+    pub(crate) contests: Contests,
     pub(crate) socket_caps: SocketCaps,
     pub(crate) metrics: Metrics,
     store: Arc<Store>,
@@ -50,6 +52,8 @@ impl Services {
             move |event| hub.on_event(event)
         });
         let store = Arc::new(Store::open(&config.database, Access::Serve, config.clock.clone(), listener).await?);
+        // Deadlines may have passed while no server was running. If this fails, the background tries again and says why.
+        drop(store.settle_overdue().await);
         let metrics = Metrics::new(store.metrics());
         let limits = Limits::new(config.rate_limits.then(|| config.clock.clone()));
         let replays = Arc::new(Replays::new(store.clone(), &metrics));
@@ -61,6 +65,7 @@ impl Services {
             exports: Exports::new(store.clone(), &limits),
             reviews: Reviews::new(replays.clone(), &hints, config, &limits, &metrics),
             leaderboards: Leaderboards::new(store.clone(), &hub, config.clock.clone()),
+            contests: Contests::new(store.clone(), config.clock.clone(), &limits),
             socket_caps: SocketCaps::new(config.max_sockets, per_address, metrics.sockets.clone()),
             hints,
             games,
@@ -76,7 +81,7 @@ impl Services {
         self.store.ping().await
     }
 
-    /// Keeps watchers up to date, works out reviews and deletes what has expired, for ever.
+    /// Keeps watchers up to date, ends contests, works out reviews and deletes what has expired, for ever.
     pub(crate) async fn run_in_background(&self) {
         let housekeeping = async {
             loop {
@@ -90,6 +95,7 @@ impl Services {
             self.store.follow(),
             self.hub.refresh(&self.store),
             self.leaderboards.run_feeds(),
+            self.contests.keep_deadlines(),
             self.reviews.work(),
             housekeeping
         );

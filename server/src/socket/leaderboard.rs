@@ -12,11 +12,7 @@ use super::{
     request,
 };
 use crate::{
-    domain::{
-        caller::Address,
-        error::{Error, Result},
-        view::Selection,
-    },
+    domain::{caller::Address, error::Result, view::Selection},
     web::{
         app::{AppState, Routes},
         extract::MaybeCaller,
@@ -61,10 +57,7 @@ async fn open_leaderboard_socket(
             let incoming = link.next(pin!(feed.changed())).await;
             outcome = match incoming {
                 Ok(Incoming::Update(Some(()))) => link.send_update(Message::Leaderboard(feed.page())).await,
-                Ok(Incoming::Message(text)) => {
-                    let refusal = link.refusal(Error::Invalid("this socket only sends, and takes no request".into()));
-                    link.reply(refusal, request::read(text.as_deref()).id).await
-                }
+                Ok(Incoming::Message(text)) => link.refuse_request(request::read(text.as_deref()).id).await,
                 Ok(Incoming::Update(None)) | Err(Closed) => Err(Closed),
             };
         }

@@ -1,4 +1,4 @@
-//! What both kinds of socket need: small buffers, pings, time limits and a clean close.
+//! What every kind of socket needs: small buffers, pings, time limits and a clean close.
 
 use std::{
     error::Error as _,
@@ -145,6 +145,16 @@ impl Link {
 
     pub(super) fn send_update(&mut self, message: Message) -> impl Future<Output = Result<(), Closed>> {
         self.send(&SocketMessage { message, id: None })
+    }
+
+    /// Sends an update that is JSON already.
+    pub(super) fn send_json(&mut self, json: String) -> impl Future<Output = Result<(), Closed>> {
+        self.transmit(ws::Message::Text(json.into()))
+    }
+
+    /// Answers a request on a socket that takes none.
+    pub(super) fn refuse_request(&mut self, id: Option<RequestId>) -> impl Future<Output = Result<(), Closed>> {
+        self.reply(self.refusal(Error::Invalid("this socket only sends, and takes no request".into())), id)
     }
 
     pub(super) fn reply(

@@ -1,5 +1,6 @@
 //! The WebSocket routes. Like the HTTP handlers, they only translate between a client and the services.
 
+mod contest;
 mod game;
 mod leaderboard;
 mod link;
@@ -9,5 +10,5 @@ use crate::web::app::Routes;
 
 /// The routes under `/api/v1`.
 pub(crate) fn routes() -> Routes {
-    game::routes().merge(leaderboard::routes())
+    game::routes().merge(leaderboard::routes()).merge(contest::routes())
 }

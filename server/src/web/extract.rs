@@ -82,8 +82,21 @@ pub(crate) struct Id(pub(crate) Uuid);
 
 from_head!(Id, |parts, app| {
     let Segment(id) = Segment::from_request_parts(parts, app).await?;
-    id.trim().parse().map(Self).map_err(|_| Error::NotFound("id: an id is a UUID"))
+    parse_id(&id).map(Self)
 });
+
+/// The two parameters of a path.
+pub(crate) struct Ids(pub(crate) Uuid, pub(crate) Uuid);
+
+from_head!(Ids, |parts, app| {
+    let path = Path::<(String, String)>::from_request_parts(parts, app).await;
+    let Path((first, second)) = path.map_err(|_| Error::NotFound("path"))?;
+    Ok(Self(parse_id(&first)?, parse_id(&second)?))
+});
+
+fn parse_id(text: &str) -> Result<Uuid> {
+    text.trim().parse().map_err(|_| Error::NotFound("id: an id is a UUID"))
+}
 
 // Each proxy adds its own peer at the right, so the client is the last address that no trusted proxy has.
 from_head!(Address, |parts, app| {

@@ -22,18 +22,19 @@ pub(crate) fn problem(error: Error) -> Problem {
     let (status, code) = match error {
         Error::Malformed(_) | Error::BodyLost => (StatusCode::BAD_REQUEST, Code::Malformed),
         Error::NoToken | Error::UnknownToken => (StatusCode::UNAUTHORIZED, Code::Unauthorized),
-        Error::Forbidden(_) => (StatusCode::FORBIDDEN, Code::Forbidden),
-        Error::Barred(_) => (StatusCode::FORBIDDEN, Code::Forbidden),
+        Error::Forbidden(_) | Error::Barred(_) | Error::ContestForbids(..) => (StatusCode::FORBIDDEN, Code::Forbidden),
         Error::NotFound(_) => (StatusCode::NOT_FOUND, Code::NotFound),
         Error::NotRanked => (StatusCode::NOT_FOUND, Code::NotRanked),
         Error::MethodNotAllowed => (StatusCode::METHOD_NOT_ALLOWED, Code::MethodNotAllowed),
         Error::StaleTurn { .. } => (StatusCode::CONFLICT, Code::StaleTurn),
         Error::GameFinished(_) => (StatusCode::CONFLICT, Code::GameFinished),
-        Error::GameActive => (StatusCode::CONFLICT, Code::GameActive),
+        Error::GameActive | Error::GameGoing(_) => (StatusCode::CONFLICT, Code::GameActive),
         Error::CannotUndo(_) => (StatusCode::CONFLICT, Code::CannotUndo),
-        Error::NameTaken => (StatusCode::CONFLICT, Code::NameTaken),
+        Error::NameTaken | Error::EntrantNameTaken => (StatusCode::CONFLICT, Code::NameTaken),
         Error::SeedTaken => (StatusCode::CONFLICT, Code::SeedTaken),
         Error::TooManyGames => (StatusCode::CONFLICT, Code::TooManyGames),
+        Error::ContestClosed(..) => (StatusCode::CONFLICT, Code::ContestClosed),
+        Error::NoGamesLeft { .. } => (StatusCode::CONFLICT, Code::NoGamesLeft),
         Error::TooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, Code::TooLarge),
         Error::Invalid(_) | Error::BlockedWord => (StatusCode::UNPROCESSABLE_ENTITY, Code::InvalidRequest),
         Error::IllegalMove(_) => (StatusCode::UNPROCESSABLE_ENTITY, Code::IllegalMove),
@@ -60,6 +61,7 @@ pub(crate) fn problem(error: Error) -> Problem {
         Error::Barred(bar) => problem.reason = Some(reason_for(bar)),
         Error::BlockedWord => problem.reason = Some(Reason::BlockedWord),
         Error::ReviewPending => problem.pending = Some(true),
+        Error::ContestForbids(reason, _) | Error::ContestClosed(reason, _) => problem.reason = Some(reason),
         Error::Database(error) => {
             tracing::warn!(%error, "the database failed");
             problem.detail = "the database cannot answer now".into();

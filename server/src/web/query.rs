@@ -5,6 +5,7 @@ use std::str::FromStr;
 use axum::{extract::FromRequestParts, http::request::Parts};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::{Map, Value};
+use strum::VariantNames;
 use twenty48_protocol::read_json;
 
 use crate::domain::{
@@ -40,15 +41,15 @@ impl<T: de::DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
 
 /// The length of a page.
 #[derive(Clone, Copy)]
-pub(crate) struct Limit(pub(crate) u32);
+pub(crate) struct Limit<const DEFAULT: u32 = 20>(pub(crate) u32);
 
-impl Default for Limit {
+impl<const DEFAULT: u32> Default for Limit<DEFAULT> {
     fn default() -> Self {
-        Self(20)
+        Self(DEFAULT)
     }
 }
 
-impl<'de> Deserialize<'de> for Limit {
+impl<'de, const DEFAULT: u32> Deserialize<'de> for Limit<DEFAULT> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match parsed(deserializer) {
             Ok(None) => Ok(Self::default()),
@@ -60,6 +61,17 @@ impl<'de> Deserialize<'de> for Limit {
 
 pub(crate) fn turn<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
     parsed(deserializer).map_err(|_| de::Error::custom("expected a turn, which is a whole number from 0"))
+}
+
+pub(crate) fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    let text = Option::<String>::deserialize(deserializer)?;
+    text.map_or(Ok(false), |text| text.to_lowercase().parse()).map_err(|_| de::Error::custom("expected true or false"))
+}
+
+pub(crate) fn word<'de, D: Deserializer<'de>, W: FromStr + VariantNames>(
+    deserializer: D,
+) -> Result<Option<W>, D::Error> {
+    parsed(deserializer).map_err(|_| de::Error::custom(format_args!("expected {}", W::VARIANTS.join(" or "))))
 }
 
 fn parsed<'de, D: Deserializer<'de>, T: FromStr>(deserializer: D) -> Result<Option<T>, D::Error> {

@@ -35,6 +35,7 @@ async fn a_new_game_has_every_key() {
         "legal_moves": start.legal_moves().collect::<Vec<_>>(),
         "seed": vector["seed"], "seed_sha256": vector["seed_sha256"],
         "created_at": "2027-01-06T12:00:00.000000Z", "finished_at": null,
+        "moved_at": "2027-01-06T12:00:00.000000Z", "ended_by": null, "contest_id": null,
     });
     assert_eq!(game, expected);
     assert_eq!(app.raw.get(&format!("games/{}", game["id"].as_str().unwrap())).await.json(200), expected);

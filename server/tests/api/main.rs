@@ -3,6 +3,7 @@
 mod analysis;
 mod client_retries;
 mod collisions;
+mod contests;
 mod exports;
 mod fixture;
 mod games;

@@ -8,8 +8,15 @@ use twenty48_protocol::Uuid;
 use crate::harness::App;
 
 const OPERATIONS: &[&str] = &[
+    "DELETE /contests/{id}",
+    "DELETE /contests/{id}/entrants/{player_id}",
     "DELETE /players/me",
     "DELETE /players/me/tokens/{id}",
+    "GET /contests/code/{code}",
+    "GET /contests/{id}",
+    "GET /contests/{id}/entrants/{player_id}",
+    "GET /contests/{id}/socket",
+    "GET /contests/{id}/standings",
     "GET /games",
     "GET /games/{id}",
     "GET /games/{id}/frames",
@@ -19,6 +26,7 @@ const OPERATIONS: &[&str] = &[
     "GET /leaderboard",
     "GET /leaderboard/socket",
     "GET /players/me",
+    "GET /players/me/contests",
     "GET /players/me/tokens",
     "GET /players/{id}",
     "GET /players/{id}/games",
@@ -26,8 +34,13 @@ const OPERATIONS: &[&str] = &[
     "GET /players/{id}/scores",
     "GET /players/{id}/stats",
     "GET /site",
+    "PATCH /contests/{id}/entrants/{player_id}",
     "PATCH /players/me",
     "POST /analysis",
+    "POST /contests",
+    "POST /contests/join",
+    "POST /contests/{id}/end",
+    "POST /contests/{id}/start",
     "POST /games",
     "POST /games/{id}/hint",
     "POST /games/{id}/moves",
@@ -79,7 +92,8 @@ async fn it_knows_which_routes_need_a_token_and_what_they_answer() {
     let app = App::start().await;
     let document = app.raw.get("openapi.json").await.json(200);
     for (method, path, operation) in operations(&document) {
-        let filled = path.replace("{id}", &Uuid::max().to_string()).replace("{code}", "AAAAAAAA");
+        let id = Uuid::max().to_string();
+        let filled = path.replace("{id}", &id).replace("{player_id}", &id).replace("{code}", "AAAAAAAA");
         let reply = app.raw.send(&method, &filled[1..], b"").await;
         let schemes = operation["security"].as_array().map_or(&[][..], Vec::as_slice);
         let needs_token = !schemes.is_empty() && schemes.iter().all(|scheme| !scheme.as_object().unwrap().is_empty());

@@ -1,5 +1,6 @@
 //! A *plain move*: one that changes only unindexed columns of its game's own row. Nearly every write is one.
 
+use jiff::Timestamp;
 use sqlx::PgConnection;
 
 use super::error::Result;
@@ -14,6 +15,7 @@ pub(crate) struct PlainMove {
     turn: i64,
     tail: Chunk,
     moved_at: i64,
+    scored_at: Option<i64>,
 }
 
 impl PlainMove {
@@ -31,12 +33,16 @@ impl PlainMove {
                 created_at,
                 finished_at,
                 listed_at,
+                contest,
+                deadline,
                 revision: _,
                 state: _,
                 tail: _,
                 moved_at: _,
+                scored_at: _,
             } = *game;
-            (key, id, player, kind, status, assisted_by, created_at, finished_at, listed_at, game.tail_start())
+            let times = (created_at, finished_at, listed_at, deadline);
+            (key, id, player, kind, status, assisted_by, contest, times, game.tail_start())
         };
         (rest(before) == rest(after)).then(|| Self {
             game: after.key,
@@ -46,6 +52,7 @@ impl PlainMove {
             turn: after.state.turn().into(),
             tail: after.tail,
             moved_at: after.moved_at.as_microsecond(),
+            scored_at: after.scored_at.map(Timestamp::as_microsecond),
         })
     }
 }
@@ -53,12 +60,12 @@ impl PlainMove {
 /// Runs an `UPDATE` for each move. It returns the games that were written.
 pub(super) fn write_to_sqlite(connection: &rusqlite::Connection, moves: &[&PlainMove]) -> Result<Vec<GameKey>> {
     let mut update = connection.prepare_cached(
-        "UPDATE games SET revision = ?2 + 1, board = ?3, score = ?4, turn = ?5, tail = ?6, moved_at = ?7 \
-         WHERE key = ?1 AND revision = ?2",
+        "UPDATE games SET revision = ?2 + 1, board = ?3, score = ?4, turn = ?5, tail = ?6, moved_at = ?7, \
+         scored_at = ?8 WHERE key = ?1 AND revision = ?2",
     )?;
     let mut written = Vec::with_capacity(moves.len());
-    for &&PlainMove { game, built_on, board, score, turn, tail, moved_at } in moves {
-        if update.execute((game.0, built_on, board, score, turn, tail, moved_at))? > 0 {
+    for &&PlainMove { game, built_on, board, score, turn, tail, moved_at, scored_at } in moves {
+        if update.execute((game.0, built_on, board, score, turn, tail, moved_at, scored_at))? > 0 {
             written.push(game);
         }
     }
@@ -71,8 +78,9 @@ pub(super) async fn write_to_postgres(connection: &mut PgConnection, moves: &[&P
     let column = |of: fn(&PlainMove) -> i64| moves.iter().map(|plain| of(plain)).collect::<Vec<_>>();
     let written = sqlx::query_scalar(
         "UPDATE games SET revision = next.built_on + 1, board = next.board, score = next.score, turn = next.turn, \
-             tail = next.tail, moved_at = next.moved_at \
-         FROM unnest($1, $2, $3, $4, $5, $6, $7) AS next (key, built_on, board, score, turn, tail, moved_at), \
+             tail = next.tail, moved_at = next.moved_at, scored_at = next.scored_at \
+         FROM unnest($1, $2, $3, $4, $5, $6, $7, $8) \
+                 AS next (key, built_on, board, score, turn, tail, moved_at, scored_at), \
              LATERAL (SELECT ctid FROM games WHERE key = next.key AND revision = next.built_on \
                       FOR NO KEY UPDATE SKIP LOCKED) AS free \
          WHERE games.ctid = free.ctid RETURNING games.key",
@@ -82,6 +90,7 @@ pub(super) async fn write_to_postgres(connection: &mut PgConnection, moves: &[&P
         .bind(column(|plain| plain.score))
         .bind(column(|plain| plain.turn))
         .bind(moves.iter().map(|plain| &plain.tail[..]).collect::<Vec<_>>())
-        .bind(column(|plain| plain.moved_at));
+        .bind(column(|plain| plain.moved_at))
+        .bind(moves.iter().map(|plain| plain.scored_at).collect::<Vec<_>>());
     Ok(written.fetch_all(connection).await?.into_iter().map(GameKey).collect())
 }

@@ -9,7 +9,7 @@ use twenty48_core::Board;
 use uuid::Uuid;
 
 use super::error::{DbError, Result};
-use crate::domain::keys::{GameKey, PlayerKey};
+use crate::domain::keys::{ContestKey, EntrantKey, GameKey, PlayerKey};
 
 /// No two columns of a query may have one name, so a join names them apart with `AS`.
 pub(crate) struct Row(AnyRow);
@@ -83,16 +83,20 @@ from_column! {
     Option<i64>: "number" => |number: Option<i64>| Some(number);
     i64: "number" => |number: Option<i64>| number;
     u32: "number" => |number: i64| number.try_into().ok();
+    Option<u32>: "number" => |number: Option<i64>| number.map(u32::try_from).transpose().ok();
     u64: "number" => |number: i64| number.try_into().ok();
     bool: "flag" => |number: i64| Some(number != 0);
     GameKey: "key" => |number: i64| Some(GameKey(number));
     PlayerKey: "key" => |number: i64| Some(PlayerKey(number));
+    ContestKey: "key" => |number: i64| Some(ContestKey(number));
+    EntrantKey: "key" => |number: i64| Some(EntrantKey(number));
     Timestamp: "time" => |time: Option<i64>| time.and_then(|time| Timestamp::from_microsecond(time).ok());
     Option<Timestamp>: "time" => |time: Option<i64>| time.map(Timestamp::from_microsecond).transpose().ok();
     Option<String>: "text" => |text: Option<String>| Some(text);
     String: "text" => |text: Option<String>| text;
     Option<Vec<u8>>: "blob" => |bytes: Option<Vec<u8>>| Some(bytes);
     Uuid: "blob" => |bytes: Vec<u8>| Uuid::from_slice(&bytes).ok();
+    Option<Uuid>: "blob" => |bytes: Option<Vec<u8>>| bytes.map(|bytes| Uuid::from_slice(&bytes)).transpose().ok();
 }
 
 impl<const N: usize> FromColumn for [u8; N] {

@@ -39,6 +39,11 @@ pub(super) const MIGRATIONS: &[(&str, &str, &str)] = &[
         include_str!("../../../../migrations/sqlite/0005_moderation.sql"),
         include_str!("../../../../migrations/postgres/0005_moderation.sql"),
     ),
+    (
+        "contests",
+        include_str!("../../../../migrations/sqlite/0006_contests.sql"),
+        include_str!("../../../../migrations/postgres/0006_contests.sql"),
+    ),
 ];
 
 /// The version of the schema that the queries are written for. A version is the number of migrations applied.

@@ -4,6 +4,8 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::time::{self, Instant};
 
+use tokio::sync::Mutex;
+
 use super::{
     access::{Access, Refusal},
     backend::{Backend, ReadClass},
@@ -28,6 +30,8 @@ pub(crate) struct Store {
     writer: Writer,
     listener: Listener,
     pub(in crate::store) clock: Clock,
+    /// Held during each step of settling a contest.
+    pub(in crate::store) settling: Mutex<()>,
 }
 
 impl Store {
@@ -46,7 +50,13 @@ impl Store {
         if backend.schema != schema::LATEST {
             return Err(Refusal::Older { found: backend.schema, known: schema::LATEST }.of(&backend.database));
         }
-        Ok(Self { writer: Writer::start(&backend, &clock, &listener), backend, listener, clock })
+        Ok(Self {
+            writer: Writer::start(&backend, &clock, &listener),
+            backend,
+            listener,
+            clock,
+            settling: Mutex::new(()),
+        })
     }
 
     /// Finishes the writes in flight. A SQLite database is then whole in its one file.

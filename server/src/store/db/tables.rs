@@ -54,6 +54,8 @@ const TABLES: &[(&str, &[Column])] = &[
         column("assisted", Int), column("seed", Blob), column("created_at", Int), column("finished_at", Int),
         column("listed_at", Int), column("revision", Int), column("board", Blob), column("score", Int),
         column("turn", Int), column("tail", Blob), column("moved_at", Int), column("assisted_by", Text).since(4),
+        column("contest", Blob).since(6), column("deadline", Int).since(6), column("scored_at", Int).since(6),
+        column("voided", Int).since(6),
     ]),
     ("moves", &[column("game", Int), column("first_turn", Int), column("packed", Blob)]),
     ("seeds", &[column("sha256", Blob), column("game", Int)]),
@@ -73,6 +75,20 @@ const TABLES: &[(&str, &[Column])] = &[
         column("game", Int).since(4), column("state", Text).since(4), column("turn", Int).since(4),
         column("engine", Text).since(4), column("agreed", Int).since(4), column("choices", Int).since(4),
         column("first_move", Int).since(4), column("last_move", Int).since(4),
+    ]),
+    ("contests", &[
+        column("key", Int).since(6), column("id", Blob).since(6), column("code", Text).since(6),
+        column("name", Text).since(6), column("host", Int).since(6), column("scoring", Text).since(6),
+        column("games", Int).since(6), column("bots", Int).since(6), column("minutes", Int).since(6),
+        column("created_at", Int).since(6), column("starts_at", Int).since(6), column("ends_at", Int).since(6),
+        column("settled", Int).since(6),
+    ]),
+    ("entrants", &[
+        column("key", Int).since(6), column("contest", Int).since(6), column("player", Int).since(6),
+        column("name", Text).since(6), column("folded_name", Text).since(6), column("name_locked", Int).since(6),
+        column("removed", Int).since(6), column("tries", Int).since(6), column("assisted_games", Int).since(6),
+        column("points", Int).since(6), column("scored_at", Int).since(6), column("best_game", Blob).since(6),
+        column("best_score", Int).since(6), column("best_tile", Int).since(6), column("best_scored_at", Int).since(6),
     ]),
 ];
 

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use uuid::Uuid;
 
 use crate::domain::{
-    keys::{GameKey, PlayerKey},
+    keys::{ContestKey, EntrantKey, GameKey, PlayerKey},
     list::List,
 };
 
@@ -35,9 +35,12 @@ macro_rules! value_from {
 value_from! {
     i64 => |number| Self::Int(Some(number));
     u32 => |number| i64::from(number).into();
+    Option<u32> => |number| Self::Int(number.map(i64::from));
     bool => |flag| i64::from(flag).into();
     GameKey => |key| key.0.into();
     PlayerKey => |key| key.0.into();
+    ContestKey => |key| key.0.into();
+    EntrantKey => |key| key.0.into();
     Timestamp => |time| time.as_microsecond().into();
     Option<Timestamp> => |time| Self::Int(time.map(Timestamp::as_microsecond));
     String => |text| Self::Text(Some(text));

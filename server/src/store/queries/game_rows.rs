@@ -22,7 +22,8 @@ macro_rules! select_games {
     ($rest:literal) => {
         concat!(
             "SELECT g.key, g.id, g.player, g.mode, g.status, g.assisted, g.created_at, g.finished_at, g.revision, \
-             g.seed, g.board, g.score, g.turn, g.listed_at, g.tail, g.moved_at, g.assisted_by, \
+             g.seed, g.board, g.score, g.turn, g.listed_at, g.tail, g.moved_at, g.assisted_by, g.deadline, \
+             g.scored_at, (SELECT id FROM contests WHERE id = g.contest) AS contest, \
              p.id AS player_id, p.name, p.bot FROM games g JOIN players p ON p.key = g.player ",
             $rest
         )
@@ -45,6 +46,9 @@ pub(in crate::store) fn read_snapshot(row: &Row) -> Result<Snapshot> {
         tail: row.get("tail")?,
         moved_at: row.get("moved_at")?,
         listed_at: row.get("listed_at")?,
+        contest: row.get("contest")?,
+        deadline: row.get("deadline")?,
+        scored_at: row.get("scored_at")?,
     };
     Ok(Snapshot { game, player: Arc::new(read_player_summary(row)?) })
 }
@@ -82,30 +86,33 @@ macro_rules! insert_games {
     ($rest:literal) => {
         concat!(
             "INSERT INTO games (status, assisted, finished_at, listed_at, revision, board, score, turn, tail, moved_at, \
-             assisted_by, id, player, mode, seed, created_at)",
+             assisted_by, scored_at, id, player, mode, seed, created_at, contest, deadline)",
             $rest
         )
     };
 }
 pub(in crate::store) const INSERT_MANY: &str = insert_games!("");
-pub(super) const INSERT_ONE: &str =
-    insert_games!(" VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) RETURNING key");
+pub(super) const INSERT_ONE: &str = insert_games!(
+    " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19) \
+ RETURNING key"
+);
 
 /// Takes [`changing_columns`], then the game's key, and then the revision that the row must still have.
 pub(super) const UPDATE: &str = "UPDATE games SET status = $1, assisted = $2, finished_at = $3, listed_at = $4, \
-    revision = $5, board = $6, score = $7, turn = $8, tail = $9, moved_at = $10, assisted_by = $11 \
-    WHERE key = $12 AND revision = $13";
+    revision = $5, board = $6, score = $7, turn = $8, tail = $9, moved_at = $10, assisted_by = $11, scored_at = $12 \
+    WHERE key = $13 AND revision = $14";
 
 pub(super) fn changing_columns(game: &GameRecord) -> Vec<Value> {
     let state = game.state;
     let mut columns = params![game.status.name(), game.is_assisted(), game.finished_at, game.listed_at, game.revision];
     columns.extend(params![state.board().exponents(), state.score(), state.turn(), game.tail, game.moved_at]);
-    columns.extend(params![game.assisted_by.map(AssistedBy::name)]);
+    columns.extend(params![game.assisted_by.map(AssistedBy::name), game.scored_at]);
     columns
 }
 
 pub(in crate::store) fn all_columns(game: &GameRecord) -> Vec<Value> {
     let mut columns = changing_columns(game);
     columns.extend(params![game.id, game.player, game.kind.word(), *game.state.seed().as_bytes(), game.created_at]);
+    columns.extend(params![game.contest, game.deadline]);
     columns
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use sqlx::AssertSqlSafe;
 use strum::VariantArray;
@@ -11,7 +12,7 @@ use uuid::Uuid;
 
 use super::{
     game_rows::{self, moves_of, read_snapshot, read_snapshots, select_games},
-    players, ranks, stats,
+    players, ranks, stats, tallies,
 };
 use crate::{
     domain::{
@@ -43,8 +44,25 @@ pub(crate) struct Stored {
 }
 
 impl Store {
+    /// A game whose deadline has passed is ended first, so it is never seen to be active after that instant.
     pub(crate) async fn game(&self, id: Uuid) -> Result<Snapshot> {
-        by_id(&mut self.read(Play).await?, id).await
+        loop {
+            let snapshot = by_id(&mut self.read(Play).await?, id).await?;
+            if !self.end_if_overdue(&snapshot.game).await? {
+                return Ok(snapshot);
+            }
+        }
+    }
+
+    /// Returns whether the game was overdue, in which case it must be read again.
+    async fn end_if_overdue(&self, game: &GameRecord) -> Result<bool> {
+        let now = self.clock.now();
+        if !game.is_overdue(now) {
+            return Ok(false);
+        }
+        let game = Box::new(game.clone());
+        self.write(move |db| Box::pin(async move { end_at_deadline(db, &game, now).await })).await?;
+        Ok(true)
     }
 
     /// Those of these games that still exist.
@@ -73,21 +91,33 @@ impl Store {
     }
 
     async fn read_with_moves(&self, class: ReadClass, id: Uuid) -> Result<(GameRecord, Vec<Direction>)> {
-        let mut db = self.snapshot(class).await?;
-        let game = by_id(&mut db, id).await?.game;
-        let moves = moves_of(&mut db, &game).await?;
-        Ok((game, moves))
+        loop {
+            let mut db = self.snapshot(class).await?;
+            let game = by_id(&mut db, id).await?.game;
+            let moves = moves_of(&mut db, &game).await?;
+            drop(db);
+            if !self.end_if_overdue(&game).await? {
+                return Ok((game, moves));
+            }
+        }
     }
 
     /// A player's games that are older than `before`, newest first.
+    ///
+    /// Released clients resume any active ranked game, so a list of active games has those in contests only on request.
     pub(crate) async fn games_of(
         &self,
         player: Uuid,
         filter: Option<StatusFilter>,
+        with_contests: bool,
         before: Option<GameKey>,
         limit: u32,
     ) -> Result<Vec<Snapshot>> {
         let sql = match filter {
+            Some(StatusFilter::Active) if !with_contests => select_games!(
+                "WHERE g.player = $1 AND g.key < $2 AND g.status = 'active' AND g.contest IS NULL \
+                 ORDER BY g.key DESC LIMIT $3"
+            ),
             Some(StatusFilter::Active) => {
                 select_games!("WHERE g.player = $1 AND g.key < $2 AND g.status = 'active' ORDER BY g.key DESC LIMIT $3")
             }
@@ -98,9 +128,16 @@ impl Store {
             }
             None => select_games!("WHERE g.player = $1 AND g.key < $2 ORDER BY g.key DESC LIMIT $3"),
         };
-        let mut db = self.read(Browse).await?;
-        let player = players::key_of(&mut db, player).await?;
-        read_snapshots(&db.all(sql, params![player, before.unwrap_or(GameKey(i64::MAX)), limit]).await?)
+        loop {
+            let mut db = self.read(Browse).await?;
+            let (player, before) = (players::key_of(&mut db, player).await?, before.unwrap_or(GameKey(i64::MAX)));
+            let games = read_snapshots(&db.all(sql, params![player, before, limit]).await?)?;
+            drop(db);
+            let were_overdue = try_join_all(games.iter().map(|snapshot| self.end_if_overdue(&snapshot.game))).await?;
+            if !were_overdue.contains(&true) {
+                return Ok(games);
+            }
+        }
     }
 
     /// The active games that have moved lately and whose policy lists them, best first.
@@ -176,14 +213,14 @@ pub(super) async fn by_id(db: &mut Db, id: Uuid) -> Result<Snapshot> {
 }
 
 /// Refuses unless the player exists and may have one more active game.
-async fn require_room(db: &mut Db, player: PlayerKey) -> Result<()> {
+pub(super) async fn require_room(db: &mut Db, player: PlayerKey) -> Result<()> {
     let sql = "SELECT (SELECT COUNT(*) FROM games WHERE player = $1 AND status = 'active') AS active \
                FROM players WHERE key = $1";
     let active: i64 = db.optional(sql, params![player]).await?.ok_or(Error::UnknownToken)?.get("active")?;
     if active < MAX_ACTIVE_GAMES { Ok(()) } else { Err(Error::TooManyGames) }
 }
 
-async fn insert(db: &mut Db, game: &mut GameRecord) -> Result<()> {
+pub(super) async fn insert(db: &mut Db, game: &mut GameRecord) -> Result<()> {
     game.key = db.one(game_rows::INSERT_ONE, game_rows::all_columns(game)).await?.get("key")?;
     let sql = "INSERT INTO seeds (sha256, game) VALUES ($1, $2) ON CONFLICT DO NOTHING";
     db.execute(sql, params![sha256(game.state.seed().as_bytes()), game.key]).await?;
@@ -213,7 +250,19 @@ async fn update(db: &mut Db, before: &GameRecord, after: &GameRecord, now: Times
     Ok(true)
 }
 
-/// Adds a game that has just finished to its player's count, statistics and leaderboards, as far as its policy says.
+/// Stores the end of a game whose deadline has passed, unless its row has changed since it was read.
+pub(super) async fn end_at_deadline(db: &mut Db, game: &GameRecord, now: Timestamp) -> Result<()> {
+    let mut ended = GameRecord { revision: game.revision + 1, ..game.clone() };
+    ended.end_at_deadline();
+    if update(db, game, &ended, now).await? {
+        // No request made this change, so nothing else tells this server's watchers of it.
+        db.events.push(Event::Game(game.key));
+    }
+    Ok(())
+}
+
+/// Adds a game that has just finished to its player's count, statistics, contest and leaderboards, as far as its policy
+/// says.
 async fn record_finish(db: &mut Db, game: &GameRecord, now: Timestamp) -> Result<()> {
     if !game.is_counted() {
         return Ok(());
@@ -221,6 +270,7 @@ async fn record_finish(db: &mut Db, game: &GameRecord, now: Timestamp) -> Result
     let sql = "UPDATE players SET games = games + 1 WHERE key = $1 RETURNING bot";
     let bot = db.one(sql, params![game.player]).await?.get("bot")?;
     stats::add(db, game.player, &TileCounts::of(game, bot)).await?;
+    tallies::add(db, game, bot).await?;
     ranks::offer(db, game, bot, now).await
 }
 

@@ -2,6 +2,9 @@
 //!
 //! A method of `Store` is a whole read or write. A function that takes a `Db` is a step inside one.
 
+mod contest_games;
+mod contests;
+mod entrants;
 mod exports;
 pub(super) mod game_rows;
 pub(super) mod games;
@@ -13,6 +16,8 @@ pub(super) mod players;
 pub(super) mod ranks;
 mod rebuild;
 mod removal;
+mod standings;
 pub(super) mod stats;
+mod tallies;
 mod tokens;
 pub(super) mod verify;

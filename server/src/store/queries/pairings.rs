@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use twenty48_protocol::{Pairing, Player, PlayerWithToken, Scope};
 use uuid::Uuid;
 
-use super::{players, ranks, removal, stats, tokens};
+use super::{entrants, players, ranks, removal, stats, tokens};
 use crate::{
     domain::{
         caller::Caller,
@@ -113,6 +113,7 @@ async fn offer(db: &mut Db, code: Digest, now: Timestamp) -> Result<Option<Offer
 
 async fn merge(db: &mut Db, claimer: &Caller, offer: &Offer, now: Timestamp) -> Result<()> {
     let (from, to, token) = (claimer.key, offer.player, claimer.token_id);
+    entrants::merge(db, from, to, now).await?;
     // The new revision makes any server that has one of these games cached load it again.
     db.execute("UPDATE games SET player = $1, revision = revision + 1 WHERE player = $2", params![to, from]).await?;
     let sql = "UPDATE players SET games = games + (SELECT games FROM players WHERE key = $2) WHERE key = $1";

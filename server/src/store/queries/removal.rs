@@ -3,9 +3,9 @@
 use uuid::Uuid;
 
 use super::{
-    games,
+    entrants, games,
     players::{self, key_of},
-    ranks, stats,
+    ranks, stats, tallies,
 };
 use crate::{
     domain::{
@@ -37,6 +37,7 @@ impl Store {
                     stats::subtract(db, game.player, &TileCounts::of(game, snapshot.player.bot)).await?;
                     ranks::withdraw(db, game, snapshot.player.bot, now).await?;
                 }
+                tallies::recount(db, game).await?;
                 db.events.push(Event::Game(game.key));
                 Ok(snapshot)
             })
@@ -93,6 +94,7 @@ async fn shed_games(db: &mut Db, player: PlayerKey) -> Result<bool> {
             db.execute(on_unranked_games!("DELETE", "AND key <= $2"), params![player, key]).await?;
             db.execute("UPDATE players SET games = games - $2 WHERE key = $1", params![player, counted]).await?;
             stats::subtract(db, player, &tiles).await?;
+            entrants::remove_everywhere(db, player).await?;
             db.events.push(Event::Player(player));
             return Ok(true);
         }
@@ -100,7 +102,8 @@ async fn shed_games(db: &mut Db, player: PlayerKey) -> Result<bool> {
     Ok(false)
 }
 
-/// Deletes a player with its tokens, pairing codes, games, statistics and ranks. Its seeds stay taken.
+/// Deletes a player with its tokens, pairing codes, games, statistics, ranks and entries in contests. Its seeds stay
+/// taken, and the contests that it hosts stay with no host.
 pub(super) async fn remove(db: &mut Db, key: PlayerKey) -> Result<()> {
     ranks::clear(db, key).await?;
     db.execute("DELETE FROM players WHERE key = $1", params![key]).await?;

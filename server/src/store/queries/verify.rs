@@ -11,6 +11,7 @@ use uuid::Uuid;
 use super::{
     game_rows::{moves_of, read_snapshot, select_games},
     ranks::read_place,
+    standings,
     stats::read_tally,
 };
 use crate::{
@@ -86,6 +87,7 @@ impl Store {
             verdict.faults.push(format!("{} games have no player", total - verdict.games));
         }
         check_ranks(db, now, expected, &mut verdict).await?;
+        verdict.faults.extend(standings::faults(db).await?);
         Ok(verdict)
     }
 }

@@ -57,7 +57,13 @@ impl App {
 
     /// Shuts down, and starts again on the same database and another port.
     pub async fn restart(self) -> Self {
+        self.restart_after(Duration::ZERO).await
+    }
+
+    /// Like `restart`, with no server running while this much time passes.
+    pub async fn restart_after(self, down: Duration) -> Self {
         self.server.shutdown().await;
+        self.clock.advance(down);
         Self::launch(self.database, self.clock, |_| {}).await
     }
 

@@ -80,6 +80,14 @@ impl Socket {
         reply
     }
 
+    pub async fn close_code_after_updates(&mut self) -> u16 {
+        loop {
+            if let Message::Close(close) = self.frame().await {
+                return close.unwrap().code.into();
+            }
+        }
+    }
+
     /// The very next frame must close the socket.
     pub async fn close_code(&mut self) -> u16 {
         match self.frame().await {

@@ -1,0 +1,134 @@
+//! Starting a game in a contest, and ending a contest's games at its deadline.
+//!
+//! A game carries its deadline, so a late move is refused without a look at the contest. *Settling* a contest stores
+//! the end of each game that was still going. That changes the game's revision, so a move that is being saved at that
+//! moment is either part of the final game or refused.
+
+use jiff::Timestamp;
+use twenty48_core::Seed;
+use twenty48_protocol::{AssistedBy, ContestStatus};
+use uuid::Uuid;
+
+use super::{
+    contests, entrants,
+    game_rows::{read_snapshot, read_snapshots, select_games},
+    games,
+};
+use crate::{
+    domain::{
+        caller::Caller,
+        contest::{ContestRecord, NOT_ENTRANT, REMOVED, Window},
+        error::{Error, Result},
+        game::GameRecord,
+        keys::PlayerKey,
+        kind::Kind,
+    },
+    store::db::{backend::ReadClass::Play, connection::Db, store::Store, value::params},
+};
+
+/// So few that the writes that share their commit barely wait.
+const GAMES_PER_STEP: u32 = 32;
+
+impl Store {
+    /// It uses one of the caller's tries, unless it is refused.
+    pub(crate) async fn create_contest_game(&self, id: Uuid, caller: &Caller, seed: Seed) -> Result<GameRecord> {
+        let (player, bot, clock) = (caller.key, caller.player.bot, self.clock.clone());
+        self.write(move |db| {
+            Box::pin(async move {
+                let contest = contests::by_id(db, id).await?;
+                let entrant = entrants::find(db, contest.key, player).await?.ok_or(NOT_ENTRANT)?;
+                if entrant.is_removed {
+                    return Err(REMOVED);
+                }
+                let now = clock.now();
+                let deadline = contest.deadline(now)?;
+                let sql =
+                    select_games!("WHERE g.contest = $1 AND g.player = $2 AND g.status = 'active' AND g.voided = 0");
+                if !bot && let Some(going) = db.optional(sql, params![id, player]).await? {
+                    return Err(Error::GameGoing(read_snapshot(&going)?.into()));
+                }
+                contest.require_try_after(entrant.tries)?;
+                games::require_room(db, player).await?;
+
+                let mut game = GameRecord::new(player, Kind::Contest, seed, bot.then_some(AssistedBy::Bot), now);
+                (game.contest, game.deadline) = (Some(id), Some(deadline));
+                games::insert(db, &mut game).await?;
+                db.execute("UPDATE entrants SET tries = tries + 1 WHERE key = $1", params![entrant.key]).await?;
+                Ok(game)
+            })
+        })
+        .await
+    }
+
+    /// Brings the deadline forward to now, unless it has passed, and settles the contest.
+    pub(crate) async fn end_contest(&self, id: Uuid, host: PlayerKey) -> Result<ContestRecord> {
+        let clock = self.clock.clone();
+        let ending = self.write(move |db| {
+            Box::pin(async move {
+                let mut contest = contests::hosted(db, id, host).await?;
+                if contest.status(clock.now()) != ContestStatus::Ended {
+                    // The time is read once no move can be saved, so that every saved move comes before it.
+                    let last_move = hold_games(db, id).await?;
+                    cut_short(db, &mut contest, clock.now().max(last_move)).await?;
+                }
+                Ok(contest)
+            })
+        });
+        let contest = ending.await?;
+        self.settle(id).await?;
+        Ok(ContestRecord { is_settled: true, ..contest })
+    }
+
+    /// Settles every contest whose deadline has passed. One that fails does not hold up the others.
+    pub(crate) async fn settle_overdue(&self) -> Result<()> {
+        let sql = "SELECT id FROM contests WHERE settled = 0 AND ends_at <= $1";
+        let overdue = self.read(Play).await?.all(sql, params![self.clock.now()]).await?;
+        let mut outcome = Ok(());
+        for row in overdue {
+            outcome = outcome.and(self.settle(row.get("id")?).await);
+        }
+        outcome
+    }
+
+    /// Ends the games of a contest whose deadline has passed, a step at a time. Any number of servers may do it at once.
+    pub(crate) async fn settle(&self, id: Uuid) -> Result<()> {
+        loop {
+            // Without turns, the steps of many callers would share one commit, and make it a long one.
+            let _turn = self.settling.lock().await;
+            let now = self.clock.now();
+            if self.write(move |db| Box::pin(settle_some(db, id, now))).await? {
+                return Ok(());
+            }
+        }
+    }
+}
+
+/// Makes every move that is being saved in the contest load its game again. Returns the time of the last saved move.
+async fn hold_games(db: &mut Db, contest: Uuid) -> Result<Timestamp> {
+    let sql = "UPDATE games SET revision = revision + 1 WHERE contest = $1 AND status = 'active'";
+    db.execute(sql, params![contest]).await?;
+    let sql = "SELECT MAX(moved_at) AS last_move FROM games WHERE contest = $1 AND status = 'active'";
+    Ok(db.one(sql, params![contest]).await?.get::<Option<_>>("last_move")?.unwrap_or(Timestamp::MIN))
+}
+
+/// A contest that had not started gets a window of no length.
+async fn cut_short(db: &mut Db, contest: &mut ContestRecord, end: Timestamp) -> Result<()> {
+    let planned = contest.window.unwrap_or(Window { starts_at: end, ends_at: end });
+    let window = Window { starts_at: planned.starts_at.min(end), ends_at: planned.ends_at.min(end) };
+    let sql = "UPDATE games SET deadline = $2 WHERE contest = $1 AND status = 'active'";
+    db.execute(sql, params![contest.id, window.ends_at]).await?;
+    contests::set_window(db, contest, window).await
+}
+
+/// Returns whether the contest is settled. A game that has just had a move is left for the next step.
+async fn settle_some(db: &mut Db, contest: Uuid, now: Timestamp) -> Result<bool> {
+    let sql = select_games!("WHERE g.contest = $1 AND g.status = 'active' LIMIT $2");
+    let active = read_snapshots(&db.all(sql, params![contest, GAMES_PER_STEP]).await?)?;
+    for snapshot in &active {
+        games::end_at_deadline(db, &snapshot.game, now).await?;
+    }
+    if active.is_empty() {
+        db.execute("UPDATE contests SET settled = 1 WHERE id = $1 AND settled = 0", params![contest]).await?;
+    }
+    Ok(active.is_empty())
+}
