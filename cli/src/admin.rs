@@ -10,7 +10,7 @@ use twenty48_server::{Admin, Database, ListedPlayer, ReadOnlyAdmin, Verdict};
 
 use crate::{
     database::DatabaseOption,
-    output::{print, print_json, printable},
+    output::{counted, print, print_json, printable},
 };
 
 #[derive(clap::Args)]
@@ -203,7 +203,7 @@ impl ChangeCommand {
             }
             Self::RebuildRanks => {
                 let players = admin.rebuild_ranks(&mut progress("players")).await?;
-                print(&format!("Rebuilt the ranks of {}", count_of_players(players)))
+                print(&format!("Rebuilt the ranks of {}", counted(players, "player")))
             }
             Self::Prune { older_than, dry_run } => {
                 let cutoff = Timestamp::now().saturating_sub(older_than)?;
@@ -211,7 +211,7 @@ impl ChangeCommand {
                     true => ("Would delete", admin.count_prunable(cutoff).await?),
                     false => ("Deleted", admin.prune(cutoff).await?),
                 };
-                let (players, cutoff) = (count_of_players(players), cutoff.strftime("%F %R UTC"));
+                let (players, cutoff) = (counted(players, "player"), cutoff.strftime("%F %R UTC"));
                 print(&format!("{done} {players} from before {cutoff} with no move, contest or paired device"))
             }
             Self::RemovePlayer { player } => {
@@ -232,10 +232,6 @@ impl ChangeCommand {
 
 fn tell(player: &Player, news: &str) -> anyhow::Result<()> {
     print(&format!("{} ({}) {news}", printable(&player.name), player.id))
-}
-
-fn count_of_players(count: u64) -> String {
-    format!("{} player{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
 async fn copy(from: &Database, to: &Database) -> anyhow::Result<()> {

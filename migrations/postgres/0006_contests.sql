@@ -23,7 +23,8 @@ CREATE TABLE entrants (
     contest BIGINT NOT NULL REFERENCES contests ON DELETE CASCADE,
     player BIGINT NOT NULL REFERENCES players ON DELETE CASCADE,
     name TEXT NOT NULL,
-    folded_name TEXT COLLATE "C" NOT NULL,
+    look TEXT COLLATE "C" NOT NULL,
+    folded_look TEXT COLLATE "C" NOT NULL,
     name_locked BIGINT NOT NULL,
     removed BIGINT NOT NULL,
     tries BIGINT NOT NULL,
@@ -37,7 +38,8 @@ CREATE TABLE entrants (
     UNIQUE (contest, player)
 );
 CREATE INDEX entrants_by_player ON entrants (player);
-CREATE UNIQUE INDEX entrants_by_name ON entrants (contest, folded_name) WHERE removed = 0;
+CREATE UNIQUE INDEX entrants_by_look ON entrants (contest, look) WHERE removed = 0;
+CREATE UNIQUE INDEX entrants_by_folded_look ON entrants (contest, folded_look) WHERE removed = 0;
 
 ALTER TABLE games ADD COLUMN contest BYTEA;
 ALTER TABLE games ADD COLUMN deadline BIGINT;

@@ -9,3 +9,4 @@ ALTER TABLE players ADD COLUMN look TEXT;
 ALTER TABLE players ADD COLUMN folded_look TEXT;
 CREATE INDEX players_by_look ON players (look);
 CREATE INDEX players_by_folded_look ON players (folded_look);
+CREATE INDEX banned_players ON players (key) WHERE banned_at IS NOT NULL;

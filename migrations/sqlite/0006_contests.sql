@@ -23,7 +23,8 @@ CREATE TABLE entrants (
     contest INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE,
     player INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
     name TEXT NOT NULL,
-    folded_name TEXT NOT NULL,
+    look TEXT NOT NULL, -- this and folded_look are as in `players`
+    folded_look TEXT NOT NULL,
     name_locked INTEGER NOT NULL,
     removed INTEGER NOT NULL, -- the row stays, so that the player cannot join again
     tries INTEGER NOT NULL, -- games started
@@ -38,7 +39,8 @@ CREATE TABLE entrants (
     UNIQUE (contest, player)
 ) STRICT;
 CREATE INDEX entrants_by_player ON entrants (player);
-CREATE UNIQUE INDEX entrants_by_name ON entrants (contest, folded_name) WHERE removed = 0;
+CREATE UNIQUE INDEX entrants_by_look ON entrants (contest, look) WHERE removed = 0;
+CREATE UNIQUE INDEX entrants_by_folded_look ON entrants (contest, folded_look) WHERE removed = 0;
 
 -- The contest's id. It outlives a deleted contest, so that deleting one does not have to rewrite all its games.
 ALTER TABLE games ADD COLUMN contest BLOB;

@@ -11,7 +11,7 @@ use unicode_security::skeleton;
 
 use super::{
     error::{Error, Result},
-    name::fold,
+    name::{Name, fold},
 };
 
 /// The words are sorted, so that those with the same first letter are found quickly.
@@ -59,6 +59,11 @@ impl BlockedWords {
 
     pub fn count(&self) -> usize {
         self.0.len()
+    }
+
+    /// Reads a new name for a player or an entrant, by every rule of this site.
+    pub(crate) fn allowed_name(&self, text: &str) -> Result<Name> {
+        Name::parse(text).and_then(|name| self.check(name.as_str()).map(|()| name))
     }
 
     /// Refuses a name that has a blocked word inside one of its words, or spelled out by several whole ones.

@@ -29,7 +29,7 @@ pub(crate) struct ContestRecord {
     pub(crate) id: Uuid,
     pub(crate) code: String,
     pub(crate) name: String,
-    /// `None` if that player has been deleted.
+    /// `None` if that player has been deleted, or is banned.
     pub(crate) host: Option<(PlayerKey, PlayerSummary)>,
     pub(crate) scoring: Scoring,
     pub(crate) games: Option<u32>,

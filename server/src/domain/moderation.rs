@@ -1,4 +1,4 @@
-//! What an operator sees of a player, and does to its name.
+//! What an operator sees of a player.
 
 use serde::Serialize;
 use twenty48_protocol::Player;
@@ -10,14 +10,4 @@ pub struct ListedPlayer {
     pub player: Player,
     pub banned: bool,
     pub name_locked: bool,
-}
-
-/// Who changes a player's name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Renamer {
-    /// The player itself, who cannot change a locked name.
-    Player,
-    /// The operator, who leaves a lock as it is.
-    Operator,
-    LockingOperator,
 }

@@ -11,7 +11,6 @@ use crate::{
     domain::{
         error::Error,
         list::{Leaderboard, List},
-        moderation::Renamer,
         name::Name,
         page::Position,
         view,
@@ -74,12 +73,12 @@ impl Admin {
 
     /// A locked name stays locked. Blocked words do not bind the operator.
     pub async fn rename(&self, player: &Player, name: &str) -> Result<Player> {
-        Ok(self.store.rename(player.id, Name::parse(name)?, Renamer::Operator).await?)
+        Ok(self.store.impose_name(player.id, Name::parse(name)?, false).await?)
     }
 
     /// Gives a player a name that only the operator can change.
     pub async fn rename_and_lock(&self, player: &Player, name: &str) -> Result<Player> {
-        Ok(self.store.rename(player.id, Name::parse(name)?, Renamer::LockingOperator).await?)
+        Ok(self.store.impose_name(player.id, Name::parse(name)?, true).await?)
     }
 
     /// False if the name was not locked.

@@ -8,13 +8,14 @@ use uuid::Uuid;
 use super::limit::{Limit, Limits};
 use crate::{
     clock::Clock,
+    config::Config,
     domain::{
+        blocked_words::BlockedWords,
         caller::{Address, Caller},
         contest::ContestRecord,
         cursor,
         error::{Error, Result},
         keys::{ContestKey, PlayerKey},
-        name::Name,
         standings::Standings,
     },
     live::standings::{StandingsFeed, StandingsReaders},
@@ -27,6 +28,7 @@ const DEADLINE_POLL: Duration = Duration::from_millis(200);
 pub(crate) struct Contests {
     store: Arc<Store>,
     clock: Clock,
+    blocked_words: BlockedWords,
     readers: StandingsReaders,
     new_by_player: Limit<PlayerKey>,
     new_by_address: Limit<Address>,
@@ -34,11 +36,12 @@ pub(crate) struct Contests {
 }
 
 impl Contests {
-    pub(super) fn new(store: Arc<Store>, clock: Clock, limits: &Limits) -> Self {
+    pub(super) fn new(store: Arc<Store>, config: &Config, limits: &Limits) -> Self {
         Self {
-            readers: StandingsReaders::new(store.clone(), clock.clone()),
+            readers: StandingsReaders::new(store.clone(), config.clock.clone()),
             store,
-            clock,
+            clock: config.clock.clone(),
+            blocked_words: config.site.blocked_words.clone(),
             new_by_player: limits.limit("new contests by this player", 30, Duration::from_secs(60)),
             new_by_address: limits.limit("new contests from this address", 100, Duration::from_secs(10)),
             unknown_codes: limits.limit("unknown contest codes from this address", 100, Duration::from_secs(60)),
@@ -47,6 +50,7 @@ impl Contests {
 
     pub(crate) async fn create(&self, address: Address, caller: &Caller, new: NewContest) -> Result<api::Contest> {
         let contest = ContestRecord::new(caller, new, self.clock.now())?;
+        self.blocked_words.check(&contest.name)?;
         self.new_by_player.take(caller.key)?;
         self.new_by_address.take(address).inspect_err(|_| self.new_by_player.give_back(caller.key))?;
         Ok(self.store.create_contest(caller.key, contest).await?.view(true, self.clock.now()))
@@ -55,14 +59,24 @@ impl Contests {
     pub(crate) async fn get(&self, viewer: Option<&Caller>, id: Uuid) -> Result<api::Contest> {
         let contest = self.store.contest(id).await?;
         let shows_code = match viewer {
-            Some(viewer) => contest.is_hosted_by(viewer.key) || self.store.is_entrant(contest.key, viewer.key).await?,
-            None => false,
+            Some(viewer) if !viewer.is_banned => {
+                contest.is_hosted_by(viewer.key) || self.store.is_entrant(contest.key, viewer.key).await?
+            }
+            _ => false,
         };
         self.view(contest, shows_code).await
     }
 
     pub(crate) async fn with_code(&self, address: Address, code: &str) -> Result<api::Contest> {
         self.view(self.find(address, code).await?, true).await
+    }
+
+    /// Whether a code lets a new player sign up: it is that of a contest that has a host and has not ended.
+    pub(super) async fn invites(&self, address: Address, code: &str) -> Result<bool> {
+        match self.find(address, code).await {
+            Err(Error::NotFound(_)) => Ok(false),
+            found => found.map(|contest| contest.host.is_some() && contest.require_not_ended(self.clock.now()).is_ok()),
+        }
     }
 
     /// Every look-up needs a permit, but only a wrong code uses one up.
@@ -90,7 +104,7 @@ impl Contests {
     }
 
     pub(crate) async fn join(&self, address: Address, caller: &Caller, join: JoinContest) -> Result<api::Contest> {
-        let name = join.name.as_deref().map(Name::parse).transpose()?;
+        let name = join.name.as_deref().map(|name| self.blocked_words.allowed_name(name)).transpose()?;
         let id = self.find(address, &join.code).await?.id;
         Ok(self.store.join_contest(id, caller, name).await?.view(true, self.clock.now()))
     }
@@ -109,7 +123,7 @@ impl Contests {
     }
 
     pub(crate) async fn rename(&self, caller: &Caller, id: Uuid, player: Uuid, name: &str) -> Result<api::Standing> {
-        self.store.rename_entrant(id, caller.key, player, Name::parse(name)?).await?;
+        self.store.rename_entrant(id, caller.key, player, self.blocked_words.allowed_name(name)?).await?;
         self.standing(id, player).await
     }
 

@@ -37,7 +37,7 @@ pub(crate) struct Services {
     pub(crate) hints: Hints,
     pub(crate) reviews: Reviews,
     pub(crate) leaderboards: Leaderboards,
-    pub(crate) contests: Contests,
+    pub(crate) contests: Arc<Contests>,
     pub(crate) socket_caps: SocketCaps,
     pub(crate) metrics: Metrics,
     store: Arc<Store>,
@@ -59,13 +59,14 @@ impl Services {
         let replays = Arc::new(Replays::new(store.clone(), &metrics));
         let games = Arc::new(Games::new(store.clone(), hub.clone(), replays.clone(), config, &limits, &metrics));
         let hints = Hints::new(games.clone(), config.engines.clone(), &limits, &metrics);
+        let contests = Arc::new(Contests::new(store.clone(), config, &limits));
         let per_address = if config.rate_limits { config.max_sockets_per_address } else { usize::MAX };
         Ok(Self {
-            players: Players::new(store.clone(), hub.clone(), &config.site, &limits),
+            players: Players::new(store.clone(), hub.clone(), contests.clone(), &config.site, &limits),
             exports: Exports::new(store.clone(), &limits),
             reviews: Reviews::new(replays.clone(), &hints, config, &limits, &metrics),
             leaderboards: Leaderboards::new(store.clone(), &hub, config.clock.clone()),
-            contests: Contests::new(store.clone(), config.clock.clone(), &limits),
+            contests,
             socket_caps: SocketCaps::new(config.max_sockets, per_address, metrics.sockets.clone()),
             hints,
             games,

@@ -5,13 +5,15 @@ use std::{sync::Arc, time::Duration};
 use twenty48_protocol::{NewPlayer, Pairing, Player, PlayerStats, PlayerWithToken, RecentScores, Scope, TokenInfo};
 use uuid::Uuid;
 
-use super::limit::{Limit, Limits};
+use super::{
+    contests::Contests,
+    limit::{Limit, Limits},
+};
 use crate::{
     domain::{
         blocked_words::BlockedWords,
         caller::{Address, Caller},
         error::{Bar, Error, Result},
-        moderation::Renamer,
         name::Name,
         secrets::{Digest, code_digest, sha256},
         site::SiteOptions,
@@ -26,6 +28,7 @@ const MADE_UP_NAMES: u32 = 20;
 pub(crate) struct Players {
     store: Arc<Store>,
     hub: Arc<Hub>,
+    contests: Arc<Contests>,
     blocked_words: BlockedWords,
     invite_code: Option<Digest>,
     sign_ups: Limit<Address>,
@@ -49,10 +52,17 @@ impl From<Caller> for Login {
 }
 
 impl Players {
-    pub(super) fn new(store: Arc<Store>, hub: Arc<Hub>, site: &SiteOptions, limits: &Limits) -> Self {
+    pub(super) fn new(
+        store: Arc<Store>,
+        hub: Arc<Hub>,
+        contests: Arc<Contests>,
+        site: &SiteOptions,
+        limits: &Limits,
+    ) -> Self {
         Self {
             store,
             hub,
+            contests,
             blocked_words: site.blocked_words.clone(),
             invite_code: site.invite_code.as_deref().map(code_digest),
             wrong_invites: limits.limit("wrong invite codes from this address", 100, Duration::from_secs(60)),
@@ -83,7 +93,7 @@ impl Players {
     pub(crate) async fn sign_up(&self, address: Address, new: NewPlayer) -> Result<PlayerWithToken> {
         self.require_invite(address, new.invite.as_deref()).await?;
         let names = match &new.name {
-            Some(name) => vec![self.allowed_name(name)?],
+            Some(name) => vec![self.blocked_words.allowed_name(name)?],
             None => (0..MADE_UP_NAMES)
                 .map(Name::made_up)
                 .filter(|name| self.blocked_words.check(name.as_str()).is_ok())
@@ -93,15 +103,11 @@ impl Players {
         self.store.create_player(names, new.bot).await.inspect_err(|_| self.sign_ups.give_back(address))
     }
 
-    fn allowed_name(&self, text: &str) -> Result<Name> {
-        Name::parse(text).and_then(|name| self.blocked_words.check(name.as_str()).map(|()| name))
-    }
-
     async fn require_invite(&self, address: Address, given: Option<&str>) -> Result<()> {
         let Some(invite_code) = self.invite_code else { return Ok(()) };
         let given = given.filter(|code| !code.trim().is_empty()).ok_or(Bar::InviteNeeded)?;
         self.wrong_invites.take(address)?;
-        if code_digest(given) != invite_code {
+        if code_digest(given) != invite_code && !self.contests.invites(address, given).await? {
             return Err(Bar::WrongInvite.into());
         }
         self.wrong_invites.give_back(address);
@@ -127,8 +133,12 @@ impl Players {
 
     pub(crate) async fn rename(&self, caller: &Caller, name: &str) -> Result<Player> {
         // A player keeps a name that it had before the word was blocked.
-        let name = if name.trim() == caller.player.name { Name::parse(name)? } else { self.allowed_name(name)? };
-        self.store.rename(caller.player.id, name, Renamer::Player).await.map_err(caller_is_gone)
+        let name = if name.trim() == caller.player.name {
+            Name::parse(name)?
+        } else {
+            self.blocked_words.allowed_name(name)?
+        };
+        self.store.rename(caller.player.id, name).await.map_err(caller_is_gone)
     }
 
     pub(crate) async fn delete(&self, caller: &Caller) -> Result<()> {

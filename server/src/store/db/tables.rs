@@ -85,7 +85,8 @@ const TABLES: &[(&str, &[Column])] = &[
     ]),
     ("entrants", &[
         column("key", Int).since(6), column("contest", Int).since(6), column("player", Int).since(6),
-        column("name", Text).since(6), column("folded_name", Text).since(6), column("name_locked", Int).since(6),
+        column("name", Text).since(6), column("look", Text).since(6), column("folded_look", Text).since(6),
+        column("name_locked", Int).since(6),
         column("removed", Int).since(6), column("tries", Int).since(6), column("assisted_games", Int).since(6),
         column("points", Int).since(6), column("scored_at", Int).since(6), column("best_game", Blob).since(6),
         column("best_score", Int).since(6), column("best_tile", Int).since(6), column("best_scored_at", Int).since(6),

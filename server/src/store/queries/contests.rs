@@ -24,9 +24,9 @@ use crate::{
 macro_rules! select_contests {
     ($rest:literal) => {
         concat!(
-            "SELECT c.key, c.id, c.code, c.name AS contest_name, c.host, c.scoring, c.games, c.bots, c.minutes, \
+            "SELECT c.key, c.id, c.code, c.name AS contest_name, p.key AS host, c.scoring, c.games, c.bots, c.minutes, \
              c.starts_at, c.ends_at, c.settled, p.id AS player_id, p.name, p.bot \
-             FROM contests c LEFT JOIN players p ON p.key = c.host ",
+             FROM contests c LEFT JOIN players p ON p.key = c.host AND p.banned_at IS NULL ",
             $rest
         )
     };
@@ -143,7 +143,8 @@ pub(super) async fn hosted(db: &mut Db, id: Uuid, host: PlayerKey) -> Result<Con
 }
 
 pub(super) async fn summary(db: &mut Db, contest: ContestRecord) -> Result<ContestSummary> {
-    let sql = "SELECT COUNT(*) AS entrants FROM entrants WHERE contest = $1 AND removed = 0";
+    let sql = "SELECT COUNT(*) AS entrants FROM entrants WHERE contest = $1 AND removed = 0 \
+               AND player NOT IN (SELECT key FROM players WHERE banned_at IS NOT NULL)";
     Ok(ContestSummary { entrants: db.one(sql, params![contest.key]).await?.get("entrants")?, contest })
 }
 

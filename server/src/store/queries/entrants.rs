@@ -11,7 +11,7 @@ use crate::{
         contest::{ContestSummary, REMOVED},
         error::{Error, Result},
         keys::{ContestKey, EntrantKey, PlayerKey},
-        name::Name,
+        name::{Looks, Name},
         standings::NO_ENTRANT,
     },
     store::db::{backend::ReadClass::Play, connection::Db, store::Store, value::params},
@@ -19,6 +19,11 @@ use crate::{
 
 const NAME_LOCKED: Error =
     Error::ContestForbids(Reason::NameLocked, "the host chose this entrant's name, so only the host can change it");
+
+const LOCKED_BY_OPERATOR: Error = Error::ContestForbids(
+    Reason::NameLocked,
+    "the site's operator has locked this player's name, so it can enter only under that name",
+);
 
 /// A player's row in a contest.
 pub(super) struct Entrant {
@@ -43,10 +48,13 @@ impl Store {
                 let contest = contests::by_id(db, id).await?;
                 let mut summary = contests::summary(db, contest).await?;
                 let contest = &summary.contest;
+                let is_another_name = name.as_ref().is_some_and(|name| name.as_str() != caller.player.name);
+                let breaks_lock = is_another_name && players::is_name_locked(db, caller.key).await?;
                 if let Some(entrant) = find(db, contest.key, caller.key).await? {
                     match name.filter(|name| name.as_str() != entrant.name) {
                         _ if entrant.is_removed => return Err(REMOVED),
                         Some(_) if entrant.is_name_locked => return Err(NAME_LOCKED),
+                        Some(_) if breaks_lock => return Err(LOCKED_BY_OPERATOR),
                         Some(name) => {
                             contest.require_not_ended(clock.now())?;
                             rename(db, contest.key, entrant.key, &name, false).await?;
@@ -56,6 +64,9 @@ impl Store {
                     return Ok(summary);
                 }
                 contest.admit(caller.player.bot, summary.entrants, clock.now())?;
+                if breaks_lock {
+                    return Err(LOCKED_BY_OPERATOR);
+                }
                 add(db, contest.key, caller.key, &name.unwrap_or_else(|| Name::stored(&caller.player.name))).await?;
                 summary.entrants += 1;
                 Ok(summary)
@@ -108,17 +119,36 @@ async fn hosted(db: &mut Db, id: Uuid, host: PlayerKey, player: Uuid) -> Result<
 }
 
 async fn add(db: &mut Db, contest: ContestKey, player: PlayerKey, name: &Name) -> Result<()> {
-    let sql = "INSERT INTO entrants (contest, player, name, folded_name, name_locked, removed, tries) \
-               VALUES ($1, $2, $3, $4, 0, 0, 0) ON CONFLICT DO NOTHING";
-    let added = db.execute(sql, params![contest, player, name.as_str(), name.folded()]).await?;
+    let sql = "INSERT INTO entrants (contest, player, name, look, folded_look, name_locked, removed, tries) \
+               VALUES ($1, $2, $3, $4, $5, 0, 0, 0) ON CONFLICT DO NOTHING";
+    let Looks { look, folded_look } = name.looks();
+    let added = db.execute(sql, params![contest, player, name.as_str(), look, folded_look]).await?;
     if added == 1 { Ok(()) } else { Err(Error::EntrantNameTaken) }
 }
 
 async fn rename(db: &mut Db, contest: ContestKey, entrant: EntrantKey, name: &Name, locks: bool) -> Result<()> {
-    let sql = "UPDATE entrants SET name = $1, folded_name = $2, name_locked = $3 WHERE key = $4 AND NOT EXISTS \
-               (SELECT 1 FROM entrants WHERE contest = $5 AND folded_name = $2 AND removed = 0 AND key <> $4)";
-    let renamed = db.execute(sql, params![name.as_str(), name.folded(), locks, entrant, contest]).await?;
+    let sql = "UPDATE entrants SET name = $1, look = $2, folded_look = $3, name_locked = $4 WHERE key = $5 \
+               AND NOT EXISTS (SELECT 1 FROM entrants WHERE contest = $6 AND (look = $2 OR folded_look = $3) \
+                               AND removed = 0 AND key <> $5)";
+    let Looks { look, folded_look } = name.looks();
+    let renamed = db.execute(sql, params![name.as_str(), look, folded_look, locks, entrant, contest]).await?;
     if renamed == 1 { Ok(()) } else { Err(Error::EntrantNameTaken) }
+}
+
+/// Gives a player's `new` name to those of its entries that bear its `old` one. Where that is taken, one is made up.
+pub(super) async fn replace_name(db: &mut Db, player: PlayerKey, old: &Name, new: &Name) -> Result<()> {
+    let sql = "SELECT key, contest, name_locked FROM entrants WHERE player = $1 AND (look = $2 OR folded_look = $3)";
+    let Looks { look, folded_look } = old.looks();
+    for row in db.all(sql, params![player, look, folded_look]).await? {
+        for name in [new.clone()].into_iter().chain((0..).map(Name::made_up)) {
+            match rename(db, row.get("contest")?, row.get("key")?, &name, row.get("name_locked")?).await {
+                Err(Error::EntrantNameTaken) => {}
+                Err(error) => return Err(error),
+                Ok(()) => break,
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Gives the contests and the entries of `from` to `to`. It must run while the games still belong to `from`.

@@ -1,11 +1,12 @@
-//! Banning players, and pruning those who have never played.
+//! Locking names, banning players, and pruning those who have never played.
 
 use jiff::Timestamp;
+use twenty48_protocol::Player;
 use uuid::Uuid;
 
-use super::{players, ranks, removal};
+use super::{entrants, players, ranks, removal};
 use crate::{
-    domain::{error::Result, event::Event, keys::PlayerKey},
+    domain::{error::Result, event::Event, keys::PlayerKey, name::Name},
     store::db::{connection::Db, store::Store, value::params},
 };
 
@@ -13,6 +14,29 @@ use crate::{
 const PLAYERS_PER_STEP: i64 = 200;
 
 impl Store {
+    /// The operator's change of a name, in the player's contests too. Unless it `locks` the name, a lock stays as it is.
+    pub(crate) async fn impose_name(&self, id: Uuid, name: Name, locks: bool) -> Result<Player> {
+        self.write(move |db| {
+            Box::pin(async move {
+                let key = players::key_of(db, id).await?;
+                let old = Name::stored(&players::by_key(db, key).await?.name);
+                let player = players::set_name(db, key, &old, &name).await?;
+                entrants::replace_name(db, key, &old, &name).await?;
+                if locks {
+                    db.execute("UPDATE players SET name_locked = 1 WHERE key = $1", params![key]).await?;
+                }
+                Ok(player)
+            })
+        })
+        .await
+    }
+
+    /// False if the name was not locked.
+    pub(crate) async fn unlock_name(&self, id: Uuid) -> Result<bool> {
+        let sql = "UPDATE players SET name_locked = 0 WHERE id = $1 AND name_locked <> 0";
+        self.write(move |db| Box::pin(async move { Ok(db.execute(sql, params![id]).await? == 1) })).await
+    }
+
     /// Bans a player or lifts its ban. False if it was so already.
     ///
     /// Its games stay, so lifting the ban gives it its ranks back. Its pairing codes go, so nobody is merged into it.
@@ -68,6 +92,8 @@ impl Store {
 const UNUSED_PLAYERS: &str = "SELECT key FROM players p WHERE key > $1 AND key <= $2 AND created_at < $3 \
     AND banned_at IS NULL AND name_locked = 0 \
     AND NOT EXISTS (SELECT 1 FROM games g WHERE g.player = p.key AND (g.turn > 0 OR g.moved_at > g.created_at)) \
+    AND NOT EXISTS (SELECT 1 FROM entrants e WHERE e.player = p.key) \
+    AND NOT EXISTS (SELECT 1 FROM contests h WHERE h.host = p.key) \
     AND (SELECT COUNT(*) FROM tokens t WHERE t.player = p.key) < 2 \
     AND NOT EXISTS (SELECT 1 FROM tokens t WHERE t.player = p.key AND t.scope <> 'full') \
     AND NOT EXISTS (SELECT 1 FROM pairings c WHERE c.player = p.key AND c.expires_at > $4)";

@@ -11,7 +11,7 @@ use crate::{
         event::Event,
         keys::PlayerKey,
         list::{Leaderboard, List},
-        moderation::{ListedPlayer, Renamer},
+        moderation::ListedPlayer,
         name::{self, Looks, Name},
     },
     store::db::{
@@ -103,37 +103,33 @@ impl Store {
         .await
     }
 
-    pub(crate) async fn rename(&self, id: Uuid, name: Name, by: Renamer) -> Result<Player> {
+    /// The player's own change of name, which a lock refuses.
+    pub(crate) async fn rename(&self, id: Uuid, name: Name) -> Result<Player> {
         self.write(move |db| {
             Box::pin(async move {
                 let key = key_of(db, id).await?;
-                let old = by_key(db, key).await?.name;
-                if by == Renamer::Player && old != name.as_str() && is_name_locked(db, key).await? {
+                let old = Name::stored(&by_key(db, key).await?.name);
+                if old.as_str() != name.as_str() && is_name_locked(db, key).await? {
                     return Err(Bar::NameLocked.into());
                 }
-                // A stored name may look like another's. Its player keeps it, in any letter case that looks the same.
-                let is_own = name::fold(&old) == name.folded() && Looks::of(&old) == name.looks();
-                let keys = name_columns(&name);
-                if !is_own && is_taken(db, &keys, key).await? {
-                    return Err(Error::NameTaken);
-                }
-                let sql = "UPDATE players SET folded_name = $1, look = $2, folded_look = $3, name = $4 WHERE key = $5";
-                db.execute(sql, [keys, params![name.as_str(), key]].concat()).await?;
-                if by == Renamer::LockingOperator {
-                    db.execute("UPDATE players SET name_locked = 1 WHERE key = $1", params![key]).await?;
-                }
-                db.events.extend([Event::Player(key), Event::Ranks]);
-                by_key(db, key).await
+                set_name(db, key, &old, &name).await
             })
         })
         .await
     }
+}
 
-    /// False if the name was not locked.
-    pub(crate) async fn unlock_name(&self, id: Uuid) -> Result<bool> {
-        let sql = "UPDATE players SET name_locked = 0 WHERE id = $1 AND name_locked <> 0";
-        self.write(move |db| Box::pin(async move { Ok(db.execute(sql, params![id]).await? == 1) })).await
+pub(super) async fn set_name(db: &mut Db, key: PlayerKey, old: &Name, new: &Name) -> Result<Player> {
+    // A stored name may look like another's. Its player keeps it, in any letter case that looks the same.
+    let is_own = old.folded() == new.folded() && old.looks() == new.looks();
+    let keys = name_columns(new);
+    if !is_own && is_taken(db, &keys, key).await? {
+        return Err(Error::NameTaken);
     }
+    let sql = "UPDATE players SET folded_name = $1, look = $2, folded_look = $3, name = $4 WHERE key = $5";
+    db.execute(sql, [keys, params![new.as_str(), key]].concat()).await?;
+    db.events.extend([Event::Player(key), Event::Ranks]);
+    by_key(db, key).await
 }
 
 /// A name's `folded_name`, `look` and `folded_look`.

@@ -24,7 +24,7 @@ const ENTRIES: &str = concat!(
     scored_columns!(),
     " FROM entrants e JOIN players p ON p.key = e.player \
       LEFT JOIN games g ON g.contest = $2 AND g.player = e.player AND g.status = 'active' AND g.voided = 0 \
-      WHERE e.contest = $1 AND e.removed = 0 ORDER BY e.player"
+      WHERE e.contest = $1 AND e.removed = 0 AND p.banned_at IS NULL ORDER BY e.player"
 );
 
 /// Other tasks get the thread after this many rows, so that a move does not wait for a large contest to be read.

@@ -5,6 +5,7 @@ mod entering;
 mod hosting;
 mod limits;
 mod merges;
+mod moderation;
 mod standings;
 
 use std::fmt::Debug;

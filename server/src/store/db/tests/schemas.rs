@@ -10,7 +10,6 @@ use crate::{
     domain::{
         error::Error,
         list::{Leaderboard, List, Period},
-        moderation::Renamer,
         name::{self, Name},
         secrets::{hex, sha256},
     },
@@ -147,7 +146,7 @@ async fn stored_names_that_now_look_alike_or_break_a_rule_are_all_kept() {
         assert!(matches!(store.create_player(vec![parse(twin)], false).await, Err(Error::NameTaken)), "{twin}");
     }
     let cyrillic = store.player_named(names[1]).await.unwrap().id;
-    let rename = async |name| store.rename(cyrillic, parse(name), Renamer::Player).await.is_ok();
+    let rename = async |name| store.rename(cyrillic, parse(name)).await.is_ok();
     assert_eq!([rename("\u{410}MY").await, rename("Am\u{443}").await, rename("Amelia").await], [true, false, true]);
     assert!(!rename(names[1]).await, "a name that was given up is not given back");
     store.close().await;

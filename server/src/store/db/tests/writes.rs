@@ -13,7 +13,6 @@ use crate::{
         game::GameRecord,
         keys::PlayerKey,
         kind::Kind,
-        moderation::Renamer,
         name::Name,
         secrets::sha256,
     },
@@ -141,9 +140,7 @@ async fn an_event_that_cannot_be_logged_fails_only_its_own_write() {
     let store = serve(&scratch).await;
     let player = store.create_player(vec![Name::made_up(8)], false).await.unwrap().player;
     scratch.tamper("ALTER TABLE events ADD COLUMN trap INTEGER CHECK (kind <> 'player')").await;
-    let writes = async {
-        tokio::join!(store.rename(player.id, Name::parse("Ada").unwrap(), Renamer::Player), new_game(&store, 1))
-    };
+    let writes = async { tokio::join!(store.rename(player.id, Name::parse("Ada").unwrap()), new_game(&store, 1)) };
     let (renamed, game) = in_one_batch(&store, writes).await;
     assert!(matches!(renamed, Err(Error::Unavailable(_))), "{renamed:?}");
     assert_eq!(store.game(game.unwrap().id).await.unwrap().player.name, player.name);
