@@ -34,8 +34,10 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<()> {
     let player = match arguments.player {
         Some(id) => waiting_for(&server, server.with_timeout(QUICK).player(id)).await?,
         None => Account::remembered(server.clone(), arguments.name.as_deref()).await?.with_context(|| {
-            let named = arguments.name.as_ref().map(|name| format!(" named {}", name.trim())).unwrap_or_default();
-            format!("this computer remembers no player{named} on this server: give --player ID for any other")
+            match &arguments.name {
+                Some(name) => format!("this computer remembers no player named {} on this server: give --player ID", name.trim()),
+                None => "say whose games to export: --name NAME for a bot or person that this computer remembers, or --player ID".into(),
+            }
         })?,
     };
     // The count would be drawn among the games if they went to the terminal too.

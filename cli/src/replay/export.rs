@@ -20,10 +20,13 @@ fn lines(source: impl Read) -> impl Iterator<Item = (u64, io::Result<Vec<u8>>)> 
     (1..).zip(all).filter(|(_, line)| !line.as_ref().is_ok_and(|line| line.trim_ascii().is_empty()))
 }
 
-/// Whether a file that starts with these bytes has a whole replay on its first line, and more after it.
+/// Whether a file that starts with these bytes has a whole object on its first line, and more after it.
 pub fn is_export(start: &[u8]) -> bool {
     let mut lines = lines(start).map_while(|(_, line)| line.ok());
-    lines.next().is_some_and(|first| read_json::<Replay>(&first).is_ok()) && lines.next().is_some()
+    let (Some(first), Some(second)) = (lines.next(), lines.next()) else { return false };
+    // The first line may be the damaged one.
+    let is_between_objects = first.trim_ascii().ends_with(b"}") && second.trim_ascii().starts_with(b"{");
+    is_between_objects || read_json::<Replay>(&first).is_ok()
 }
 
 /// Plays each line's game, and gives it to `each` with its replay and the score that the line claims.

@@ -61,6 +61,9 @@ fn verify_names_the_line_that_is_wrong_in_a_file_of_any_size() {
     home.write("games.jsonl", line.repeat(12) + &json!(illegal).to_string());
     let error = home.error("", &["replay", "verify", "games.jsonl"]);
     assert!(error.starts_with("error: line 13 of games.jsonl is not a legal game"), "{error}");
+    home.write("games.jsonl", line.replace("seed", "sead") + &line);
+    let error = home.error("", &["replay", "verify", "games.jsonl"]);
+    assert_eq!(error, "error: line 1 of games.jsonl is not a replay: missing key `seed`\n");
 }
 
 /// A server that knows every player, and answers an export with these bytes after its status line.
