@@ -26,15 +26,32 @@ pub async fn enter(
     json: bool,
 ) -> anyhow::Result<()> {
     let contest = bot.client.join_contest(code, None).await?;
-    let (id, name) = (contest.id, printable(&contest.name));
-    eprintln!("{} has entered {name}: {}/contests/{id}", printable(&bot.player.name), bot.client.server());
+    let (name, title) = (printable(&bot.player.name), printable(&contest.name));
+    eprintln!("{name} has entered {title}: {}/contests/{}", bot.client.server(), contest.id);
+    compete(bot, &contest, strategy, games, json).await.map_err(|error| {
+        if error.downcast_ref().and_then(Error::code) == Some(Code::NotFound) {
+            error.context(format!("{title} has been deleted, or {name} has been removed from it"))
+        } else {
+            error
+        }
+    })
+}
+
+async fn compete(
+    bot: &Account,
+    contest: &Contest,
+    strategy: &mut Strategy,
+    games: Option<NonZeroU32>,
+    json: bool,
+) -> anyhow::Result<()> {
+    let id = contest.id;
     if contest.status == ContestStatus::Waiting {
-        let start = contest.starts_at.map(|start| format!("in {}", HumanDuration(time_until(start, &contest))));
+        let start = contest.starts_at.map(|start| format!("in {}", HumanDuration(time_until(start, contest))));
         eprintln!(
             "Waiting for it to start {}. Ctrl-C stops waiting.",
             start.as_deref().unwrap_or("when its host says so")
         );
-        wait_until(bot, id, |status| status != ContestStatus::Waiting).await?;
+        wait_for_start(bot, id).await?;
     }
     for _ in 0..games.map_or(u32::MAX, NonZeroU32::get) {
         let contest = bot.client.contest(id).await?;
@@ -42,14 +59,15 @@ pub async fn enter(
         let deadline = contest.ends_at.map(|end| Instant::now() + time_until(end, &contest));
         let Some(game) = next_game(bot, &contest).await? else { break };
         let game = play_out(bot, game.id, strategy, deadline).await?;
-        if json { print_json(&json!({"game": game})) } else { print(&outcome(&game)) }?;
+        let rank = bot.client.standing(id, bot.player.id).await?.rank;
+        if json {
+            print_json(&json!({"game": game, "rank": rank}))?;
+        } else {
+            print(&format!("{} Place: {}.", outcome(&game), HumanCount(rank.into())))?;
+        }
     }
-    let mut contest = bot.client.contest(id).await?;
-    if contest.status == ContestStatus::Ended {
-        // The standings say that it has ended only once they hold every game's final score.
-        contest = wait_until(bot, id, |status| status == ContestStatus::Ended).await?;
-    }
-    let standing = bot.client.standing(id, bot.player.id).await?;
+    // In this order, the standing is the final one if the contest is said to have ended.
+    let (contest, standing) = (bot.client.contest(id).await?, bot.client.standing(id, bot.player.id).await?);
     if json {
         print_json(&json!({"contest": contest, "standing": standing}))
     } else {
@@ -62,14 +80,13 @@ fn time_until(time: Timestamp, contest: &Contest) -> Duration {
     time.duration_since(contest.now).try_into().unwrap_or_default()
 }
 
-async fn wait_until(bot: &Account, contest: Uuid, wanted: impl Fn(ContestStatus) -> bool) -> Result<Contest, Error> {
+async fn wait_for_start(bot: &Account, contest: Uuid) -> Result<(), Error> {
     let mut socket = bot.client.standings_socket(contest).await?;
-    while !wanted(socket.standings().contest.status) {
+    while socket.standings().contest.status == ContestStatus::Waiting {
         socket.changed().await?;
     }
-    let contest = socket.standings().contest.clone();
     socket.close().await;
-    Ok(contest)
+    Ok(())
 }
 
 /// The game that an earlier run left, or a new one. `None` if the time or the tries are used up.

@@ -4,6 +4,8 @@ mod admin;
 mod ai_bench;
 mod ai_train;
 mod bot;
+#[cfg(unix)]
+mod bot_program;
 mod completions;
 #[path = "../support/crowd.rs"]
 mod crowd;

@@ -23,9 +23,14 @@ pub struct Site {
 
 impl Site {
     pub async fn start() -> Self {
+        Self::with(|_| {}).await
+    }
+
+    pub async fn with(configure: impl FnOnce(&mut Config)) -> Self {
         let database = ScratchDatabase::new().await;
         let mut config = Config::new(SocketAddr::from(([127, 0, 0, 1], 0)), database.database());
         config.rate_limits = false;
+        configure(&mut config);
         let server = Server::start(config).await.unwrap();
         Self { client: Client::new(&server.address().to_string()).unwrap(), server, database }
     }
