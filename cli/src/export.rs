@@ -47,11 +47,14 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<()> {
         deliver(arguments.output.as_deref(), async |lines| download(&server, player.id, lines, &progress).await);
     let delivered = delivered.await;
     progress.finish_and_clear();
-    if let (Ok(()), Some(path)) = (&delivered, &arguments.output) {
-        let (games, name) = (counted(progress.position(), "game"), printable(&player.name));
-        eprintln!("Wrote {games} of {name} to {}", path.display());
+    delivered?;
+    let (games, name) = (counted(progress.position(), "game"), printable(&player.name));
+    match &arguments.output {
+        Some(path) => eprintln!("Wrote {games} of {name} to {}", path.display()),
+        None if progress.position() == 0 => eprintln!("{name} has no finished game."),
+        None => {}
     }
-    delivered
+    Ok(())
 }
 
 async fn download(server: &Client, player: Uuid, lines: &mut Lines<'_>, progress: &ProgressBar) -> anyhow::Result<()> {
