@@ -16,7 +16,7 @@ use twenty48_server::{Database, testing::ScratchDatabase};
 
 use crate::{
     crowd::Crowd,
-    program::{Program, command, complaint, eventually},
+    program::{Program, admin, command, complaint, eventually},
 };
 
 fn setting(name: &str) -> String {
@@ -209,5 +209,24 @@ async fn a_foreign_or_newer_database_is_refused() {
         let output =
             command(&["serve", "--listen", "0", "--database", &scratch.database().argument()]).output().unwrap();
         assert!(complaint(&output).contains(cause));
+    }
+}
+
+#[tokio::test]
+async fn every_server_obeys_a_ban_and_twins_on_two_servers_get_one_name() {
+    let database = empty_database().await;
+    let servers = [Program::serve(&database), Program::serve(&database)];
+    let [first, second] = [&servers[0].client, &servers[1].client];
+    let twins = tokio::join!(first.create_player(Some("Amy")), second.create_player(Some("\u{410}my")));
+    let amy = one_winner(twins, Code::NameTaken);
+    let mut sockets = Vec::new();
+    for client in [first, second].map(|client| client.with_token(&amy.token)) {
+        let mut socket = client.game_socket(client.new_game().await.unwrap().id).await.unwrap();
+        socket.play(socket.game().legal_moves[0]).await.unwrap();
+        sockets.push(socket);
+    }
+    admin(&database, &["ban", &amy.player.id.to_string()]).await;
+    for mut socket in sockets {
+        eventually(async || socket.undo().await.err().filter(|error| error.code() == Some(Code::Forbidden))).await;
     }
 }
