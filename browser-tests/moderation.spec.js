@@ -37,6 +37,34 @@ test("an invite-only site asks for its code, explains a wrong one, and then lets
   await expect(ada.notices).toBeEmpty();
 });
 
+test("on an invite-only site, an existing player needs no invite to reach a browser", async ({ ada, api, server }) => {
+  const [paired, recovered] = [await api.player("Paired"), await api.player("Recovered")];
+  await server.relaunch("--invite-code=open sesame");
+  await ada.visit("/");
+  await ada.dialog.getByRole("link", { name: "I already have a player here" }).click();
+  await ada.press("Enter a code");
+  await ada.page.getByLabel("Pairing code").fill((await api.post("/pairings", paired, { scope: "full" })).code);
+  await ada.answer("Pair");
+  const leave = async (name) => {
+    await expect(ada.text("name")).toHaveText(name);
+    await ada.press("New player");
+    await expect(ada.text("known-players")).toContainText(name);
+  };
+  await leave("Paired");
+  await ada.press("Switch");
+  await leave("Paired");
+  await ada.press("Load a key");
+  await ada.page.getByRole("textbox", { name: "Recovery key" }).fill(recovered.token);
+  await ada.answer("Load");
+  await leave("Recovered");
+
+  await ada.press("Enter the invite code");
+  await ada.page.getByLabel("Invite code").fill("open sesame");
+  await ada.answer("Continue");
+  await expect(ada.text("others").getByRole("listitem")).toHaveCount(2);
+  await expect(ada.text("uninvited")).toBeHidden();
+});
+
 test("a blocked word, a locked name and a ban are each explained", async ({ ada, api, server }, { outputDir }) => {
   mkdirSync(outputDir, { recursive: true });
   writeFileSync(`${outputDir}/words.txt`, "blimey\n");

@@ -32,7 +32,7 @@ pub struct Options {
     /// Let people sign up only with this code, or with the code of a contest
     #[arg(long, env = "TWENTY48_INVITE_CODE", hide_env_values = true, value_name = "CODE", value_parser = invite_code)]
     invite_code: Option<String>,
-    /// A text file of words that no new name may have, one on each line
+    /// A text file of words that no new name may have, on separate lines or between commas
     #[arg(long, env = "TWENTY48_BLOCKED_WORDS", value_name = "FILE")]
     blocked_words: Option<PathBuf>,
 }

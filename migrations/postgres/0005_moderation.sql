@@ -8,3 +8,9 @@ ALTER TABLE players
 CREATE INDEX players_by_look ON players (look);
 CREATE INDEX players_by_folded_look ON players (folded_look);
 CREATE INDEX banned_players ON players (key) WHERE banned_at IS NOT NULL;
+
+CREATE TABLE banned_names (
+    look TEXT COLLATE "C" NOT NULL,
+    folded_look TEXT COLLATE "C" NOT NULL,
+    PRIMARY KEY (look, folded_look)
+);

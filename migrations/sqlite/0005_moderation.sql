@@ -10,3 +10,10 @@ ALTER TABLE players ADD COLUMN folded_look TEXT;
 CREATE INDEX players_by_look ON players (look);
 CREATE INDEX players_by_folded_look ON players (folded_look);
 CREATE INDEX banned_players ON players (key) WHERE banned_at IS NOT NULL;
+
+-- The looks of the names of players who were deleted while banned. Only the operator can give one out again.
+CREATE TABLE banned_names (
+    look TEXT NOT NULL,
+    folded_look TEXT NOT NULL,
+    PRIMARY KEY (look, folded_look)
+) STRICT, WITHOUT ROWID;

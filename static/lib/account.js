@@ -55,13 +55,14 @@ export function forget(playerId) {
 
 /**
  * The current account as the server knows it, made on the spot if need be.
- * @param {{invite?: string}} [options] a contest's code, which lets its entrants sign up on an invite-only site
+ * @param {{invite?: string, create?: typeof signUp}} [options] `invite` is a contest's code, which lets its entrants
+ * sign up on an invite-only site, and `create` is another way to make the player
  * @returns {Promise<Account & Player>}
  */
 export async function signIn(options = {}) {
   const account = currentAccount();
   if (!account) {
-    const { token, ...player } = await signUp(options.invite);
+    const { token, ...player } = await (options.create ?? signUp)(options.invite);
     // Another tab may have made a player in the meantime.
     if (currentAccount()) return signIn(options);
     const created = { id: player.id, name: player.name, token, givenName: player.name };

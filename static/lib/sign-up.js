@@ -3,12 +3,12 @@
 /** @import {PlayerWithToken} from "./types.js" */
 import { call, hasReason } from "./api.js";
 import { ask, field } from "./dialogs.js";
-import { button } from "./dom.js";
+import { button, el } from "./dom.js";
 import { dismiss, notify } from "./notices.js";
 import { site } from "./site.js";
 
 /** @type {(invite?: string) => Promise<PlayerWithToken>} */
-const create = (invite) => call("POST", "/players", { body: invite ? { invite } : undefined });
+export const createPlayer = (invite) => call("POST", "/players", { body: invite ? { invite } : undefined });
 
 /**
  * Without an `invite` to try, it waits for as long as the visitor needs to find one.
@@ -16,7 +16,7 @@ const create = (invite) => call("POST", "/players", { body: invite ? { invite } 
  */
 export async function signUp(invite) {
   try {
-    return await create(invite);
+    return await createPlayer(invite);
   } catch (error) {
     if (!hasReason(error, "invite_needed", "wrong_invite")) throw error;
   }
@@ -35,7 +35,7 @@ export async function signUp(invite) {
 }
 
 /** @returns {Promise<PlayerWithToken | null>} */
-async function askForInvite() {
+export async function askForInvite() {
   const [label, input] = field("Invite code");
   let created = null;
   await ask({
@@ -44,11 +44,12 @@ async function askForInvite() {
       `To play on ${site.name}, enter its invite code, or the code of a contest that you are joining.`,
       site.contact ? `No code? Contact: ${site.contact}` : "No code? Ask whoever runs the site.",
       label,
+      location.pathname !== "/players/me" && el("a", { href: "/players/me" }, "I already have a player here"),
     ],
     yes: "Continue",
     no: "Not now",
     async action() {
-      created = await create(input.value);
+      created = await createPlayer(input.value);
     },
   });
   return created;

@@ -11,6 +11,7 @@ import { site } from "../lib/site.js";
 import { watch, whenForgetful, whenRevived } from "../lib/storage.js";
 import { loadSubject, subjectId } from "../lib/subject.js";
 import { showHistory } from "./history.js";
+import { signUpOrReturn } from "./invitation.js";
 import { showScores } from "./scores.js";
 import { showSettings } from "./settings.js";
 import { showStats } from "./stats.js";
@@ -51,7 +52,7 @@ function follow(shown) {
 
 whenForgetful(() => notify("storage", "This browser is not saving anything, so this player will not be remembered."));
 const own = subjectId() === "me" || subjectId() === currentAccount()?.id;
-const account = own ? await loadSubject(signIn) : null;
+const account = own ? await loadSubject(() => signIn({ create: signUpOrReturn })) : null;
 /** @type {Player | null} */
 const player = own ? account : await loadSubject(() => get(`/players/${subjectId()}`));
 if (player) {

@@ -107,19 +107,24 @@ async function join(code, leaving) {
   return merged;
 }
 
-/** @param {Account & Player} account */
-async function enterCode(account) {
+/** The words for bringing a player's games along. @param {Account & Player} account */
+async function mergeOffer(account) {
   const hasOtherTokens = (await showTokens(account)).some(({ current }) => !current);
+  const offer = `Move ${account.name}’s ${count(account.games, "game")} to that player, for good`;
+  return hasOtherTokens ? `${offer}. ${account.name}’s recovery keys and paired devices will stop working.` : offer;
+}
+
+/** @param {(Account & Player) | null} account */
+export async function enterCode(account) {
+  const offer = account?.games ? await mergeOffer(account) : null;
   const [label, input] = field("Pairing code");
   const merge = el("input", { type: "checkbox" });
-  const offer = `Move ${account.name}’s ${count(account.games, "game")} to that player, for good`;
-  const cost = hasOtherTokens && `. ${account.name}’s recovery keys and paired devices will stop working.`;
   return ask({
     title: "Enter a code",
     body: [
       "Get one with Pair a browser, where you already play. This browser will then play as that player.",
       label,
-      account.games > 0 && el("label", { class: "choice" }, merge, offer, cost),
+      offer !== null && el("label", { class: "choice" }, merge, offer),
     ],
     yes: "Pair",
     async action() {

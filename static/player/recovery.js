@@ -55,7 +55,7 @@ async function saveKey(account) {
   URL.revokeObjectURL(href);
 }
 
-function loadKey() {
+export function loadKey() {
   const [label, input] = field("Recovery key");
   const picker = el("input", { type: "file" });
   return ask({

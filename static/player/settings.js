@@ -26,8 +26,7 @@ export function showSettings(account, onRenamed) {
   });
   setUpPairing(account);
   setUpRecovery(account);
-  showOthers();
-  watch("others", showOthers);
+  showOthers("others");
   onClick("new-player", () => switchPlayer(null));
   onClick("delete", () => deletePlayer(account));
 }
@@ -37,22 +36,29 @@ function switchPlayer(account) {
   become(account).catch((error) => notify("switch", explain(error)));
 }
 
-function showOthers() {
+/** Keeps a list of the other players whose tokens this browser holds. @param {string} id the list's */
+export function showOthers(id) {
+  fillOthers(id);
+  watch("others", () => fillOthers(id));
+}
+
+/** @param {string} id */
+function fillOthers(id) {
   const rows = otherAccounts().map((other) =>
     el(
       "li",
       {},
       el("span", { class: "name" }, nameOf(other)),
       button("Switch", () => switchPlayer(other), "small"),
-      button("Forget", () => forgetPlayer(other), "small plain"),
+      button("Forget", () => forgetPlayer(other).then(() => fillOthers(id)), "small plain"),
     ),
   );
-  fill(byId("others"), ...rows);
+  fill(byId(id), ...rows);
 }
 
 /** @param {Account} other */
-async function forgetPlayer(other) {
-  await ask({
+function forgetPlayer(other) {
+  return ask({
     title: "Forget this player?",
     body: [
       `The scores of ${other.name} stay, but this browser will need a recovery key or a pairing code to play as them.`,
@@ -61,7 +67,6 @@ async function forgetPlayer(other) {
     danger: true,
     action: () => forget(other.id),
   });
-  showOthers();
 }
 
 /** @param {Account & Player} account */

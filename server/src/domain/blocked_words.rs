@@ -14,6 +14,9 @@ use super::{
     name::{Name, fold},
 };
 
+const SEPARATORS: [char; 5] = [',', ';', '\t', '，', '、'];
+const QUOTES: [char; 4] = ['"', '“', '”', '„'];
+
 /// The words are sorted, so that those with the same first letter are found quickly.
 #[derive(Clone, Debug, Default)]
 pub struct BlockedWords(Arc<[Word]>);
@@ -25,10 +28,14 @@ struct Word {
     only_alone: bool,
 }
 
-/// A line of the list that would block every name. It holds the line's number, from 1.
+/// An entry of the list that would block far more names than it seems to. A line's number starts at 1.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {0} has nothing to block but spaces and punctuation, which are ignored in a name")]
-pub struct EmptyWord(usize);
+pub enum BadWord {
+    #[error("line {0} has nothing to block but spaces and punctuation, which are ignored in a name")]
+    Empty(usize),
+    #[error("line {0} would block every name with one letter, since punctuation is ignored; write the word out")]
+    OneLetter(usize),
+}
 
 /// One character of a name.
 struct Letter {
@@ -37,20 +44,30 @@ struct Letter {
     starts_word: bool,
 }
 
+impl Word {
+    fn parse(entry: &str, line: usize) -> Result<Self, BadWord> {
+        let letters: String = letters(entry).into_iter().map(|Letter { readings: [first, _], .. }| first).collect();
+        let only_alone = entry.starts_with(QUOTES) && entry.ends_with(QUOTES);
+        match letters.len() {
+            0 => Err(BadWord::Empty(line)),
+            // As in "f***". A character of more than one byte may be a whole word.
+            1 if entry.chars().count() > 1 && !only_alone => Err(BadWord::OneLetter(line)),
+            _ => Ok(Self { letters, only_alone }),
+        }
+    }
+}
+
 impl BlockedWords {
-    /// Reads a word or a phrase from each line. One in double quotes is blocked only where it stands alone, and a `#`
-    /// at the start of a line or after a space begins a comment.
-    pub fn parse(list: &str) -> Result<Self, EmptyWord> {
-        let is_quote = |character| matches!(character, '"' | '“' | '”' | '„');
+    /// Reads words and phrases that are separated by line breaks, commas, semicolons or tabs. One in double quotes is
+    /// blocked only where it stands alone, and a `#` at the start of a line or after a space begins a comment.
+    pub fn parse(list: &str) -> Result<Self, BadWord> {
         let list = list.replace("\r\n", "\n");
         let mut words = Vec::new();
         for (line, number) in list.split(['\n', '\r']).zip(1..) {
-            let line = Vec::from_iter(line.split_whitespace().take_while(|part| !part.starts_with('#'))).join(" ");
-            let letters: String = letters(&line).into_iter().map(|Letter { readings: [first, _], .. }| first).collect();
-            match (line.is_empty(), letters.is_empty()) {
-                (true, _) => {}
-                (false, true) => return Err(EmptyWord(number)),
-                _ => words.push(Word { letters, only_alone: line.starts_with(is_quote) && line.ends_with(is_quote) }),
+            let parts = line.split_inclusive(char::is_whitespace);
+            let line: String = parts.take_while(|part| !part.starts_with('#')).collect();
+            for entry in line.split(SEPARATORS).map(str::trim).filter(|entry| !entry.is_empty()) {
+                words.push(Word::parse(entry, number)?);
             }
         }
         words.sort_by(|a, b| a.letters.cmp(&b.letters));
@@ -155,6 +172,17 @@ mod tests {
     #[test]
     fn comments_and_blank_lines_block_nothing_and_a_line_of_punctuation_is_named() {
         assert_eq!(BlockedWords::parse("# rude\r\n\r\n  \rone\rtwo # three\n").unwrap().count(), 2);
-        assert_eq!(BlockedWords::parse("one\r\n\r\n***").unwrap_err(), EmptyWord(3));
+        assert_eq!(BlockedWords::parse("one\r\n\r\n***").unwrap_err(), BadWord::Empty(3));
+        assert_eq!(BlockedWords::parse("one\nb*****").unwrap_err(), BadWord::OneLetter(2));
+    }
+
+    #[test]
+    fn a_line_may_have_several_words_or_a_spreadsheets_empty_cells() {
+        for list in
+            ["blimey, oh dear, \"ass\" # one, two", "blimey;oh dear;\n;;\n\"ass\";;", "blimey\toh dear\t\"ass\""]
+        {
+            assert!(["Blimey", "Oh dear", "An ass"].iter().all(|name| blocks(list, name)), "{list}");
+            assert!(!["John", "Cassie", "Two"].iter().any(|name| blocks(list, name)), "{list}");
+        }
     }
 }

@@ -78,6 +78,22 @@ async fn a_ban_stops_every_device_and_open_socket_and_leaves_the_right_to_delete
 }
 
 #[tokio::test]
+async fn deleting_a_banned_player_frees_neither_its_name_nor_its_games() {
+    let app = App::start().await;
+    let (admin, cheat, fresh) = (app.admin().await, app.player("Cheat").await, app.player("Fresh").await);
+    cheat.uploaded(1, 90).await;
+    admin.ban(&cheat.player).await.unwrap();
+    cheat.delete_me().await.unwrap();
+
+    refused(app.anyone.create_player(Some("Cheat")).await, Code::NameTaken);
+    refused(fresh.rename("\u{421}HEAT").await, Code::NameTaken);
+    refused(fresh.upload(&replay(1, 90)).await, Code::SeedTaken);
+    admin.rename(&fresh.player, "cheat").await.unwrap();
+    fresh.delete_me().await.unwrap();
+    app.player("Cheat").await;
+}
+
+#[tokio::test]
 async fn no_merge_takes_games_out_of_a_ban_or_into_one() {
     let app = App::start().await;
     let (admin, cheat, fresh) = (app.admin().await, app.player("Cheat").await, app.player("Fresh").await);

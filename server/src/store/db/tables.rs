@@ -41,6 +41,7 @@ const TABLES: &[(&str, &[Column])] = &[
         column("games", Int), column("created_at", Int), column("banned_at", Int).since(5),
         column("name_locked", Int).since(5), column("look", Text).since(5), column("folded_look", Text).since(5),
     ]),
+    ("banned_names", &[column("look", Text).since(5), column("folded_look", Text).since(5)]),
     ("tokens", &[
         column("id", Blob), column("sha256", Blob), column("player", Int), column("scope", Text),
         column("created_at", Int),

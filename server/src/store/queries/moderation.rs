@@ -6,7 +6,12 @@ use uuid::Uuid;
 
 use super::{entrants, players, ranks, removal};
 use crate::{
-    domain::{error::Result, event::Event, keys::PlayerKey, name::Name},
+    domain::{
+        error::Result,
+        event::Event,
+        keys::PlayerKey,
+        name::{Looks, Name},
+    },
     store::db::{connection::Db, store::Store, value::params},
 };
 
@@ -15,11 +20,16 @@ const PLAYERS_PER_STEP: i64 = 200;
 
 impl Store {
     /// The operator's change of a name, in the player's contests too. Unless it `locks` the name, a lock stays as it is.
+    ///
+    /// It may be the name of a player who was deleted while banned.
     pub(crate) async fn impose_name(&self, id: Uuid, name: Name, locks: bool) -> Result<Player> {
         self.write(move |db| {
             Box::pin(async move {
                 let key = players::key_of(db, id).await?;
                 let old = Name::stored(&players::by_key(db, key).await?.name);
+                let Looks { look, folded_look } = name.looks();
+                db.execute("DELETE FROM banned_names WHERE look = $1 OR folded_look = $2", params![look, folded_look])
+                    .await?;
                 let player = players::set_name(db, key, &old, &name).await?;
                 entrants::replace_name(db, key, &old, &name).await?;
                 if locks {

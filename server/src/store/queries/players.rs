@@ -138,9 +138,10 @@ pub(in crate::store) fn name_columns(name: &Name) -> Vec<Value> {
     params![name.folded(), look, folded_look]
 }
 
-/// Whether any player but `except` has one of these [`name_columns`].
+/// Whether any player but `except` has one of these [`name_columns`], or was deleted with one while it was banned.
 async fn is_taken(db: &mut Db, keys: &[Value], except: PlayerKey) -> Result<bool> {
-    let sql = "SELECT key FROM players WHERE (folded_name = $1 OR look = $2 OR folded_look = $3) AND key <> $4 LIMIT 1";
+    let sql = "SELECT look FROM players WHERE (folded_name = $1 OR look = $2 OR folded_look = $3) AND key <> $4 \
+               UNION ALL SELECT look FROM banned_names WHERE look = $2 OR folded_look = $3 LIMIT 1";
     Ok(db.optional(sql, [keys, &params![except]].concat()).await?.is_some())
 }
 
