@@ -89,9 +89,10 @@ impl Client {
         self.repeat_for_bytes(|| self.request(Method::GET, &url), &mut self.retries(Repeat::Safe)).await
     }
 
-    /// Follows the first 100 of a contest's standings, and its status.
-    pub async fn standings_socket(&self, contest: Uuid) -> Result<StandingsSocket, Error> {
-        let mut connection = Connection::new(self, self.url(&["contests", &contest.to_string(), "socket"], &[]));
+    /// Follows a contest's status, and the first `limit` entries of its standings, from 1 to 100.
+    pub async fn standings_socket(&self, contest: Uuid, limit: u32) -> Result<StandingsSocket, Error> {
+        let url = self.url(&["contests", &contest.to_string(), "socket"], &Page::first(limit).query());
+        let mut connection = Connection::new(self, url);
         let standings = next(&mut connection, standings_in).await?;
         Ok(StandingsSocket { connection, standings })
     }

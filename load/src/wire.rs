@@ -1,4 +1,4 @@
-//! A game's socket that does as little as it can: no retries, and only the keys that a player needs.
+//! A socket that does as little as it can: no retries, and only the keys that a player needs.
 //!
 //! The client's own socket would hide failures, and take processor time from a server on the same machine.
 
@@ -27,6 +27,7 @@ pub struct Wire {
 struct Position {
     board: Board,
     turn: u32,
+    score: u32,
 }
 
 #[derive(Deserialize)]
@@ -42,8 +43,18 @@ fn failed(cause: impl ToString) -> Error {
 impl Wire {
     /// Returns once the server has sent the game.
     pub async fn open(server: &Client, game: Uuid, token: Option<&str>) -> Result<Self, Error> {
+        let mut wire = Self::connect(server, &format!("games/{game}/socket"), token).await?;
+        time::timeout(PATIENCE, wire.read_game()).await.map_err(failed)?.map(|_| wire)
+    }
+
+    /// A contest's socket, which has no game and can only [`receive`](Self::receive).
+    pub async fn standings(server: &Client, contest: Uuid) -> Result<Self, Error> {
+        Self::connect(server, &format!("contests/{contest}/socket"), None).await
+    }
+
+    async fn connect(server: &Client, path: &str, token: Option<&str>) -> Result<Self, Error> {
         let base = server.server().strip_prefix("http://").ok_or(Error::NotPlainHttp)?;
-        let mut request = format!("ws://{base}/api/v1/games/{game}/socket").into_client_request().map_err(failed)?;
+        let mut request = format!("ws://{base}/api/v1/{path}").into_client_request().map_err(failed)?;
         if let Some(token) = token {
             request.headers_mut().insert("authorization", format!("Bearer {token}").parse().map_err(failed)?);
         }
@@ -54,8 +65,7 @@ impl Wire {
             let config = WebSocketConfig::default().read_buffer_size(2048).write_buffer_size(0);
             let (socket, _) =
                 tokio_tungstenite::client_async_with_config(request, stream, Some(config)).await.map_err(failed)?;
-            let mut wire = Self { socket, game: Position::default() };
-            wire.read_game().await.map(|_| wire)
+            Ok(Self { socket, game: Position::default() })
         };
         time::timeout(PATIENCE, open).await.map_err(failed)?
     }
@@ -66,6 +76,10 @@ impl Wire {
 
     pub fn turn(&self) -> u32 {
         self.game.turn
+    }
+
+    pub fn score(&self) -> u32 {
+        self.game.score
     }
 
     /// Returns the length of the reply. Nothing else may be changing the game.

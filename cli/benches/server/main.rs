@@ -2,9 +2,12 @@
 //!
 //!     cargo bench -p twenty48 --bench server [-- NAME…]
 //!
-//! With no name it runs all but `soak`. Under `cargo xtask postgres`, `moves` measures PostgreSQL too, and `relay`
-//! can run. Databases go in `TMPDIR`, so that is the disk being measured.
+//! With no name it runs all but `soak`, `relay` and `small-contest`. Under `cargo xtask postgres`, `moves` measures
+//! PostgreSQL too, the contests are held on it, and `relay` can run.
+//!
+//! Databases go in `TMPDIR`, so that is the disk being measured.
 
+mod contest;
 mod echo;
 mod exports;
 mod growth;
@@ -23,7 +26,7 @@ async fn main() {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
     let mut names: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     if names.is_empty() {
-        names = ["moves", "idle", "hints", "reviews", "watchers", "turns", "admin", "players", "exports"]
+        names = ["moves", "idle", "hints", "reviews", "watchers", "turns", "admin", "players", "exports", "contest"]
             .map(String::from)
             .into();
     }
@@ -40,9 +43,12 @@ async fn main() {
             "turns" => growth::turns().await,
             "players" => growth::players().await,
             "exports" => exports::memory().await,
+            "contest" => contest::run(contest::FULL).await,
+            "small-contest" => contest::run(contest::SMALL).await,
             "soak" => growth::soak().await,
             _ => panic!(
-                "the benchmarks are moves, idle, hints, reviews, watchers, turns, admin, players, exports, relay and soak"
+                "the benchmarks are moves, idle, hints, reviews, watchers, turns, admin, players, exports, contest, \
+                 small-contest, relay and soak"
             ),
         }
     }

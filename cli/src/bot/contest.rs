@@ -81,7 +81,7 @@ fn time_until(time: Timestamp, contest: &Contest) -> Duration {
 }
 
 async fn wait_for_start(bot: &Account, contest: Uuid) -> Result<(), Error> {
-    let mut socket = bot.client.standings_socket(contest).await?;
+    let mut socket = bot.client.standings_socket(contest, 1).await?;
     while socket.standings().contest.status == ContestStatus::Waiting {
         socket.changed().await?;
     }

@@ -10,6 +10,11 @@ mod completions;
 #[path = "../support/crowd.rs"]
 mod crowd;
 #[cfg(unix)]
+mod deadlines;
+#[cfg(unix)]
+#[path = "../support/entrants.rs"]
+mod entrants;
+#[cfg(unix)]
 mod exec;
 mod export;
 #[cfg(unix)]

@@ -2,6 +2,9 @@
 
 #[path = "../support/crowd.rs"]
 mod crowd;
+mod deadlines;
+#[path = "../support/entrants.rs"]
+mod entrants;
 #[path = "../support/program.rs"]
 mod program;
 mod upgrades;

@@ -25,7 +25,7 @@ async fn a_new_contest_has_every_key_and_shows_its_code_only_to_those_in_it() {
     for (client, shown) in [(&*ada, Some(code)), (&*bob, Some(code)), (&*eve, None), (&app.anyone, None)] {
         assert_eq!(client.contest(id).await.unwrap().code.as_deref(), shown);
         assert_eq!(client.standings(id, Page::first(1)).await.unwrap().contest.code.as_deref(), shown);
-        assert_eq!(client.standings_socket(id).await.unwrap().standings().contest.code.as_deref(), shown);
+        assert_eq!(client.standings_socket(id, 100).await.unwrap().standings().contest.code.as_deref(), shown);
     }
     assert_eq!(app.anyone.contest_by_code(code).await.unwrap(), ada.contest(id).await.unwrap());
 }
@@ -132,7 +132,7 @@ async fn deleting_a_contest_ends_its_games_and_leaves_them_with_their_players() 
     assert_eq!(ada.me().await.unwrap().best_score, game.score);
     refused(ada.contest(id).await, Code::NotFound);
     refused(ada.join_contest(class.code(), None).await, Code::NotFound);
-    refused(ada.standings_socket(id).await, Code::NotFound);
+    refused(ada.standings_socket(id, 100).await, Code::NotFound);
     assert_eq!(socket.close_code_after_updates().await, 1000);
     class.verify().await;
 }

@@ -1,7 +1,6 @@
 //! The limits on guessing codes, on making contests, and on a contest's size.
 
 use futures_util::{StreamExt, TryStreamExt, future::join_all, stream};
-use twenty48_client::Page;
 use twenty48_protocol::{Code, NewContest, Reason};
 
 use super::{Class, closed};
@@ -27,7 +26,7 @@ async fn a_class_behind_one_address_signs_up_mistypes_joins_and_plays() {
         refused(user.join_contest(MISTYPED, None).await, Code::NotFound);
         class.app.anyone.contest_by_code(class.code()).await.unwrap();
         user.join_contest(class.code(), None).await.unwrap();
-        let socket = user.standings_socket(class.contest.id).await.unwrap();
+        let socket = user.standings_socket(class.contest.id, 100).await.unwrap();
         class.finished(&user, 5).await;
         class.going(&user, 5).await;
         socket
@@ -76,8 +75,9 @@ async fn a_contest_holds_2000_entrants() {
     assert_eq!(last.join_contest(class.code(), None).await.unwrap().entrants, 2000);
     assert_eq!(class.standing(&last).await.rank, 2000);
     assert_eq!(anyone.standings_csv(id).await.unwrap().iter().filter(|&&byte| byte == b'\n').count(), 2001);
-    let socket = anyone.standings_socket(id).await.unwrap();
-    assert_eq!(socket.standings(), &anyone.standings(id, Page::first(100)).await.unwrap());
+    let mut page = class.app.raw.get(&format!("contests/{id}/standings?limit=100")).await.json(200);
+    page["type"] = "standings".into();
+    assert_eq!(class.app.raw.socket(&format!("contests/{id}/socket")).await.unwrap().receive().await, page);
 
     class.host.remove_entrant(id, last.id).await.unwrap();
     class.host.join_contest(class.code(), None).await.unwrap();

@@ -25,7 +25,7 @@ async fn a_banned_entrant_is_off_the_standings_until_the_ban_is_lifted() {
     let (cheat, ada) = (class.entrant("Cheat").await, class.entrant("Ada").await);
     class.finished(&cheat, 12).await;
     let going = class.going(&cheat, 1).await;
-    let (before, mut socket) = (class.entries().await, ada.standings_socket(id).await.unwrap());
+    let (before, mut socket) = (class.entries().await, ada.standings_socket(id, 100).await.unwrap());
 
     admin.ban(&cheat.player).await.unwrap();
     let live = socket.changed().await.unwrap();

@@ -101,6 +101,8 @@ async fn pages_follow_each_other_and_a_cursor_fits_only_its_own_contest() {
     refused(other.host.standings(other.contest.id, Page::at(&cursor, 2)).await, Code::InvalidRequest);
     refused(anyone.standings(Uuid::max(), Page::first(1)).await, Code::NotFound);
 
+    assert_eq!(anyone.standings_socket(id, 4).await.unwrap().standings().entries, class.entries().await[..4]);
+    refused(anyone.standings_socket(id, 101).await, Code::InvalidRequest);
     let mut socket = class.app.raw.socket(&format!("contests/{id}/socket?limit=4")).await.unwrap();
     let mut page = class.app.raw.get(&format!("contests/{id}/standings?limit=4")).await.json(200);
     page["type"] = "standings".into();
@@ -137,7 +139,7 @@ async fn the_file_has_every_entrant_and_keeps_a_formula_as_text() {
 #[tokio::test]
 async fn the_socket_follows_a_contest_from_its_lobby_to_its_result() {
     let class = Class::waiting(|_| {}).await;
-    let mut socket = class.app.anyone.standings_socket(class.contest.id).await.unwrap();
+    let mut socket = class.app.anyone.standings_socket(class.contest.id, 100).await.unwrap();
     assert_eq!(socket.standings().total, 0);
     let ada = class.entrant("Ada").await;
     assert_eq!(soon(socket.changed()).await.unwrap().entries[0].name, "Ada");
