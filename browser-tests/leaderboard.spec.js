@@ -15,14 +15,14 @@ test("the leaderboard is live, says how each game was played, and opens its repl
   await api.finished(await api.player("Robo", true), 30);
   await api.upload(await api.player("Helped"), { ...GAMES.win, assisted: true });
   const rows = ada.page.locator("#rows tr");
-  await expect(rows).toContainText([`LinusHandheld`, "GraceOnline"]);
+  await expect(rows).toContainText(["LinusPlayed offline", "GraceOnline"]);
   await expect(rows.locator(".figure")).toHaveText([GAMES.upload.score, online.score].map(figure));
 
   const boards = {
     Online: "GraceOnline",
-    Handheld: "LinusHandheld",
+    Offline: "LinusPlayed offline",
     Bots: "RoboBot",
-    Assisted: "HelpedHandheld, assisted",
+    Assisted: "HelpedPlayed offline, assisted",
   };
   for (const [board, row] of Object.entries(boards)) {
     await ada.press(board);

@@ -42,13 +42,17 @@ test("a replay steps, seeks, pauses, and plays to its final board", async ({ ada
   await expect(ada.button("Play")).toBeVisible();
 });
 
-test("a replay downloads, and its seed is checked against the digest", async ({ ada }) => {
-  const game = await openReplay(ada);
-  await expect(ada.text("check")).toHaveText("The seed matches its digest.");
+test("a replay downloads", async ({ ada }) => {
+  await openReplay(ada);
   const [download] = await Promise.all([ada.page.waitForEvent("download"), ada.text("download").click()]);
   const { seed, moves, score } = GAMES.upload;
   expect(JSON.parse(readFileSync(await download.path()))).toMatchObject({ version: 1, seed, moves, score });
+});
 
+test("a ranked game's seed is checked against its digest", async ({ ada, api }) => {
+  const game = await api.finished(await api.player(), 20);
+  await ada.visit(`/games/${game.id}`);
+  await expect(ada.text("check")).toContainText("The seed matches its digest.");
   await ada.page.route(`**/api/v1/games/${game.id}`, (route) =>
     route.fulfill({ json: { ...game, seed: GAMES.win.seed } }),
   );

@@ -13,6 +13,7 @@ const RIVALS = ["Corner Keeper", "Zoë", "mergeconflict", "Tanuki", "Left Down L
 
 build();
 const server = await Server.start();
+await server.relaunch("--no-engine-check");
 const { api } = server;
 const browser = await chromium.launch(launchOptions());
 const ada = new Visitor(await browser.newPage({ reducedMotion: "reduce" }), server);

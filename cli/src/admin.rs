@@ -9,6 +9,7 @@ use twenty48_protocol::{Game, Player, Scope};
 use twenty48_server::{Admin, Database, ListedPlayer, ReadOnlyAdmin, Verdict};
 
 use crate::{
+    admin_games,
     database::DatabaseOption,
     output::{counted, print, print_json, printable},
 };
@@ -58,6 +59,8 @@ enum ReadCommand {
         #[arg(long)]
         json: bool,
     },
+    /// List people's games, best first, with their score, pace and agreement with an engine
+    Games(admin_games::List),
 }
 
 #[derive(clap::Subcommand)]
@@ -116,6 +119,10 @@ enum ChangeCommand {
         /// A game's id or the address of its page, or a player's name or id for that player's best game
         game: String,
     },
+    /// Make a game assisted, or clear it for good
+    Mark(admin_games::Mark),
+    /// Compare stored games with the engines, and make those that match assisted
+    Check(admin_games::Check),
 }
 
 /// Months and years are counted back from today.
@@ -155,6 +162,7 @@ impl ReadCommand {
                 let verdict = admin.verify(&mut progress("games played")).await?;
                 report("Verified", &verdict)
             }
+            Self::Games(list) => list.run(admin).await,
             Self::Players { search, banned, limit, json } => {
                 let mut players =
                     admin.players(search.as_deref().unwrap_or_default(), banned, limit.saturating_add(1)).await?;
@@ -222,6 +230,8 @@ impl ChangeCommand {
                     player.name, player.id, player.games
                 )))
             }
+            Self::Mark(mark) => mark.run(admin).await,
+            Self::Check(check) => check.run(admin).await,
             Self::RemoveGame { game } => {
                 let Game { id, player, score, .. } = admin.remove_game(&game).await?;
                 print(&printable(&format!("Removed game {id} of {}, which scored {score}", player.name)))

@@ -2,12 +2,14 @@
 
 mod account;
 mod admin;
+mod admin_games;
 mod ai;
 mod bot;
 mod database;
 mod destination;
 mod exec;
 mod export;
+mod fair_play;
 mod leaderboard;
 mod load;
 mod logs;

@@ -26,6 +26,9 @@ pub struct Arguments {
     /// Turn off the rate limits, for bots and benchmarks on your own server
     #[arg(long, env = "TWENTY48_NO_RATE_LIMITS", value_parser = BoolishValueParser::new())]
     no_rate_limits: bool,
+    /// Do not compare people's games with the engines. They wait in the queue until the check is on again
+    #[arg(long, env = "TWENTY48_NO_ENGINE_CHECK", value_parser = BoolishValueParser::new())]
+    no_engine_check: bool,
     /// A proxy whose X-Forwarded- headers count, as an address or a network such as 10.0.0.0/8. May be repeated
     #[arg(long, env = "TWENTY48_TRUSTED_PROXY", value_name = "NETWORK", value_delimiter = ',', value_parser = network)]
     trusted_proxy: Vec<IpNet>,
@@ -71,6 +74,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     let mut config = Config::new(arguments.listen, arguments.database.parse()?);
     config.site = arguments.site.load()?;
     config.rate_limits = !arguments.no_rate_limits;
+    config.engine_check = !arguments.no_engine_check;
     config.trusted_proxies = arguments.trusted_proxy;
     config.metrics_listen = arguments.metrics_listen;
     config.max_sockets = arguments.max_sockets;

@@ -127,6 +127,11 @@ impl Engines {
         self.loaded.as_deref().unwrap_or_else(|| Network::built_in())
     }
 
+    /// Whether a network from a file replaces the built-in ones.
+    pub(crate) fn has_loaded_network(&self) -> bool {
+        self.loaded.is_some()
+    }
+
     /// The engine for a caller who names none.
     pub fn strongest(&self) -> Engine {
         Engine::ALL[0]

@@ -1,12 +1,14 @@
-//! The engines as a computer runs them: analyses and forecasts for a board, reviews of a game, and the server's network.
+//! The engines as a computer runs them: analyses and forecasts for a board, reviews of a game, its agreement with
+//! the engines, and the server's network.
 //!
-//! [`Engines`] is the entry point. The public modules are for the trainer, which lays out its weights in the same way
-//! and makes the fit.
+//! [`Engines`] is the entry point. The public modules other than [`agreement`] are for the trainer, which lays out its
+//! weights in the same way and makes the fit.
 //!
 //! This crate is internal to twenty48, and its interface may change in any release.
 
 #![warn(missing_docs)]
 
+pub mod agreement;
 pub mod baseline;
 mod curve;
 mod deepening;

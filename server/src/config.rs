@@ -29,6 +29,8 @@ pub struct Config {
     pub review_wait: Duration,
     /// The memory that finished reviews may take.
     pub review_cache_bytes: u64,
+    /// Whether this server compares games with the engines. If not, they wait in the queue for one that does.
+    pub engine_check: bool,
     pub engines: Engines,
     pub clock: Clock,
 }
@@ -52,6 +54,7 @@ impl Config {
             ping_interval: Duration::from_secs(20),
             review_wait: Duration::from_secs(10),
             review_cache_bytes: 32 << 20,
+            engine_check: true,
             engines: Engines::built_in(),
             clock: Clock::default(),
         }

@@ -22,6 +22,7 @@ pub use domain::{blocked_words::BlockedWords, judgement::reviewed_game, moderati
 pub use server::{Server, StartError};
 pub use services::{
     admin::{Admin, AdminError},
+    admin_checks::CheckOutcome,
     read_only_admin::ReadOnlyAdmin,
 };
 pub use store::{Database, OpenError, Verdict};

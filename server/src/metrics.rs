@@ -23,6 +23,14 @@ pub(crate) struct Metrics {
     pub(crate) moves: Counter,
     pub(crate) sockets: Gauge,
     pub(crate) reviews: ReviewMetrics,
+    pub(crate) checks: CheckMetrics,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct CheckMetrics {
+    pub(crate) finished: Counter,
+    pub(crate) matches: Counter,
+    pub(crate) queued: Gauge,
 }
 
 #[derive(Clone, Default)]
@@ -69,6 +77,7 @@ impl Metrics {
             moves: Counter::default(),
             sockets: Gauge::default(),
             reviews: ReviewMetrics::default(),
+            checks: CheckMetrics::default(),
         };
         let registry = &mut metrics.registry;
         registry.register("http_requests", "HTTP requests answered", metrics.requests.clone());
@@ -80,6 +89,10 @@ impl Metrics {
         registry.register("reviews", "Reviews worked out", finished);
         registry.register("reviews_queued", "Reviews that are waiting or under way", queued);
         registry.register_with_unit("review_cache", "Memory of the finished reviews", Unit::Bytes, cache_bytes);
+        let CheckMetrics { finished, matches, queued } = metrics.checks.clone();
+        registry.register("engine_checks", "Games compared with the engines", finished);
+        registry.register("engine_matches", "Games made assisted because they match an engine", matches);
+        registry.register("engine_checks_queued", "Games that are due for the engine check", queued);
         registry.register_with_unit("commit", "Time to write and sync a batch", Unit::Seconds, commits.time.clone());
         registry.register("commit_writes", "Writes in all batches", commits.writes.clone());
         registry.register("commit_failures", "Batches that could not be saved", commits.failures.clone());

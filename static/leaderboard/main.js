@@ -17,10 +17,10 @@ const REFRESH_MS = 3000;
 
 /** @type {Record<string, string>} */
 const BOARDS = {
-  overall: "Each player’s best game without help, online or on a handheld.",
-  online: "Played on this server without help. The seed stayed secret until the end.",
-  device: "Played on a handheld, then uploaded and checked move by move.",
-  assisted: "Games that took a hint or auto-play.",
+  overall: "Each player’s best game that is not marked as assisted, played online or offline.",
+  online: "Played on this server, and not marked as assisted. The seed stayed secret until the end.",
+  device: "Played offline, then uploaded. Every move is legal, but the server did not see it played.",
+  assisted: "Games that took a hint or auto-play, that match an engine’s moves, or that the operator marked.",
   bots: "Programs that play through the API.",
 };
 const PERIODS = ["all", "week", "day"];

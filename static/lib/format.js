@@ -34,7 +34,7 @@ export function date(time) {
 export function howPlayed({ mode, assisted, player }) {
   if (mode === "practice") return "Practice";
   if (player.bot) return "Bot";
-  return (mode === "device" ? "Handheld" : "Online") + (assisted ? ", assisted" : "");
+  return (mode === "device" ? "Played offline" : "Online") + (assisted ? ", assisted" : "");
 }
 
 /** A name, isolated so that a right-to-left one leaves the text around it alone. @param {{name: string}} player */

@@ -126,6 +126,13 @@
  */
 
 /**
+ * @typedef {object} GameCheck
+ * @property {boolean} pending
+ * @property {AssistedBy | null} assisted_by
+ * @property {Stretch | null} stretch
+ */
+
+/**
  * @typedef {object} GamePage
  * @property {Game[]} games
  * @property {string | null} next
@@ -393,6 +400,12 @@
  * @typedef {object} Step
  * @property {Direction} direction
  * @property {Spawn} spawn
+ */
+
+/**
+ * @typedef {object} Stretch
+ * @property {number} first_move
+ * @property {number} last_move
  */
 
 /**

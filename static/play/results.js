@@ -6,9 +6,11 @@ import { currentAccount, rename } from "../lib/account.js";
 import { get, placeOf, withQuery } from "../lib/api.js";
 import { ask, field } from "../lib/dialogs.js";
 import { button, byId, el, fill } from "../lib/dom.js";
+import { afterCheck, isMarked, whyAssisted } from "../lib/fair-play.js";
 import { chip, count, number, playerLink } from "../lib/format.js";
 import { notify } from "../lib/notices.js";
 import { site } from "../lib/site.js";
+import { refreshBest } from "./scores.js";
 
 /** Covers the board with the win screen or the final screen, or uncovers it. @param {"won" | "over" | null} name */
 export function showScreen(name) {
@@ -38,6 +40,17 @@ export async function showFinalScreen(game) {
 export async function reportEnded(game) {
   if (game.mode === "practice" || game.score === 0) return;
   notify("result", `Your last game counted: ${count(game.score, "point")}. `, ...(await describeRank(game)));
+  const { game: checked } = await afterCheck(game);
+  if (checked.assisted === game.assisted || !isMarked(checked)) return;
+  notify("result", `About your last game: ${whyAssisted(checked)} `, ...(await describeRank(checked)));
+  refreshBest(game.player.id);
+}
+
+/** Says why a game counts as assisted, if the server or its operator has made it so. @param {Game} game */
+export function reportMarked(game) {
+  if (!isMarked(game) || game.mode === "practice") return;
+  notify("result", whyAssisted(game));
+  refreshBest(game.player.id);
 }
 
 /** @type {(game: Game) => Promise<Child[]>} */

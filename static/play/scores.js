@@ -1,7 +1,8 @@
 // Shows the score and the best score.
 
 /** @import {Change} from "../lib/live-game.js" */
-/** @import {Game} from "../lib/types.js" */
+/** @import {Game, Player} from "../lib/types.js" */
+import { get } from "../lib/api.js";
 import { byId, prefersCalm } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { recall, remember, watch } from "../lib/storage.js";
@@ -16,6 +17,15 @@ export function raiseBest(score) {
   if (score > stored) remember("best", score);
   best = Math.max(stored, score);
   byId("best").textContent = number(best);
+}
+
+/** Takes the server's best score, which falls when a game is marked as assisted. @param {string} playerId */
+export async function refreshBest(playerId) {
+  /** @type {Player | null} */
+  const player = await get(`/players/${playerId}`).catch(() => null);
+  if (!player) return;
+  remember("best", null);
+  raiseBest(player.best_score);
 }
 
 watch("best", () => raiseBest(recall("best") === null ? 0 : best));

@@ -7,7 +7,7 @@ import { BoardView } from "../lib/board.js";
 import { byId } from "../lib/dom.js";
 import { recall, remember } from "../lib/storage.js";
 import { hideWorths } from "./hint.js";
-import { showFinalScreen, showScreen } from "./results.js";
+import { reportMarked, showFinalScreen, showScreen } from "./results.js";
 import { showScore } from "./scores.js";
 import { soundGameOver, soundMove, soundWin } from "./sound.js";
 
@@ -38,6 +38,7 @@ export function showGame(game) {
   showChange({ game, before: game, motion: null, own: false }, false);
   if (game.status !== "active") showFinalScreen(game);
   else announce(game.turn ? "Game resumed." : "New game.");
+  reportMarked(game);
 }
 
 /** @param {Change} change @param {boolean} automatic whether the engine is playing */
@@ -63,7 +64,8 @@ export function showChange(change, automatic) {
   } else if (before.status === "active") {
     if (motion && own && !firstWin) soundGameOver();
     showFinalScreen(game);
-  }
+  } else if (game.assisted !== before.assisted) showFinalScreen(game);
+  if (game.assisted_by !== before.assisted_by) reportMarked(game);
 }
 
 function hideHint() {

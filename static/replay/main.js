@@ -1,11 +1,12 @@
 // A game's own page: live while it is active, and a replay once it has finished.
 
-/** @import {Game, Replay} from "../lib/types.js" */
+/** @import {Game, Mode, Replay, Stretch} from "../lib/types.js" */
 import { Lesson } from "../lesson/lesson.js";
 import { currentAccount } from "../lib/account.js";
 import { API, get } from "../lib/api.js";
 import { BoardView } from "../lib/board.js";
 import { button, byId, fill, onClick } from "../lib/dom.js";
+import { afterCheck, whyAssisted } from "../lib/fair-play.js";
 import { chip, count, date, explain, howPlayed, number, playerLink } from "../lib/format.js";
 import { LiveGame } from "../lib/live-game.js";
 import { patiently } from "../lib/patience.js";
@@ -17,8 +18,18 @@ import { loadSubject, subjectId } from "../lib/subject.js";
 
 const board = new BoardView(byId("board"));
 
-/** @param {Game} game */
-function describe(game) {
+/** Only a seed that the server drew and kept secret makes the tiles fair. @type {Record<Mode, string>} */
+const SEED_TITLES = { ranked: "Fair tiles", practice: "Practice deal", device: "Played offline" };
+const SECRET_SEED =
+  "Every tile comes from a seed that is already fixed. Note its digest now, and compare when the game ends.";
+const UPLOADED_SEED =
+  "Every move is legal. The seed came with the upload, so nothing shows where the game was played, or that its tiles were not known ahead.";
+
+/** @param {Game} game @param {Stretch | null} [stretch] the moves that matched an engine */
+function describe(game, stretch) {
+  const why = whyAssisted(game, stretch);
+  byId("assisted").hidden = !why;
+  byId("why-assisted").textContent = why;
   document.title = `${game.player.name}’s game · ${site.name}`;
   fill(byId("title"), playerLink(game.player), "’s game");
   const ending = game.finished_at
@@ -32,7 +43,9 @@ function showSeed({ seed, mode }, first) {
   const digest = first.seed_sha256;
   byId("digest").textContent = digest;
   byId("seed").textContent = seed ?? "Secret until the game ends";
-  if (!seed) return;
+  byId("seed-title").textContent = SEED_TITLES[mode] ?? "Seed";
+  byId("check").textContent = mode === "device" ? UPLOADED_SEED : SECRET_SEED;
+  if (!seed || mode === "device") return;
   const matches = sha256(Uint8Array.from(seed.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16))) === digest;
   const subject = first.seed ? "its digest" : "the digest shown during the game";
   const caveat =
@@ -83,6 +96,8 @@ async function replay(game, first) {
   const lesson = new Lesson(board);
   lesson.open(GameRecord.fromReplay(moves));
   if (game.turn > 0) showReview(game, lesson);
+  const checked = await afterCheck(game);
+  if (checked.stretch || checked.game.assisted_by !== game.assisted_by) describe(checked.game, checked.stretch);
 }
 
 /** @param {Game} first */
@@ -95,7 +110,7 @@ function watch(first) {
     change({ game, before, motion }) {
       board.show(game.board, motion);
       showPosition(game);
-      if (game.max_tile !== before.max_tile || game.assisted !== before.assisted) describe(game);
+      if (game.max_tile !== before.max_tile || game.assisted_by !== before.assisted_by) describe(game);
       if (game.status === "active") return;
       live.close();
       replay(game, first);

@@ -1,6 +1,9 @@
 //! The game on the screen, and what each key asks of the server.
 
-use std::time::{Duration, Instant};
+use std::{
+    mem,
+    time::{Duration, Instant},
+};
 
 use twenty48_client::{
     Error, GameSocket, LeaderboardSocket,
@@ -10,6 +13,7 @@ use twenty48_client::{
 use super::keys::Key;
 use crate::{
     account::{Account, board_of},
+    fair_play::{may_match, until_marked, why_assisted},
     output::printable,
     remote::{QUICK, SLOW},
 };
@@ -32,6 +36,8 @@ pub enum Event {
     Key(Key),
     Game,
     Leaders,
+    /// The game before this one has become assisted, as the sentence says.
+    LastGameMarked(&'static str),
     Failed(Error),
 }
 
@@ -75,6 +81,8 @@ pub struct Session {
     pub notice: Option<Notice>,
     pub gone: Option<Gone>,
     socket: GameSocket,
+    /// The game before this one, if the engine check may yet make it assisted.
+    last_game: Option<GameSocket>,
     last_move: Option<(Instant, Board, Vec<Slide>)>,
     /// A key that has been pressed once, and needs a second press because its effect cannot be undone.
     to_confirm: Option<Key>,
@@ -102,6 +110,7 @@ impl Session {
             hint: None,
             notice: Some(Notice::Plain(greeting.into())),
             gone: None,
+            last_game: None,
             last_move: None,
             to_confirm: None,
             failed_at: None,
@@ -157,6 +166,7 @@ impl Session {
         tokio::select! {
             changed = self.socket.changed(), if self.gone.is_none() => changed.map_or_else(Event::Failed, |_| Event::Game),
             changed = self.leaders.changed() => changed.map_or_else(Event::Failed, |_| Event::Leaders),
+            why = until_marked(&mut self.last_game) => Event::LastGameMarked(why),
         }
     }
 
@@ -174,6 +184,13 @@ impl Session {
                 self.failed_at = None;
                 self.forget_board();
                 self.sum_up().await.unwrap_or_else(|error| self.fail(&error));
+            }
+            Event::LastGameMarked(why) => {
+                (self.notice, self.to_confirm) = (Some(Notice::Plain(format!("About your last game: {why}"))), None);
+                match self.account.client.me().await {
+                    Ok(player) => self.account.player = player,
+                    Err(error) => self.fail(&error),
+                }
             }
             Event::Failed(error) => {
                 self.fail(&error);
@@ -222,20 +239,25 @@ impl Session {
         self.sum_up().await
     }
 
-    /// If the game has ended or is gone, shows a notice that says so.
+    /// If the game has ended, is gone or has been marked as assisted, shows a notice that says so.
     async fn sum_up(&mut self) -> Result<(), Error> {
         if let Some(gone) = self.gone {
             self.notice = Some(gone.notice());
             return Ok(());
         }
         let game = self.socket.game();
+        let why = why_assisted(game);
         if game.finished_at.is_none() {
+            self.notice = self.notice.take().or(why.map(|why| Notice::Plain(why.into())));
             return Ok(());
         }
         let board = board_of(game);
         let rank = if game.mode == Mode::Practice { None } else { self.account.rank(board).await? };
         let place = rank.map(|rank| format!(" You are number {rank} on the {board} leaderboard.")).unwrap_or_default();
-        self.notice = Some(Notice::Cheer(format!("Game over.{place} Press n for a new game.")));
+        self.notice = Some(match why {
+            Some(why) => Notice::Plain(format!("Game over. {why} Press n for a new game.")),
+            None => Notice::Cheer(format!("Game over.{place} Press n for a new game.")),
+        });
         self.account.player = self.account.client.me().await?;
         Ok(())
     }
@@ -258,7 +280,8 @@ impl Session {
         // Starting a game is never retried, so its one try gets the longer time.
         let patient = client.with_timeout(SLOW);
         let game = if practice { patient.practice(random_seed()).await? } else { patient.new_game().await? };
-        (self.socket, self.gone) = (client.game_socket(game.id).await?, None);
+        let last_game = mem::replace(&mut self.socket, client.game_socket(game.id).await?);
+        (self.last_game, self.gone) = (Some(last_game).filter(|socket| may_match(socket.game())), None);
         self.account.player = client.me().await?;
         self.forget_board();
         Ok(())

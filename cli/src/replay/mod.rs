@@ -19,6 +19,7 @@ use twenty48_record::{FileError, MAX_FILE_BYTES, Record, VerseError};
 
 use crate::{
     account::{PersonOptions, board_of},
+    fair_play::{has_check_changed, why_assisted},
     output::{print, print_json, printable},
     remote::waiting_for,
 };
@@ -125,14 +126,21 @@ async fn upload(arguments: &Arguments, person: &PersonOptions) -> anyhow::Result
     let replay = load(&arguments.file)?.replay.ok_or(VerseError::NoSeed);
     let replay = replay.with_context(|| format!("cannot upload {}", name_of(&arguments.file)))?;
     let client = person.sign_in().await?.client;
-    let uploaded = waiting_for(&client, client.upload(&replay)).await?;
+    let mut uploaded = waiting_for(&client, client.upload(&replay)).await?;
+    match has_check_changed(&client, &uploaded.game).await {
+        // The same upload again stores nothing, and gives the game and the rank as they stand.
+        Some(true) => uploaded = waiting_for(&client, client.upload(&replay)).await?,
+        Some(false) => {}
+        None => eprintln!("The server has yet to compare this game with its engines, so its rank may change."),
+    }
     if arguments.json {
         return print_json(&uploaded);
     }
     let (game, board) = (&uploaded.game, board_of(&uploaded.game));
     let (score, name) = (HumanCount(game.score.into()), printable(&game.player.name));
     let place = uploaded.rank.map(|rank| format!(", number {rank} on the {board} leaderboard")).unwrap_or_default();
-    print(&format!("Stored a score of {score} for {name}{place}.\n{}/games/{}", client.server(), game.id))
+    let why = why_assisted(game).map(|why| format!("\n{why}")).unwrap_or_default();
+    print(&format!("Stored a score of {score} for {name}{place}.{why}\n{}/games/{}", client.server(), game.id))
 }
 
 fn name_of(path: &Path) -> String {

@@ -17,6 +17,7 @@ mod entrants;
 #[cfg(unix)]
 mod exec;
 mod export;
+mod fair_play;
 #[cfg(unix)]
 mod faults;
 mod leaderboard;

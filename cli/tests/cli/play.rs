@@ -137,6 +137,32 @@ async fn a_practice_game_is_left_resumed_played_to_its_end_and_undone() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_player_is_told_why_a_game_has_become_assisted() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let mut terminal = Terminal::open(&home, &site, &[]);
+    let client = home.client(&site);
+    let follow_the_engine = async || {
+        let mut game = newest_game(&client).await;
+        while game.turn < 350 {
+            game = client.play(&game, client.analyze(game.board, None, None).await.unwrap().best.unwrap()).await.unwrap().game;
+        }
+        game
+    };
+    client.resign(follow_the_engine().await.id).await.unwrap();
+    terminal.shows("Game over. A long run of its moves matches an engine's");
+    terminal.shows("Best 0");
+
+    terminal.press("n").shows("ranked, turn 0");
+    follow_the_engine().await;
+    terminal.shows("ranked, turn 350");
+    terminal.press("nn").shows("About your last game: A long run of its moves");
+    terminal.shows("Best 0");
+
+    site.admin(&["mark", &newest_game(&client).await.id.to_string(), "--assisted"]).await;
+    terminal.shows("operator has marked this game as assisted");
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_ranked_game_asks_before_a_hint_or_a_new_game() {
     let (home, site) = (Home::new(), Site::start().await);
     let mut terminal = Terminal::open(&home, &site, &["--name", "Ada"]);

@@ -60,6 +60,27 @@ async fn servers_start_at_the_same_instant_on_an_empty_database() {
 }
 
 #[tokio::test]
+async fn a_game_that_matches_an_engine_is_marked_once_by_whichever_servers_have_the_check_on() {
+    let database = empty_database().await;
+    let idle = Program::serve_with(&database, &["--no-engine-check"]);
+    let checking = [Program::serve(&database), Program::serve(&database)];
+    let (ada, _) = idle.player("Ada").await;
+    let mut game = ada.new_game().await.unwrap();
+    while game.turn < 350 {
+        let best = checking[0].client.analyze(game.board, None, Some(2)).await.unwrap().best.unwrap();
+        game = ada.play(&game, best).await.unwrap().game;
+    }
+    let mut socket = ada.game_socket(game.id).await.unwrap();
+    socket.resign().await.unwrap();
+    while !socket.game().assisted {
+        socket.changed().await.unwrap();
+    }
+    let lines = || checking.iter().map(|server| server.log().matches("now assisted").count()).sum::<usize>();
+    assert_eq!(eventually(async || Some(lines()).filter(|&lines| lines > 0)).await, 1);
+    program::admin(&database, &["verify"]).await;
+}
+
+#[tokio::test]
 async fn one_game_is_played_through_each_server_in_turn() {
     let (_servers, clients) = pair().await;
     let mut game = clients[0].new_game().await.unwrap();

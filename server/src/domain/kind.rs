@@ -37,6 +37,17 @@ pub(crate) struct Policy {
     /// Whether it adds to its player's number of games when it finishes. Only such a game can be on a leaderboard.
     pub(crate) is_counted: bool,
     pub(crate) leaderboards: CountsOn,
+    pub(crate) checked: Checked,
+}
+
+/// When an unassisted game is compared with the engines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Checked {
+    Never,
+    /// When it has finished, and is at the top of a list.
+    InTop,
+    /// While it is being played, and when it has finished.
+    Always,
 }
 
 /// When anyone may see a game's seed, and so its replay, its frames and its review.
@@ -65,8 +76,9 @@ impl Kind {
                 is_listed_live: true,
                 is_counted: true,
                 leaderboards: CountsOn { unassisted: &[Overall, Online], assisted: &[Assisted], by_bot: &[Bots] },
+                checked: Checked::InTop,
             },
-            Self::Contest => Policy { may_take_hints: false, ..Self::Ranked.policy() },
+            Self::Contest => Policy { may_take_hints: false, checked: Checked::Always, ..Self::Ranked.policy() },
             Self::Practice => Policy {
                 mode: Mode::Practice,
                 seed: SeedShown::Always,
@@ -75,6 +87,7 @@ impl Kind {
                 is_listed_live: false,
                 is_counted: false,
                 leaderboards: CountsOn { unassisted: &[], assisted: &[], by_bot: &[] },
+                checked: Checked::Never,
             },
             Self::Uploaded => Policy {
                 mode: Mode::Device,
@@ -84,6 +97,7 @@ impl Kind {
                 is_listed_live: false,
                 is_counted: true,
                 leaderboards: CountsOn { unassisted: &[Overall, Device], assisted: &[Assisted], by_bot: &[Assisted] },
+                checked: Checked::InTop,
             },
         }
     }

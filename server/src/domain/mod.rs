@@ -7,6 +7,7 @@ pub(crate) mod contest;
 pub(crate) mod cursor;
 pub(crate) mod error;
 pub(crate) mod event;
+pub(crate) mod fair_play;
 pub(crate) mod game;
 pub(crate) mod judgement;
 pub(crate) mod keys;

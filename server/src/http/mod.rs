@@ -3,6 +3,7 @@
 mod analysis;
 mod contests;
 mod exports;
+mod fair_play;
 mod games;
 mod layout;
 mod leaderboard;
@@ -22,4 +23,5 @@ pub(crate) fn api_routes() -> Routes {
         .merge(leaderboard::routes())
         .merge(site::routes())
         .merge(contests::routes())
+        .merge(fair_play::routes())
 }

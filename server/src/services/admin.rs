@@ -18,7 +18,7 @@ use crate::{
     store::{Access, Database, OpenError, Store, Verdict},
 };
 
-pub(super) type Result<T> = std::result::Result<T, AdminError>;
+pub(super) type Result<T, E = AdminError> = std::result::Result<T, E>;
 
 /// A function that is told how much is done, and of how much.
 pub(super) type Progress<'a> = &'a mut (dyn FnMut(u64, u64) + Send);
@@ -44,7 +44,7 @@ impl From<Error> for AdminError {
 }
 
 pub struct Admin {
-    store: Store,
+    pub(super) store: Store,
 }
 
 impl Admin {
@@ -117,17 +117,13 @@ impl Admin {
 
     /// Takes a game's id or the address of its page, or a player's name, id or page for that player's best game.
     pub async fn remove_game(&self, which: &str) -> Result<Game> {
-        let id = id_in(which);
-        if let Some(id) = id {
+        if let Some(id) = id_in(which) {
             match self.store.remove_game(id).await {
                 Err(Error::NotFound(_)) => {}
                 removed => return Ok(view::game(&removed?)),
             }
         }
-        let player = self.player(which).await.map_err(|error| match (error, id) {
-            (AdminError::NoPlayer(_), Some(id)) => AdminError::Refused(format!("no game or player has the id {id}")),
-            (error, _) => error,
-        })?;
+        let player = player_if_no_game(&self.store, which).await?;
         let list = List::all_time(Leaderboard::of_best_score(player.bot));
         let best = match self.store.page(list, Position::Around(player.id), 1).await {
             Err(Error::NotRanked) => None,
@@ -154,6 +150,14 @@ pub(super) async fn find_player(store: &Store, name_or_id: &str) -> Result<Playe
     found.map_err(|error| match error {
         Error::NotFound(_) => AdminError::NoPlayer(name_or_id.into()),
         error => error.into(),
+    })
+}
+
+/// Like [`find_player`], for text that could have named a game and did not.
+pub(super) async fn player_if_no_game(store: &Store, which: &str) -> Result<Player> {
+    find_player(store, which).await.map_err(|error| match (error, id_in(which)) {
+        (AdminError::NoPlayer(_), Some(id)) => AdminError::Refused(format!("no game or player has the id {id}")),
+        (error, _) => error,
     })
 }
 

@@ -1,8 +1,10 @@
 //! What the server does for its callers, whether they use HTTP or a socket. Each service owns its rate limits.
 
 pub(crate) mod admin;
+pub(crate) mod admin_checks;
 mod contests;
 pub(crate) mod exports;
+mod fair_play;
 pub(crate) mod games;
 mod hints;
 mod leaderboards;
@@ -16,8 +18,8 @@ mod reviews;
 use std::{sync::Arc, time::Duration};
 
 use self::{
-    contests::Contests, exports::Exports, games::Games, hints::Hints, leaderboards::Leaderboards, limit::Limits,
-    players::Players, replays::Replays, reviews::Reviews,
+    contests::Contests, exports::Exports, fair_play::FairPlay, games::Games, hints::Hints, leaderboards::Leaderboards,
+    limit::Limits, players::Players, replays::Replays, reviews::Reviews,
 };
 use crate::{
     config::Config,
@@ -36,6 +38,7 @@ pub(crate) struct Services {
     pub(crate) exports: Exports,
     pub(crate) hints: Hints,
     pub(crate) reviews: Reviews,
+    pub(crate) fair_play: FairPlay,
     pub(crate) leaderboards: Leaderboards,
     pub(crate) contests: Arc<Contests>,
     pub(crate) socket_caps: SocketCaps,
@@ -65,6 +68,7 @@ impl Services {
             players: Players::new(store.clone(), hub.clone(), contests.clone(), &config.site, &limits),
             exports: Exports::new(store.clone(), &limits),
             reviews: Reviews::new(replays.clone(), &hints, config, &limits, &metrics),
+            fair_play: FairPlay::new(store.clone(), &hints, config, &metrics),
             leaderboards: Leaderboards::new(store.clone(), &hub, config.clock.clone()),
             contests,
             socket_caps: SocketCaps::new(config.max_sockets, per_address, metrics.sockets.clone()),
@@ -82,7 +86,7 @@ impl Services {
         self.store.ping().await
     }
 
-    /// Keeps watchers up to date, ends contests, works out reviews and deletes what has expired, for ever.
+    /// Keeps watchers up to date, ends contests, works out reviews, checks games and deletes what has expired, for ever.
     pub(crate) async fn run_in_background(&self) {
         let housekeeping = async {
             loop {
@@ -98,6 +102,7 @@ impl Services {
             self.leaderboards.run_feeds(),
             self.contests.keep_deadlines(),
             self.reviews.work(),
+            self.fair_play.work(self.hub.ranks_changed.subscribe()),
             housekeeping
         );
     }

@@ -4,6 +4,7 @@ use std::{
     num::NonZero,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
+    thread,
     time::{Duration, Instant},
 };
 
@@ -19,6 +20,10 @@ const QUEUED_PER_THREAD: usize = 64;
 /// Long work yields its core this often. A low priority alone is not enough, since Linux may leave a move waiting behind
 /// it until the scheduler's next tick, which takes some milliseconds.
 const YIELD_EVERY: Duration = Duration::from_micros(500);
+/// While hints need its core, background work sleeps in steps of this length.
+const NAP: Duration = Duration::from_micros(250);
+/// It then works for a moment after this many steps, so that an endless stream of hints cannot stop it for good.
+const MOST_NAPS: usize = 32;
 
 pub(super) struct Pool {
     threads: rayon_core::ThreadPool,
@@ -93,7 +98,7 @@ impl Ticket<'_> {
 }
 
 pub(super) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZero::get)
+    thread::available_parallelism().map_or(1, NonZero::get)
 }
 
 /// Makes a function for long work to call often. After each half millisecond of work, it calls `give_way`.
@@ -105,6 +110,12 @@ pub(super) fn now_and_then(mut give_way: impl FnMut()) -> impl FnMut() {
             due = Instant::now() + YIELD_EVERY;
         }
     }
+}
+
+/// Yields this thread's core, and sleeps while more hints and analyses are queued or running than `spare_cores` can take.
+pub(super) fn give_way(searches: &Gauge, spare_cores: usize) {
+    thread::yield_now();
+    (0..MOST_NAPS).take_while(|_| searches.get() > spare_cores as i64).for_each(|_| thread::sleep(NAP));
 }
 
 /// Lowers this thread's priority, so that a move does not wait behind a search for a core.

@@ -14,5 +14,9 @@ pub use self::{
 };
 pub(crate) use self::{
     db::{access::Access, source::Source, store::Store},
-    queries::games::Stored,
+    queries::{
+        checked_games::Among,
+        checks::{Due, Older},
+        games::Stored,
+    },
 };

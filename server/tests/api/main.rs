@@ -5,6 +5,7 @@ mod client_retries;
 mod collisions;
 mod contests;
 mod exports;
+mod fair_play;
 mod fixture;
 mod games;
 mod harness;

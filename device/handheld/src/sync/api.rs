@@ -69,6 +69,8 @@ impl<'a> Call<'a> {
     }
 }
 
+pub(super) type GameId = String<36>;
+
 pub(super) struct Api<'a, C, T> {
     pub(super) clock: &'a C,
     pub(super) stack: &'a T,
@@ -88,19 +90,20 @@ impl<C: Clock, T: TcpConnect + Dns> Api<'_, C, T> {
         self.receive(&mut connection, read).await
     }
 
-    /// Sends a game straight from flash, and returns the player's rank. Only a reply that names the seed is a success.
+    /// Sends a game straight from flash, and returns the player's rank and the game's id. Only a reply that names the
+    /// seed is a success.
     pub(super) async fn upload(
         &mut self,
         token: &Token,
         saves: &Saves<impl MultiwriteNorFlash>,
         game: Unsent,
-    ) -> Result<Option<u32>, Setback> {
+    ) -> Result<(Option<u32>, Option<GameId>), Setback> {
         let mut connection = tcp::connect(self.clock, self.stack, self.server).await.map_err(Failure::from)?;
         within(self.clock, SEND_LIMIT, self.send_replay(&mut connection, token, saves, game))
             .await
             .ok_or(Failure::TimedOut)??;
         self.receive(&mut connection, |reply: json::Uploaded<'_>| {
-            (reply.game.seed.parse() == Ok(game.seed)).then_some(reply.rank)
+            (reply.game.seed.parse() == Ok(game.seed)).then(|| (reply.rank, reply.game.id.and_then(json::word)))
         })
         .await
     }

@@ -37,7 +37,14 @@ pub(super) struct Uploaded<'a> {
 
 #[derive(Deserialize)]
 pub(super) struct Game<'a> {
+    pub(super) id: Option<&'a str>,
     pub(super) seed: &'a str,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Check<'a> {
+    pub(super) pending: bool,
+    pub(super) assisted_by: Option<&'a str>,
 }
 
 #[derive(Deserialize)]

@@ -9,6 +9,7 @@ use embedded_storage::nor_flash::MultiwriteNorFlash;
 use heapless::String;
 use twenty48_core::Seed;
 
+use super::check::{Check, Marked};
 use super::status::{Failure, Request, Status, WifiStatus};
 use crate::{
     hardware::{Credentials, CredentialsError, Ssid},
@@ -67,6 +68,9 @@ pub(super) struct State {
     pub(super) unheard_merge: Option<PairingCode>,
     pub(super) request: Request,
     pub(super) rank: Option<(Seed, u32)>,
+    /// The uploaded game that the server may yet make assisted.
+    pub(super) check: Option<Check>,
+    pub(super) marked: Option<(Seed, Marked)>,
 }
 
 impl State {
@@ -105,6 +109,8 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
             unheard_merge: None,
             request: Request::Idle,
             rank: None,
+            check: None,
+            marked: None,
         };
         let default_server = (!defaults.server.trim().is_empty()).then(|| defaults.server.parse());
         Self { saves, default_network, default_server, state: state.into(), revision: Cell::new(0) }
@@ -182,6 +188,11 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
         self.state(|state| state.rank).filter(|&(seed, _)| seed == self.saves.game().seed()).map(|(_, rank)| rank)
     }
 
+    /// Why the server has made the current game assisted since it was uploaded, if it has.
+    pub fn marked(&self) -> Option<Marked> {
+        self.state(|state| state.marked).filter(|&(seed, _)| seed == self.saves.game().seed()).map(|(_, why)| why)
+    }
+
     /// Who the handheld plays as, once a server has given it a player.
     pub fn player(&self) -> Option<Player> {
         self.saves.profile(|profile| profile.account.as_ref().map(|account| account.player.clone()))
@@ -250,6 +261,7 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
         self.sync_now();
         self.change(|state| {
             (state.epoch, state.rank) = (state.epoch.wrapping_add(1), None);
+            (state.check, state.marked) = (None, None);
             // The code was typed for another server or player, so the warning about merging may not have been shown.
             if state.pairing_code.take().is_some() {
                 state.request = Request::Idle;

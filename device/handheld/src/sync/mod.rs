@@ -5,6 +5,7 @@
 //! loop does that, between animations.
 
 mod api;
+mod check;
 mod json;
 mod link;
 mod status;
@@ -12,5 +13,6 @@ mod tasks;
 mod wifi;
 mod worker;
 
+pub use check::Marked;
 pub use link::{Defaults, Link};
 pub use status::{Detail, Failure, Request, Status, WifiStatus};

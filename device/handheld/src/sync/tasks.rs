@@ -8,6 +8,7 @@ use heapless::String;
 
 use super::{
     api::{Api, Call, Code, Setback},
+    check::Check,
     json,
     link::{Link, PairingCode},
     status::{Failure, Request},
@@ -29,6 +30,7 @@ pub(super) enum Task {
     Upload(Token, Unsent),
     FetchPlayer(Token),
     FetchLeaderboard,
+    FetchCheck(Check),
 }
 
 impl<F: MultiwriteNorFlash> Link<'_, F> {
@@ -60,6 +62,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             Task::Upload(token, game) => self.send_game(api, token, *game).await?,
             Task::FetchPlayer(token) => self.fetch_player(api, token).await?,
             Task::FetchLeaderboard => self.fetch_leaderboard(api).await?,
+            Task::FetchCheck(check) => self.fetch_check(api, check).await?,
         }
         Ok(())
     }
@@ -208,13 +211,14 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
         game: Unsent,
     ) -> Result<(), Setback> {
         match api.upload(token, self.saves, game).await {
-            Ok(rank) => {
+            Ok((rank, id)) => {
                 self.saves.settle(&game, Ok(()));
                 self.change(|state| {
                     // Assisted games have their own leaderboard, so auto-play does not wear the flash with copies.
                     state.is_leaderboard_due |= !game.assisted;
                     if game.seed == self.saves.game().seed() {
                         state.rank = rank.map(|rank| (game.seed, rank));
+                        state.check = id.and_then(|id| Check::of(&game, id, api.clock.now()));
                     }
                 });
             }

@@ -49,14 +49,14 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             return Some(Task::Pair(code));
         }
         let is_due = self.state(|state| state.paused_until.is_none() && state.backoff.is_due(now));
-        let task = if is_due { self.background_task() } else { None };
+        let task = if is_due { self.background_task(now) } else { None };
         if task.is_none() && self.request() == Request::Working {
             self.change(|state| state.request = Request::Queued);
         }
         task
     }
 
-    fn background_task(&self) -> Option<Task> {
+    fn background_task(&self, now: Duration) -> Option<Task> {
         if self.player().is_none() {
             return Some(Task::Register);
         }
@@ -71,7 +71,10 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
                 return Some(Task::FetchPlayer(token));
             }
         }
-        self.state(|state| state.is_leaderboard_due).then_some(Task::FetchLeaderboard)
+        if self.state(|state| state.is_leaderboard_due) {
+            return Some(Task::FetchLeaderboard);
+        }
+        self.state(|state| state.check.clone()).filter(|check| check.is_due(now)).map(Task::FetchCheck)
     }
 
     fn note(&self, outcome: Result<(), Setback>, now: Duration) {

@@ -47,7 +47,8 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             board::draw_tile(&mut view.scene, Sprite { tile, middle, size: TILE_SIZE });
         }
 
-        let caption = match self.saves.assisted() {
+        let marked = self.link.marked();
+        let caption = match self.saves.assisted() || marked.is_some() {
             true => "ASSISTED SCORE",
             false if game.score() >= self.saves.best_score() => "BEST SCORE",
             false => "SCORE",
@@ -60,6 +61,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
         let line = Rect { y: body.y + 64, height: 22, ..body };
         let style = |color| Style(Font::Body, color, Align::Center);
         match self.link.rank() {
+            _ if let Some(marked) = marked => view.scene.text(line, style(theme::GOLD), marked.reason()),
             Some(rank) if self.saves.assisted() => {
                 view.scene.text(line, style(theme::GOOD), format_args!("Assisted rank {rank}"))
             }

@@ -8,6 +8,7 @@ mod support {
     pub mod world;
 }
 
+mod fair_play;
 mod first_format;
 mod hands;
 mod improv;

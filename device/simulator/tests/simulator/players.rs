@@ -11,7 +11,7 @@ use crate::support::{
     games::engine_move,
     proxy::{Fault, Proxy},
     rig::at_home,
-    server::text,
+    server::{TestServer, text},
     world::World,
 };
 
@@ -205,7 +205,7 @@ fn after_a_revoked_token_the_games_wait_for_a_new_pairing() {
 
 #[test]
 fn the_leaderboard_has_the_top_ten_and_the_own_place_and_is_kept_for_offline() {
-    let mut world = World::new();
+    let mut world = World::on(TestServer::with(|config| config.engine_check = false));
     for rival in 0..12 {
         let (_, token) = world.server.player(&char::from_u32(0x20BB7 + rival).unwrap().to_string().repeat(24));
         let mut game = Game::new(Seed::new([rival as u8; 32]));

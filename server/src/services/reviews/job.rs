@@ -1,9 +1,6 @@
 //! The work of one review, which is done in slices and gives way to hints.
 
-use std::{
-    thread,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use prometheus_client::metrics::gauge::Gauge;
 use twenty48_core::{Board, Direction, Spawn};
@@ -17,15 +14,11 @@ use crate::{
         judgement,
         secrets::{Digest, sha256},
     },
-    services::pool::now_and_then,
+    services::pool::{give_way, now_and_then},
 };
 
 /// How long a review works before another has its turn. Times decide only the order of the work, and never its result.
 const SLICE: Duration = Duration::from_millis(5);
-/// While hints need its core, a review sleeps in steps of this length.
-const NAP: Duration = Duration::from_micros(250);
-/// It then works for a moment after this many steps, so that an endless stream of hints cannot stop it for good.
-const MOST_NAPS: usize = 32;
 
 /// A game that is to be reviewed.
 pub(super) enum Game {
@@ -104,7 +97,7 @@ impl Worker {
             Work::Waiting(game) => game.start(self.engines.clone())?,
             Work::Started(reviewer) => reviewer,
         };
-        let mut pause = now_and_then(|| self.give_way());
+        let mut pause = now_and_then(|| give_way(&self.searches, self.spare_cores));
         while Instant::now() < end {
             if let Some(review) = reviewer.advance(&mut pause) {
                 return Ok(Progress::Finished(judgement::review(&review)));
@@ -113,10 +106,5 @@ impl Worker {
             pause();
         }
         Ok(Progress::Unfinished(Work::Started(reviewer)))
-    }
-
-    fn give_way(&self) {
-        thread::yield_now();
-        (0..MOST_NAPS).take_while(|_| self.searches.get() > self.spare_cores as i64).for_each(|_| thread::sleep(NAP));
     }
 }

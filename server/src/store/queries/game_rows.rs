@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use strum::VariantArray;
 use twenty48_core::{Direction, Game, Seed};
 use twenty48_protocol::{AssistedBy, PlayerSummary};
 
@@ -9,6 +10,7 @@ use crate::{
     domain::{
         error::{Error, Result},
         game::{GameRecord, Snapshot},
+        kind::{Kind, Policy},
     },
     store::db::{
         connection::Db,
@@ -30,6 +32,12 @@ macro_rules! select_games {
     };
 }
 pub(in crate::store) use select_games;
+
+/// A condition that holds for the games `g` whose policy passes `test`.
+pub(super) fn of_kinds(test: impl Fn(Policy) -> bool) -> String {
+    let words = Kind::VARIANTS.iter().filter(|kind| test(kind.policy())).map(|kind| format!("'{}'", kind.word()));
+    format!("g.mode IN ({})", words.collect::<Vec<_>>().join(", "))
+}
 
 pub(in crate::store) fn read_snapshot(row: &Row) -> Result<Snapshot> {
     let game = GameRecord {

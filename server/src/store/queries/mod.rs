@@ -2,6 +2,8 @@
 //!
 //! A method of `Store` is a whole read or write. A function that takes a `Db` is a step inside one.
 
+pub(super) mod checked_games;
+pub(super) mod checks;
 mod contest_games;
 mod contests;
 mod entrants;

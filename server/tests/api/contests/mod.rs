@@ -2,6 +2,7 @@
 
 mod deadline;
 mod entering;
+mod fair_play;
 mod hosting;
 mod limits;
 mod merges;

@@ -60,6 +60,11 @@ impl App {
         self.restart_after(Duration::ZERO).await
     }
 
+    pub async fn restart_with(self, configure: impl FnOnce(&mut Config)) -> Self {
+        self.server.shutdown().await;
+        Self::launch(self.database, self.clock, configure).await
+    }
+
     /// Like `restart`, with no server running while this much time passes.
     pub async fn restart_after(self, down: Duration) -> Self {
         self.server.shutdown().await;
