@@ -1,6 +1,5 @@
 // Screen readers, contrast, motion, sound and small screens.
 
-import axe from "axe-core";
 import { GAMES } from "./support/api.js";
 import { expect, test } from "./support/fixtures.js";
 import { arrow } from "./support/visitor.js";
@@ -92,17 +91,7 @@ for (const [colorScheme, width] of [
     const { page } = ada;
     await page.setViewportSize({ width, height: 700 });
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    const audit = async (ready) => {
-      await page.locator(ready).first().waitFor();
-      await page.evaluate(axe.source);
-      const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
-      const findings = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-      expect.soft(findings, ready).toEqual([]);
-      const overflow = await page.evaluate(
-        () => document.documentElement.scrollWidth - document.documentElement.clientWidth,
-      );
-      expect.soft(overflow, ready).toBeLessThanOrEqual(0);
-    };
+    const audit = (ready) => ada.audit(ready);
     const player = await api.player("W".repeat(24));
     await api.finished(player, 30);
     const upload = await api.upload(player, GAMES.upload);

@@ -31,7 +31,10 @@ test("an uploaded game was played offline, and its tiles are not called fair", a
   await expect(ada.text("assisted")).toBeHidden();
 });
 
-test("a player whose game matches an engine is told why, on the final screen and on the game's page", async ({ ada, api }) => {
+test("a player whose game matches an engine is told why, on the final screen and on the game's page", async ({
+  ada,
+  api,
+}) => {
   const game = await playLikeAnEngine(ada, api);
   await api.post(`/games/${game.id}/resign`, await ada.stored("account"));
   await expect(ada.notices).toContainText("nearly every choice is the one that an engine makes", CHECK);

@@ -5,11 +5,15 @@ import { chromium } from "@playwright/test";
 import { GAMES } from "./support/api.js";
 import build from "./support/build.js";
 import { launchOptions } from "./support/chromium.js";
+import { Contest, PROJECTOR } from "./support/contest.js";
 import { Server } from "./support/server.js";
 import { Visitor } from "./support/visitor.js";
 
 const SIZES = { 320: 568, 768: 1024, 1440: 900 };
 const RIVALS = ["Corner Keeper", "Zoë", "mergeconflict", "Tanuki", "Left Down Left", "Snake Charmer", null, null, null];
+const CLASS =
+  `Amara Ben Chloé Dmitri Elif Farid Greta Hugo Inès Jamal Keiko Liam Maximilian Noor Oskar Priya Quentin Rosa
+  Søren Tariq Uma Viktor Wen Ximena Yusuf Zoë Anneliese Bartholomew Caitlin`.split(/\s+/);
 
 build();
 const server = await Server.start();
@@ -112,10 +116,44 @@ async function gameScreens() {
   await shoot("play-won", "#won", false);
 }
 
+async function contestPages() {
+  const contest = await Contest.make(api);
+  const entrants = [];
+  for (const name of CLASS) entrants.push(await contest.enter(name));
+  const project = async (name, ready, path = `target/screenshots/projector-${name}.png`) => {
+    await page.setViewportSize(PROJECTOR);
+    await page.emulateMedia({ colorScheme: "light" });
+    await ada.visit(`${contest.path}/projector`);
+    await page.locator(ready).first().waitFor();
+    await page.waitForLoadState("networkidle");
+    await page.screenshot({ path });
+  };
+  await ada.become(contest.host);
+  await ada.visit("/contests");
+  await shoot("contests", "#contests li");
+  await ada.visit(`/join/${contest.code}`);
+  await shoot("contest-join", "#enter");
+  await contest.join(ada, "Ada");
+  await shoot("contest-lobby", "#rename");
+  await project("lobby", "#qr img");
+  await contest.start();
+  await Promise.all(entrants.map((entrant, i) => contest.play(entrant, 40 + ((i * 53) % 260), skilled(0.1))));
+  await project("running", "#leaders .tile", "docs/images/web-projector.png");
+  await ada.visit(contest.path);
+  await contest.advance(ada, 80);
+  await shoot("contest-play", ".tile");
+  await contest.end();
+  await shoot("contest-result", "#review");
+  await project("podium", ".podium");
+  await ada.visit(`${contest.path}/host`);
+  await shoot("contest-host", "#games tr");
+}
+
 try {
   await emptyPages();
   await fullPages();
   await gameScreens();
+  await contestPages();
 } finally {
   await browser.close();
   await server.stop();

@@ -14,6 +14,8 @@ import { HOME_HOST } from "./chromium.js";
 export class Server {
   /** Added to each direction of a connection. */
   delayMs = 0;
+  /** How much of the server's replies a deaf line has lost. */
+  lostBytes = 0;
   /** "up"; "deaf", where requests arrive and replies are lost; or "cut". */
   #line = "up";
   #folder = mkdtempSync(join(tmpdir(), "twenty48-browser-"));
@@ -85,7 +87,10 @@ export class Server {
       [server, browser],
     ]) {
       this.#connections.add(from);
-      from.on("data", (bytes) => (this.#line === "deaf" && to === browser) || later(() => to.write(bytes)));
+      from.on("data", (bytes) => {
+        if (this.#line === "deaf" && to === browser) this.lostBytes += bytes.length;
+        else later(() => to.write(bytes));
+      });
       // An error is followed by `close`, which passes it on.
       from.on("error", () => {});
       from.on("close", () => {

@@ -1,6 +1,7 @@
 // Drives one tab as a person would, and reads what it shows.
 
 import { expect } from "@playwright/test";
+import axe from "axe-core";
 import { toCorner } from "./api.js";
 
 const ARROWS = { u: "ArrowUp", r: "ArrowRight", d: "ArrowDown", l: "ArrowLeft" };
@@ -63,6 +64,20 @@ export class Visitor {
 
   text(id) {
     return this.page.locator(`#${id}`);
+  }
+
+  /** Once `ready` is on the page, checks that axe finds nothing and that nothing overflows sideways. */
+  async audit(ready) {
+    const { page } = this;
+    await page.locator(ready).first().waitFor();
+    await page.evaluate(axe.source);
+    const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
+    const findings = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+    expect.soft(findings, ready).toEqual([]);
+    const overflow = await page.evaluate(
+      () => document.documentElement.scrollWidth - document.documentElement.clientWidth,
+    );
+    expect.soft(overflow, ready).toBeLessThanOrEqual(0);
   }
 
   /** The visible tiles, by where they are drawn, or null while they move. */

@@ -1,6 +1,6 @@
 // Calls to the HTTP API, and its refusals as one kind of error.
 
-/** @import {Entry, Leaderboard} from "./types.js" */
+/** @import {Entry, Game, Leaderboard} from "./types.js" */
 
 export const API = "/api/v1";
 const TIMEOUT_MS = 20_000;
@@ -8,11 +8,12 @@ const UPLOAD_TIMEOUT_MS = 90_000;
 
 /** A refusal by the server, or `offline` when there was no answer. */
 export class Problem extends Error {
-  /** @param {{code: string, detail: string, reason?: string}} problem @param {number} [retryMs] the wait that the server asked for */
-  constructor({ code, detail, reason }, retryMs = 0) {
+  /** @param {{code: string, detail: string, reason?: string, game?: Game}} problem @param {number} [retryMs] the wait that the server asked for */
+  constructor({ code, detail, reason, game }, retryMs = 0) {
     super(detail);
     this.code = code;
     this.reason = reason;
+    this.game = game;
     this.retryMs = retryMs;
   }
 

@@ -28,6 +28,11 @@ export const button = (label, click, kind = "") =>
 /** @type {(parent: Element, ...children: Child[]) => void} */
 export const fill = (parent, ...children) => parent.replaceChildren(...present(children));
 
+/** Leaves the same text alone, which a screen reader would read out again. @type {(element: Element, text: string) => void} */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 /**
  * @template {HTMLElement} [Kind=HTMLElement]
  * @param {string} id

@@ -18,9 +18,9 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** An error as a sentence, and whom to ask if the site's operator is behind it. @param {unknown} error */
 export function explain(error) {
-  const sentence = capital(error instanceof Error ? error.message : String(error)).replace(/\.?$/, ".");
-  const named = sentence.replaceAll("`name`", "name");
-  return site.contact && hasReason(error, "banned") ? `${named} Contact: ${site.contact}` : named;
+  const text = error instanceof Error ? error.message : String(error);
+  const sentence = capital(text.replaceAll("`name`", "name")).replace(/\.?$/, ".");
+  return site.contact && hasReason(error, "banned") ? `${sentence} Contact: ${site.contact}` : sentence;
 }
 
 /** @param {string} time */

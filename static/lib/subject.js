@@ -1,4 +1,4 @@
-// Loads the game or player that a page's address names.
+// Loads the game, player or contest that a page's address names.
 
 import { isPassing, isProblem, sleep } from "./api.js";
 import { byId } from "./dom.js";
@@ -8,6 +8,11 @@ import { dismiss, notify } from "./notices.js";
 const RETRY_MS = 2000;
 
 export const subjectId = () => location.pathname.split("/")[2];
+
+export function showMissing() {
+  byId("found").hidden = true;
+  byId("missing").hidden = false;
+}
 
 /**
  * Retries while the server is down, then reveals the page's `#found` or `#missing` part.
@@ -25,8 +30,7 @@ export async function loadSubject(load) {
     } catch (error) {
       if (isProblem(error, "not_found")) {
         dismiss("loading");
-        byId("found").hidden = true;
-        byId("missing").hidden = false;
+        showMissing();
         return null;
       }
       notify("loading", explain(error), isPassing(error) && " Trying again…");

@@ -2,6 +2,14 @@
 // `npm run types` makes it from the server's OpenAPI document, so do not edit it.
 
 /**
+ * @typedef {object} Agreement
+ * @property {string} engine_name
+ * @property {number} agreed
+ * @property {number} choices
+ * @property {Stretch | null} stretch
+ */
+
+/**
  * @typedef {object} Analysis
  * @property {Engine} engine
  * @property {number} depth
@@ -22,6 +30,22 @@
 /** @typedef {number[][]} Board */
 
 /** @typedef {"overall" | "online" | "device" | "bots" | "assisted"} BoardName */
+
+/**
+ * @typedef {object} CheckedGame
+ * @property {Game} game
+ * @property {string} name
+ * @property {number | null} pace
+ * @property {Agreement | null} agreement
+ * @property {boolean} cleared
+ * @property {Suspicion[]} suspicions
+ */
+
+/**
+ * @typedef {object} CheckedGamePage
+ * @property {CheckedGame[]} games
+ * @property {string | null} next
+ */
 
 /**
  * @typedef {object} Claim
@@ -407,6 +431,8 @@
  * @property {number} first_move
  * @property {number} last_move
  */
+
+/** @typedef {"agreement" | "pace" | "score"} Suspicion */
 
 /**
  * @typedef {object} TokenInfo

@@ -11,7 +11,7 @@ import { recall, remember } from "../lib/storage.js";
 const keyFor = (seed) => (seed ? "practice" : "ranked");
 
 /** @type {(game: Game, seed: Seed) => boolean} */
-const fits = (game, seed) => game.mode === keyFor(seed) && (!seed || game.seed === seed);
+const fits = (game, seed) => game.mode === keyFor(seed) && !game.contest_id && (!seed || game.seed === seed);
 
 /** The game that this or another tab played last, unless it was resigned. */
 export async function rememberedGame(/** @type {Account} */ account, /** @type {Seed} */ seed) {

@@ -32,8 +32,9 @@ function describe(game, stretch) {
   byId("why-assisted").textContent = why;
   document.title = `${game.player.name}’s game · ${site.name}`;
   fill(byId("title"), playerLink(game.player), "’s game");
+  const cause = game.ended_by === "deadline" ? "ended with its contest, " : "ended early, ";
   const ending = game.finished_at
-    ? ` · ${count(game.score, "point")} · ${game.status === "resigned" ? "ended early, " : ""}${date(game.finished_at)}`
+    ? ` · ${count(game.score, "point")} · ${game.status === "resigned" ? cause : ""}${date(game.finished_at)}`
     : "";
   fill(byId("facts"), chip(game.max_tile), ` ${howPlayed(game)}${ending}`);
 }
@@ -104,8 +105,9 @@ async function replay(game, first) {
 function watch(first) {
   byId("found").dataset.kind = "live";
   byId("carry-on").hidden = currentAccount()?.id !== first.player.id;
-  byId("carry-on", HTMLAnchorElement).href = first.seed ? `/?seed=${first.seed}` : "/";
-  onClick("carry-on", () => remember(first.seed ? "practice" : "ranked", first.id));
+  const ownPage = first.seed ? `/?seed=${first.seed}` : "/";
+  byId("carry-on", HTMLAnchorElement).href = first.contest_id ? `/contests/${first.contest_id}` : ownPage;
+  if (!first.contest_id) onClick("carry-on", () => remember(first.seed ? "practice" : "ranked", first.id));
   const live = new LiveGame(first, null, {
     change({ game, before, motion }) {
       board.show(game.board, motion);

@@ -10,6 +10,7 @@ mod leaderboard;
 pub(crate) mod monitoring;
 pub(crate) mod pages;
 mod players;
+mod qr;
 mod site;
 
 use crate::web::app::Routes;

@@ -12,7 +12,10 @@ use axum::{
 };
 use twenty48_protocol::Status;
 
-use super::layout::{self, Page};
+use super::{
+    layout::{self, Page},
+    qr,
+};
 use crate::{
     domain::{
         error::Result,
@@ -28,7 +31,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
     connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 /// The pages that are the same for every address that leads to them.
-const PAGES: [(&str, Page); 4] = [
+const PAGES: [(&str, Page); 5] = [
     (
         "/",
         Page {
@@ -53,10 +56,24 @@ const PAGES: [(&str, Page); 4] = [
             description: "Set up any 2048 position or open a game file, and see what the engine makes of each move.",
         },
     ),
+    (
+        "/contests",
+        Page {
+            file: "contests.html",
+            title: "Contests",
+            description: "Hold a 2048 contest for a class, a club or bots, or join one with its code. No sign-up.",
+        },
+    ),
     ("/docs", Page { file: "docs.html", title: "API", description: "Every route of the API, for writing a 2048 bot." }),
 ];
 const GAME: Page = Page { file: "game.html", title: "Game", description: "A game of 2048." };
 const PLAYER: Page = Page { file: "player.html", title: "Player", description: "A 2048 player’s scores and games." };
+const JOIN: Page = Page { file: "join.html", title: "Join a contest", description: "Join a 2048 contest. No sign-up." };
+const CONTEST: Page = Page { file: "contest.html", title: "Contest", description: "A 2048 contest and its standings." };
+const HOST: Page = Page { file: "host.html", ..CONTEST };
+const PROJECTOR: Page = Page { file: "projector.html", ..CONTEST };
+/// People copy the first of these from a screen by hand, with whatever capitals their keyboard gives them.
+const JOIN_PATHS: [&str; 3] = ["/join", "/Join", "/JOIN"];
 const NOT_FOUND: Page = Page { file: "not-found.html", title: "Not found", description: "There is no such page." };
 
 #[derive(rust_embed::Embed)]
@@ -64,8 +81,13 @@ const NOT_FOUND: Page = Page { file: "not-found.html", title: "Not found", descr
 struct Static;
 
 pub(crate) fn routes() -> Router<Arc<App>> {
-    let pages = PAGES.into_iter().fold(Router::new(), |router, (path, page)| {
-        router.route(path, get(async move |State(app): AppState, headers: HeaderMap| html(&app, page, &headers)))
+    let joins =
+        JOIN_PATHS.into_iter().flat_map(|path| ["", "/", "/{code}"].map(|tail| (format!("{path}{tail}"), JOIN)));
+    let contests = [("", CONTEST), ("/host", HOST), ("/projector", PROJECTOR)]
+        .map(|(tail, page)| (format!("/contests/{{id}}{tail}"), page));
+    let pages = PAGES.map(|(path, page)| (path.to_owned(), page)).into_iter().chain(joins).chain(contests);
+    let pages = pages.fold(qr::routes(), |router, (path, page)| {
+        router.route(&path, get(async move |State(app): AppState, headers: HeaderMap| html(&app, page, &headers)))
     });
     let from = |find: fn(&str, &HeaderMap) -> Option<Response>| {
         get(async move |State(app): AppState, Path(name): Path<String>, headers: HeaderMap| {

@@ -2,7 +2,22 @@
 
 use crate::harness::App;
 
-const PAGES: [&str; 7] = ["/", "/leaderboard", "/analysis", "/docs", "/games/any", "/players/any", "/players/me"];
+const PAGES: &[&str] = &[
+    "/",
+    "/leaderboard",
+    "/analysis",
+    "/docs",
+    "/games/any",
+    "/players/any",
+    "/players/me",
+    "/contests",
+    "/contests/any",
+    "/contests/any/host",
+    "/contests/any/projector",
+    "/join",
+    "/Join/",
+    "/JOIN/k7m%202qx",
+];
 
 /// What a page's tags load or link to.
 fn addresses<'a>(html: &'a str, tags: &[&str]) -> Vec<&'a str> {
@@ -95,4 +110,15 @@ async fn pages_are_compressed_for_those_who_ask() {
     assert!(packed.body.len() < plain.body.len() && packed.header("vary").contains("accept-encoding"));
     let head = app.raw.send("HEAD", "/", b"").await;
     assert_eq!((head.status, head.body.len()), (200, 0));
+}
+
+#[tokio::test]
+async fn a_qr_code_is_a_picture_without_its_text_and_a_long_text_is_refused() {
+    let app = App::start().await;
+    let picture = app.raw.get("/qr.svg?text=%3Cscript%3E").await;
+    assert_eq!((picture.status, picture.header("content-type")), (200, "image/svg+xml"));
+    assert!(picture.text().contains("<svg") && !picture.text().contains("script"));
+    for (query, status) in [("x".repeat(300), 200), ("x".repeat(301), 422), (String::new(), 422)] {
+        assert_eq!(app.raw.get(&format!("/qr.svg?text={query}")).await.status, status, "{} bytes", query.len());
+    }
 }

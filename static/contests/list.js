@@ -1,0 +1,64 @@
+// The contests that this browser's player hosts or has entered.
+
+/** @import {Contest, ContestPage} from "../lib/types.js" */
+import { knownAccount } from "../contest/viewer.js";
+import { dayAndTime } from "../contest/words.js";
+import { call, withQuery } from "../lib/api.js";
+import { byId, el, fill, onClick } from "../lib/dom.js";
+import { count, explain, nameOf } from "../lib/format.js";
+import { dismiss, notify } from "../lib/notices.js";
+import { whenRevived } from "../lib/storage.js";
+
+const SHOWN_AT_ONCE = 5;
+
+/** @param {Contest} contest */
+function when({ status, starts_at, ends_at }) {
+  if (!starts_at || !ends_at) return status === "ended" ? "Ended" : "Not started";
+  if (status === "waiting") return `Starts ${dayAndTime(starts_at)}`;
+  return `${status === "running" ? "Running until" : "Ended"} ${dayAndTime(ends_at)}`;
+}
+
+/** @type {(contest: Contest, isHost: boolean) => HTMLElement} */
+function row(contest, isHost) {
+  const link = el(
+    "a",
+    { href: `/contests/${contest.id}${isHost ? "/host" : ""}` },
+    el("span", { class: "tag" }, isHost ? "Host" : "Entrant"),
+    el("span", {}, " ", nameOf(contest), el("small", {}, ` ${when(contest)} · ${count(contest.entrants, "entrant")}`)),
+  );
+  return el("li", {}, link);
+}
+
+export function showOwnContests() {
+  const list = byId("contests");
+  /** @type {string | null} */
+  let next = null;
+  let busy = false;
+
+  /** @param {string | null} cursor */
+  async function show(cursor) {
+    const account = await knownAccount();
+    if (!account) return;
+    /** @type {ContestPage} */
+    const page = await call("GET", withQuery("/players/me/contests", { limit: SHOWN_AT_ONCE, cursor }), account);
+    const rows = page.contests.map((contest) => row(contest, contest.host?.id === account.id));
+    fill(list, ...(cursor ? list.children : []), ...rows);
+    if (cursor) rows[0]?.querySelector("a")?.focus();
+    next = page.next;
+    byId("more").hidden = !next;
+    byId("own").hidden = !list.hasChildNodes();
+    dismiss("list");
+  }
+
+  /** @param {string | null} cursor */
+  async function tryToShow(cursor) {
+    if (busy) return;
+    busy = true;
+    await show(cursor).catch((error) => notify("list", `Your contests could not be loaded. ${explain(error)}`));
+    busy = false;
+  }
+
+  onClick("more", () => tryToShow(next));
+  whenRevived(() => tryToShow(null));
+  tryToShow(null);
+}

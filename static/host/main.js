@@ -1,0 +1,61 @@
+// The host's page: starting and ending a contest, inviting, renaming and removing entrants, and the results.
+
+/** @import {Account} from "../lib/account.js" */
+/** @import {Contest} from "../lib/types.js" */
+import { Feed } from "../contest/feed.js";
+import { showInvitation } from "../contest/invitation.js";
+import { StandingsTable } from "../contest/table.js";
+import { openContest } from "../contest/viewer.js";
+import { API } from "../lib/api.js";
+import { copyField } from "../lib/dialogs.js";
+import { byId, fill, onClick } from "../lib/dom.js";
+import { hostActions } from "./actions.js";
+import { setUpGames } from "./games.js";
+
+const ROWS = 50;
+
+/** @param {string} id */
+const link = (id) => byId(id, HTMLAnchorElement);
+
+/** @param {Contest} contest @param {string} code */
+async function showLinks(contest, code) {
+  const projector = `/contests/${contest.id}/projector?code=${code}`;
+  link("projector").href = projector;
+  link("csv").href = `${API}/contests/${contest.id}/standings?format=csv`;
+  const address = await showInvitation(contest, code);
+  if (!address) return;
+  if (!contest.bots) fill(byId("join-link"), copyField("Link for entrants", `${address}/join/${code}`));
+  fill(byId("projector-link"), copyField("Projector view for another computer", address + projector));
+}
+
+/** @param {Contest} contest @param {Account} account */
+function run(contest, account) {
+  const actions = hostActions(contest, account, () => feed.refresh());
+  const table = new StandingsTable(ROWS, account.id, { Rename: actions.rename, Remove: actions.remove });
+  const loadGames = setUpGames(contest, account);
+  let gamesStatus = "waiting";
+  const feed = new Feed(contest, ROWS, (standings) => {
+    const { status } = standings.contest;
+    const focused = document.activeElement;
+    table.show(standings);
+    byId("start").hidden = status !== "waiting";
+    byId("end").hidden = status !== "running";
+    if (status !== gamesStatus) loadGames();
+    gamesStatus = status;
+    // The button that was pressed has gone, with its row or with the contest's status.
+    if (focused && !focused.checkVisibility()) byId("standings-title").focus({ preventScroll: true });
+  });
+  onClick("start", actions.start);
+  onClick("end", actions.end);
+  onClick("delete", actions.erase);
+  byId("desk").hidden = false;
+  showLinks(contest, contest.code ?? "");
+}
+
+const opened = await openContest();
+if (opened?.isHost && opened.account) run(opened.contest, opened.account);
+else if (opened) {
+  byId("title").textContent = opened.contest.name;
+  byId("not-host").hidden = false;
+  link("watch").href = `/contests/${opened.contest.id}`;
+}
