@@ -87,7 +87,9 @@ fn other_strategies() {
         }
         let mean = times.iter().sum::<Duration>() / long.max(1);
         let (name, slowest) = (format!("{strategy:?}"), times.into_iter().max().unwrap_or_default());
-        println!("{name:<12} {GAMES_A_STRATEGY:>5} {long:>15} {matched:>8} {highest:>17}% {mean:>10.0?} {slowest:>9.0?}");
+        println!(
+            "{name:<12} {GAMES_A_STRATEGY:>5} {long:>15} {matched:>8} {highest:>17}% {mean:>10.0?} {slowest:>9.0?}"
+        );
     }
 }
 
@@ -108,7 +110,9 @@ fn engines() {
 
 /// A long game that just fails to match takes longest, because every stretch needs many searches.
 fn near_misses() {
-    println!("\n{LONG_MOVES} moves by the default hint, with its second choice at every tenth turn where that loses little:");
+    println!(
+        "\n{LONG_MOVES} moves by the default hint, with its second choice at every tenth turn where that loses little:"
+    );
     let choose = |due: &mut u32, game: Game| {
         let moves = Engines::built_in().analyse(game.board(), Engine::Network, None, &mut || false).moves;
         *due += u32::from(game.turn().is_multiple_of(10));

@@ -144,7 +144,11 @@ async fn a_player_is_told_why_a_game_has_become_assisted() {
     let follow_the_engine = async || {
         let mut game = newest_game(&client).await;
         while game.turn < 350 {
-            game = client.play(&game, client.analyze(game.board, None, None).await.unwrap().best.unwrap()).await.unwrap().game;
+            game = client
+                .play(&game, client.analyze(game.board, None, None).await.unwrap().best.unwrap())
+                .await
+                .unwrap()
+                .game;
         }
         game
     };

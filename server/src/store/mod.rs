@@ -15,8 +15,8 @@ pub use self::{
 pub(crate) use self::{
     db::{access::Access, source::Source, store::Store},
     queries::{
+        check_queue::{Due, Older},
         checked_games::Among,
-        checks::{Due, Older},
         games::Stored,
     },
 };

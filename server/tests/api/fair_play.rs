@@ -170,7 +170,7 @@ async fn a_game_is_checked_when_it_comes_into_a_top_100_and_not_before() {
         assert_eq!(checked(&app, uploaded.game.id).await.assisted_by, None);
 
         match way {
-            "deletion" => _ = leaver.delete_me().await.unwrap(),
+            "deletion" => leaver.delete_me().await.unwrap(),
             "ban" => _ = admin.ban(&leaver.player).await.unwrap(),
             _ => _ = admin.mark(&leavers_game.to_string(), true).await.unwrap(),
         }

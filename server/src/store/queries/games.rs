@@ -11,7 +11,7 @@ use twenty48_protocol::StatusFilter;
 use uuid::Uuid;
 
 use super::{
-    checks,
+    check_queue,
     game_rows::{self, moves_of, read_snapshot, read_snapshots, select_games},
     players, ranks, stats, tallies,
 };
@@ -240,7 +240,7 @@ async fn update(db: &mut Db, before: &GameRecord, after: &GameRecord, now: Times
     if after.tail_start() > before.tail_start() {
         let sql = "INSERT INTO moves (game, first_turn, packed) VALUES ($1, $2, $3)";
         db.execute(sql, params![after.key, before.tail_start(), before.tail]).await?;
-        checks::enqueue(db, after).await?;
+        check_queue::enqueue(db, after).await?;
     } else if after.tail_start() < before.tail_start() {
         let sql = "DELETE FROM moves WHERE game = $1 AND first_turn >= $2";
         db.execute(sql, params![after.key, after.tail_start()]).await?;
@@ -273,7 +273,7 @@ async fn record_finish(db: &mut Db, game: &GameRecord, now: Timestamp) -> Result
     let bot = db.one(sql, params![game.player]).await?.get("bot")?;
     stats::add(db, game.player, &TileCounts::of(game, bot)).await?;
     tallies::add(db, game, bot).await?;
-    checks::enqueue(db, game).await?;
+    check_queue::enqueue(db, game).await?;
     ranks::offer(db, game, bot, now).await
 }
 

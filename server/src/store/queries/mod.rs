@@ -2,8 +2,9 @@
 //!
 //! A method of `Store` is a whole read or write. A function that takes a `Db` is a step inside one.
 
+pub(super) mod check_queue;
 pub(super) mod checked_games;
-pub(super) mod checks;
+mod checks;
 mod contest_games;
 mod contests;
 mod entrants;

@@ -142,7 +142,7 @@ pub(in crate::store) fn name_columns(name: &Name) -> Vec<Value> {
 async fn is_taken(db: &mut Db, keys: &[Value], except: PlayerKey) -> Result<bool> {
     let sql = "SELECT look FROM players WHERE (folded_name = $1 OR look = $2 OR folded_look = $3) AND key <> $4 \
                UNION ALL SELECT look FROM banned_names WHERE look = $2 OR folded_look = $3 LIMIT 1";
-    Ok(db.optional(sql, [keys, &params![except]].concat()).await?.is_some())
+    Ok(db.optional(sql, [keys, &[except.into()]].concat()).await?.is_some())
 }
 
 pub(super) async fn is_name_locked(db: &mut Db, key: PlayerKey) -> Result<bool> {
