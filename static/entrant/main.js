@@ -33,7 +33,7 @@ class EntrantPage {
       new ContestGames(contest.id, account, {
         change: (change) => {
           showChange(change);
-          if (change.game.status !== change.before.status) this.draw();
+          if (change.game.status !== change.before.status || change.game.score !== change.before.score) this.draw();
         },
         settled: () => this.draw(),
       });
@@ -76,7 +76,7 @@ class EntrantPage {
     const [{ contest }, { entry }] = [this.feed, this.own];
     if (!entry) return;
     const place = `You are ${ordinal(entry.rank)} of ${number(contest.entrants)}.`;
-    announce(`${countdown(contest).join(": ")}. ${place} ${ownScore(contest, entry)}`);
+    announce(`${countdown(contest).join(": ")}. ${place} ${ownScore(contest, entry, this.games?.live?.game)}`);
   }
 
   async newGame() {

@@ -28,9 +28,14 @@ const isolated = (name) => `\u2068${name}\u2069`;
 /** @type {(contest: Contest, entry: Standing) => number} */
 export const gamesLeft = (contest, entry) => (contest.games === null ? Infinity : contest.games - entry.games);
 
-/** @type {(contest: Contest, entry: Standing) => string} */
-export const ownScore = (contest, entry) =>
-  `Your ${isMean(contest) ? "mean" : "best score"} is ${scoreText(entry.score, contest)}.`;
+/**
+ * The entry can be seconds older than the game in view, so a best score is never given as less than that game's.
+ * @param {Contest} contest @param {Standing} entry @param {Game} [game]
+ */
+export function ownScore(contest, entry, game) {
+  if (isMean(contest)) return `Your mean is ${scoreText(entry.score, contest)}.`;
+  return `Your best score is ${number(Math.max(entry.score, game && !game.assisted ? game.score : 0))}.`;
+}
 
 /** The heading and the sentence that stand in place of the board. @type {(contest: Contest, own: OwnPlace) => string[]} */
 function lobbyWords(contest, { entry, isFinal, wasEntrant, whyOut }) {
@@ -97,7 +102,7 @@ export function showPage(contest, own, game, isBusy) {
   setText(byId("place"), ordinal(entry.rank));
   setText(byId("field"), `of ${number(Math.max(entry.rank, contest.entrants))}`);
   const tries = contest.games === null ? "" : ` Games started: ${number(entry.games)} of ${number(contest.games)}.`;
-  setText(byId("tries-note"), `Playing as ${isolated(entry.name)}. ${ownScore(contest, entry)}${tries}`);
+  setText(byId("tries-note"), `Playing as ${isolated(entry.name)}. ${ownScore(contest, entry, game)}${tries}`);
   reveal("new-game", isActive && gamesLeft(contest, entry) > 0);
   if (!isActive) showBreak(contest, entry, game);
   // The screen takes the focus itself, so that a stray key cannot use up a game.
