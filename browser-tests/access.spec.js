@@ -73,7 +73,7 @@ test("a screen reader gets a labelled grid and each move, and the keyboard reach
   }
 
   const reached = [];
-  for (let i = 0; i < 12; i++) {
+  for (let i = 0; i < 13; i++) {
     await ada.page.keyboard.press("Tab");
     reached.push(await ada.page.evaluate(() => document.activeElement.id));
   }

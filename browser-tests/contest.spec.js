@@ -126,7 +126,7 @@ test("a host and four phones hold a whole contest, through a reload and a restar
   expect(lines).toHaveLength(4);
   for (const [i, { name, score }] of results.entries()) {
     expect(lines[i + 1].replaceAll('"', "").split(",")).toEqual(
-      expect.arrayContaining([name.replace("=", "'="), String(score)]),
+      expect.arrayContaining([name.replace(/^=/, "'="), String(score)]),
     );
   }
 
