@@ -47,7 +47,7 @@ enum ReadCommand {
     Verify,
     /// List players, newest first
     Players {
-        /// Part of a name, or an id
+        /// Part of a name on the site or in a contest, or an id
         search: Option<String>,
         /// Only those who are banned
         #[arg(long)]
@@ -119,6 +119,11 @@ enum ChangeCommand {
         /// A game's id or the address of its page, or a player's name or id for that player's best game
         game: String,
     },
+    /// Delete a contest. Its games stay with their players
+    RemoveContest {
+        /// Its id, or the address of one of its pages
+        contest: String,
+    },
     /// Make a game assisted, or clear it for good
     Mark(admin_games::Mark),
     /// Compare stored games with the engines, and make those that match assisted
@@ -127,7 +132,11 @@ enum ChangeCommand {
 
 /// Months and years are counted back from today.
 fn age(text: &str) -> Result<SignedDuration, &'static str> {
-    let span = text.trim().to_lowercase().parse::<Span>().ok().filter(|span| !span.is_negative());
+    let text = text.trim().to_lowercase();
+    if text.strip_suffix('m').is_some_and(|number| number.trim().parse::<u64>().is_ok()) {
+        return Err("m could be minutes or months, so write min or mo");
+    }
+    let span = text.parse::<Span>().ok().filter(|span| !span.is_negative());
     let today = SpanRelativeTo::from(jiff::tz::Offset::UTC.to_datetime(Timestamp::now()));
     let age = span.and_then(|span| span.negate().to_duration(today).ok());
     age.map(SignedDuration::abs).ok_or("expected a number and its unit, such as 30d, 12h or \"2 weeks\"")
@@ -230,6 +239,9 @@ impl ChangeCommand {
                     player.name, player.id, player.games
                 )))
             }
+            Self::RemoveContest { contest } => {
+                print(&printable(&format!("Removed the contest {}", admin.remove_contest(&contest).await?)))
+            }
             Self::Mark(mark) => mark.run(admin).await,
             Self::Check(check) => check.run(admin).await,
             Self::RemoveGame { game } => {
@@ -263,10 +275,13 @@ fn report(done: &str, verdict: &Verdict) -> anyhow::Result<()> {
 /// The name comes last, since its width on a terminal depends on its script.
 fn print_players(players: &[ListedPlayer]) -> anyhow::Result<()> {
     print(&format!("{:36}  {:10}  {:>7}  {:>9}  NAME", "ID", "JOINED", "GAMES", "BEST"))?;
-    players.iter().try_for_each(|ListedPlayer { player, banned, name_locked }| {
+    players.iter().try_for_each(|ListedPlayer { player, banned, name_locked, contest_names }| {
         let Player { id, name, bot, best_score, games, created_at, .. } = player;
         let notes = [(bot, " (bot)"), (banned, " (banned)"), (name_locked, " (locked)")];
-        let kind: String = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
+        let mut kind: String = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
+        if !contest_names.is_empty() {
+            kind += &printable(&format!(" (in contests: {})", contest_names.join(", ")));
+        }
         let joined = created_at.strftime("%F");
         print(&format!("{id}  {joined}  {games:>7}  {best_score:>9}  {}{kind}", printable(name)))
     })

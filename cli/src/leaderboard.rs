@@ -1,5 +1,7 @@
 //! `twenty48 leaderboard`: a leaderboard as a table, as JSON or as CSV.
 
+use std::str::FromStr;
+
 use std::{io, mem, path::PathBuf};
 
 use anyhow::Context;
@@ -21,12 +23,17 @@ use crate::{
 /// The most entries that a server gives at once.
 const PAGE_ENTRIES: u32 = 100;
 
+/// The pages call the `device` leaderboard "Offline".
+pub fn board_name(text: &str) -> Result<BoardName, <BoardName as FromStr>::Err> {
+    if text.trim().eq_ignore_ascii_case("offline") { Ok(BoardName::Device) } else { text.parse() }
+}
+
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     server: ServerOptions,
-    /// Which games count: overall, online, device, bots or assisted
-    #[arg(long, default_value = "overall")]
+    /// Which games count: overall, online, device (or offline), bots or assisted
+    #[arg(long, default_value = "overall", value_parser = board_name)]
     board: BoardName,
     /// How far back to look: all, week or day
     #[arg(long, default_value = "all")]

@@ -26,8 +26,9 @@ pub struct Options {
     /// The address that people open, which a contest's projector shows [default: worked out for each visitor]
     #[arg(long, env = "TWENTY48_PUBLIC_ADDRESS", value_name = "URL", value_parser = public_address)]
     public_address: Option<String>,
-    /// The leaderboard that the pages show first: overall, online, device, bots or assisted
+    /// The leaderboard that the pages show first: overall, online, device (or offline), bots or assisted
     #[arg(long, env = "TWENTY48_DEFAULT_BOARD", value_name = "BOARD", default_value = "overall")]
+    #[arg(value_parser = crate::leaderboard::board_name)]
     default_board: BoardName,
     /// Let people sign up only with this code, or with the code of a contest
     #[arg(long, env = "TWENTY48_INVITE_CODE", hide_env_values = true, value_name = "CODE", value_parser = invite_code)]

@@ -11,7 +11,7 @@ CREATE INDEX players_by_look ON players (look);
 CREATE INDEX players_by_folded_look ON players (folded_look);
 CREATE INDEX banned_players ON players (key) WHERE banned_at IS NOT NULL;
 
--- The looks of the names of players who were deleted while banned. Only the operator can give one out again.
+-- The looks of the names that players lost to a lock or during a ban. Only the operator can give one out again.
 CREATE TABLE banned_names (
     look TEXT NOT NULL,
     folded_look TEXT NOT NULL,

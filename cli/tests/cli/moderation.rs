@@ -4,7 +4,7 @@ use std::{fs, path::Path, process::Output};
 
 use twenty48_client::{
     Page,
-    protocol::{BoardName, Code, Period},
+    protocol::{BoardName, Code, NewContest, Period},
 };
 use twenty48_server::testing::ScratchDatabase;
 
@@ -59,10 +59,10 @@ async fn the_sites_options_reach_its_route_and_a_bad_list_of_words_stops_the_sta
         let line = complaint(&serve.arg("--blocked-words").arg(&file).output().unwrap());
         assert!(line.contains("words.txt") && line.contains(cause), "{line}");
     }
-    let options = "--site-name=Hill --contact=ng@example.org --default-board=Online --public-address=example.org/";
+    let options = "--site-name=Hill --contact=ng@example.org --default-board=Offline --public-address=example.org/";
     let server = Program::serve_with(&database, &Vec::from_iter(options.split(' ')));
     let site = server.client.site().await.unwrap();
-    assert_eq!((&*site.name, site.default_board, site.invite_only), ("Hill", BoardName::Online, false));
+    assert_eq!((&*site.name, site.default_board, site.invite_only), ("Hill", BoardName::Device, false));
     assert_eq!([site.contact.unwrap(), site.address.unwrap()], ["ng@example.org", "http://example.org"]);
 }
 
@@ -103,7 +103,25 @@ async fn prune_takes_an_age_as_people_write_it() {
         let output = try_admin(&database, &["prune", &format!("--older-than={age}")]).await;
         assert!(String::from_utf8(output.stderr).unwrap().contains("a number and its unit"), "{age}");
     }
+    let output = try_admin(&database, &["prune", "--older-than=6M"]).await;
+    assert!(String::from_utf8(output.stderr).unwrap().contains("minutes or months"));
     idle.me().await.unwrap();
     assert!(admin(&database, &["prune", "--older-than", "30d"]).await.starts_with("Deleted 1 player from before"));
     assert_eq!(idle.me().await.unwrap_err().code(), Some(Code::Unauthorized));
+}
+
+#[tokio::test]
+async fn an_operator_finds_a_name_that_is_only_in_a_contest_and_removes_the_contest() {
+    let scratch = ScratchDatabase::new().await;
+    let (database, server) = (scratch.database(), Program::serve(&scratch.database()));
+    let (ian, _) = server.player("\u{406}an").await;
+    let contest = ian.create_contest(&NewContest::new("Rude cup".into(), 5)).await.unwrap();
+    ian.join_contest(&contest.code.unwrap(), Some("Rudeword")).await.unwrap();
+    for part in ["RUDE", "ian"] {
+        assert!(admin(&database, &["players", part]).await.ends_with("\u{406}an (in contests: Rudeword)\n"), "{part}");
+    }
+    let page = format!("http://example.org/contests/{}/projector", contest.id);
+    assert_eq!(admin(&database, &["remove-contest", &page]).await, "Removed the contest Rude cup\n");
+    assert_eq!(ian.contest(contest.id).await.unwrap_err().code(), Some(Code::NotFound));
+    assert!(complaint(&try_admin(&database, &["remove-contest", &page]).await).contains("address of a contest"));
 }

@@ -14,8 +14,10 @@ use super::{
     name::{Name, fold},
 };
 
-const SEPARATORS: [char; 5] = [',', ';', '\t', '，', '、'];
+const SEPARATORS: [char; 6] = [',', ';', '\t', '|', '，', '、'];
 const QUOTES: [char; 4] = ['"', '“', '”', '„'];
+/// Punctuation that stands for a letter, as in "bl*mey".
+const MASKS: [char; 3] = ['*', '@', '!'];
 
 /// The words are sorted, so that those with the same first letter are found quickly.
 #[derive(Clone, Debug, Default)]
@@ -33,38 +35,52 @@ struct Word {
 pub enum BadWord {
     #[error("line {0} has nothing to block but spaces and punctuation, which are ignored in a name")]
     Empty(usize),
-    #[error("line {0} would block every name with one letter, since punctuation is ignored; write the word out")]
+    #[error("line {0} has a single letter or digit, which would block every name that has it; keep only the words")]
     OneLetter(usize),
 }
 
 /// One character of a name.
 struct Letter {
     /// What it may be read as. A capital I is both a small i and, by its shape, a small l.
-    readings: [String; 2],
+    readings: Vec<String>,
     starts_word: bool,
+}
+
+/// A name is read in both of these ways, and the list in the first.
+#[derive(Clone, Copy, PartialEq)]
+enum Reading {
+    /// Symbols and [`MASKS`] are letters.
+    AsWritten,
+    /// They part words, as a change between letters and digits does, and lines through letters are left out.
+    Undecorated,
 }
 
 impl Word {
     fn parse(entry: &str, line: usize) -> Result<Self, BadWord> {
-        let letters: String = letters(entry).into_iter().map(|Letter { readings: [first, _], .. }| first).collect();
-        let only_alone = entry.starts_with(QUOTES) && entry.ends_with(QUOTES);
+        let entry = entry.trim_matches(QUOTES);
+        // The stars of "*blimey*" are wildcards, which every word has anyway, but those of "b***" are its letters.
+        let bare = entry.trim_matches(['*', '!']);
+        let entry = if bare.chars().count() > 2 || bare.is_empty() { bare } else { entry };
+        let letters: String = letters(entry, Reading::AsWritten).iter().map(|letter| &*letter.readings[0]).collect();
+        let only_alone = entry.starts_with('[') && entry.ends_with(']');
         match letters.len() {
             0 => Err(BadWord::Empty(line)),
-            // As in "f***". A character of more than one byte may be a whole word.
-            1 if entry.chars().count() > 1 && !only_alone => Err(BadWord::OneLetter(line)),
+            // A character of more than one byte may be a whole word.
+            1 if !only_alone => Err(BadWord::OneLetter(line)),
             _ => Ok(Self { letters, only_alone }),
         }
     }
 }
 
 impl BlockedWords {
-    /// Reads words and phrases that are separated by line breaks, commas, semicolons or tabs. One in double quotes is
+    /// Reads words and phrases that are separated by line breaks, commas, semicolons, bars or tabs. One in brackets is
     /// blocked only where it stands alone, and a `#` at the start of a line or after a space begins a comment.
     pub fn parse(list: &str) -> Result<Self, BadWord> {
         let list = list.replace("\r\n", "\n");
         let mut words = Vec::new();
         for (line, number) in list.split(['\n', '\r']).zip(1..) {
-            let parts = line.split_inclusive(char::is_whitespace);
+            let mut parts = line.trim_start().split_inclusive(char::is_whitespace).peekable();
+            parts.next_if(|part| is_list_number(part.trim()));
             let line: String = parts.take_while(|part| !part.starts_with('#')).collect();
             for entry in line.split(SEPARATORS).map(str::trim).filter(|entry| !entry.is_empty()) {
                 words.push(Word::parse(entry, number)?);
@@ -85,23 +101,35 @@ impl BlockedWords {
 
     /// Refuses a name that has a blocked word inside one of its words, or spelled out by several whole ones.
     pub(crate) fn check(&self, name: &str) -> Result<()> {
-        let name = if self.0.is_empty() { Vec::new() } else { letters(name) };
+        let is_blocked = |reading| !self.0.is_empty() && self.blocks(&letters(name, reading));
+        if is_blocked(Reading::AsWritten) || is_blocked(Reading::Undecorated) {
+            Err(Error::BlockedWord)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn blocks(&self, name: &[Letter]) -> bool {
         let is_edge = |index: usize| name.get(index).is_none_or(|letter| letter.starts_word);
         let has = |word: &Word, start: usize| {
             let Some(length) = spelled_length(&name[start..], &word.letters) else { return false };
             let end = start + length;
             is_edge(start) && is_edge(end) || !word.only_alone && !(start + 1..end).any(is_edge)
         };
-        let is_blocked = name.iter().enumerate().any(|(start, letter)| {
+        name.iter().enumerate().any(|(start, letter)| {
             letter.readings.iter().flat_map(|reading| self.starting_with(reading)).any(|word| has(word, start))
-        });
-        if is_blocked { Err(Error::BlockedWord) } else { Ok(()) }
+        })
     }
 
     fn starting_with(&self, start: &str) -> impl Iterator<Item = &Word> {
         let first = self.0.partition_point(|word| word.letters.as_str() < start);
         self.0[first..].iter().take_while(move |word| word.letters.starts_with(start))
     }
+}
+
+/// As in "12." or "12)".
+fn is_list_number(text: &str) -> bool {
+    text.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
 /// How many of the first `letters` spell `word`, if they do.
@@ -117,17 +145,29 @@ fn spelled_length(letters: &[Letter], word: &str) -> Option<usize> {
 }
 
 /// Spaces and punctuation only part words, and what is invisible is left out.
-fn letters(text: &str) -> Vec<Letter> {
+fn letters(text: &str, reading: Reading) -> Vec<Letter> {
     // UTS 39 writes m as "rn", which would find "nig" in "Miguel".
     let shape = |text: &str| fold(&skeleton(text).collect::<String>().replace("rn", "m"));
+    let is_undecorated = reading == Reading::Undecorated;
+    let mut characters: Vec<_> = ComposingNormalizer::new_nfkc().normalize(text).chars().collect();
+    characters.retain(|character| !(is_undecorated && ('\u{300}'..='\u{36f}').contains(character)));
     let (mut letters, mut starts_word) = (Vec::new(), true);
-    for character in ComposingNormalizer::new_nfkc().normalize(text).chars() {
+    for (at, &character) in characters.iter().enumerate() {
         let category = CodePointMapData::<GeneralCategory>::new().get(character);
+        let is_gap = match MASKS.contains(&character) || GeneralCategoryGroup::Symbol.contains(category) {
+            true => is_undecorated,
+            false => character.is_whitespace() || GeneralCategoryGroup::Punctuation.contains(category),
+        };
+        let (before, after) = (characters[..at].last(), characters.get(at + 1));
+        starts_word |= is_gap || is_undecorated && before.is_some_and(|c| c.is_numeric() != character.is_numeric());
         let text = character.to_string();
-        let readings = [shape(&fold(&text)), shape(&text)];
-        if character.is_whitespace() || GeneralCategoryGroup::Punctuation.contains(category) {
-            starts_word = true;
-        } else if !readings.iter().any(String::is_empty) {
+        let mut readings = vec![shape(&fold(&text)), shape(&text)];
+        // Elsewhere a small l is no I, or "ell" would be found in "Eli".
+        let is_among_capitals = [before, after].iter().all(|side| side.is_some_and(|c| c.is_uppercase()));
+        if character == '1' || character == 'l' && is_among_capitals {
+            readings.push("i".into());
+        }
+        if !is_gap && !readings.iter().any(String::is_empty) {
             letters.push(Letter { readings, starts_word: std::mem::take(&mut starts_word) });
         }
     }
@@ -149,6 +189,10 @@ mod tests {
         for name in names.into_iter().chain(["b l i m e y", "B.li-mey!", "oh bli mey"]) {
             assert!(blocks("other\n BLIMEY ", name), "{name}");
         }
+        let underlined = "b\u{332}l\u{332}i\u{332}m\u{332}e\u{332}y\u{332}";
+        for name in ["BLlMEY", "bl1mey", "xb1imeyx", "b+l+i~m=e★y", "b*l*i*m*e*y", "b_l_i_m_e_y2", underlined] {
+            assert!(blocks("blimey", name), "{name}");
+        }
         assert!(blocks("ДУРАК", "Дурак7") && blocks("дурак", "ДУРАК") && blocks("💩", "a💩b"));
         assert!(blocks("oh dear", "OhDear") && blocks("oh dear", "Oh  dear me") && blocks("grüße", "GRU\u{308}SSE"));
     }
@@ -162,25 +206,40 @@ mod tests {
     }
 
     #[test]
-    fn a_quoted_word_is_allowed_inside_a_longer_one() {
-        for list in ["\"ass\"", "“ass” # but not Cassie"] {
-            assert!(blocks(list, "An ASS!") && blocks(list, "a.s.s") && !blocks(list, "Cassie"), "{list}");
+    fn a_word_in_brackets_is_allowed_inside_a_longer_one() {
+        for list in ["[ass]", "“[ass]” # but not Cassie"] {
+            assert!(blocks(list, "An ASS!") && blocks(list, "a.s.s") && blocks(list, "ass1"), "{list}");
+            assert!(!blocks(list, "Cassie"), "{list}");
         }
-        assert!(blocks("ass", "Cassie"));
+        assert!(blocks("ass", "Cassie") && blocks("\"ass\"", "Cassie"));
+    }
+
+    #[test]
+    fn a_masked_word_blocks_its_own_spelling_and_not_the_letters_that_are_left() {
+        for (list, innocent) in [("@ss", "Jess"), ("sh*t", "Ashton"), ("sh!t", "Ashton"), ("b*****", "Bob")] {
+            assert!(blocks(list, &format!("Mr {list}")) && !blocks(list, innocent), "{list}");
+        }
+    }
+
+    #[test]
+    fn bullets_numbers_and_wildcards_are_no_part_of_a_word() {
+        for list in ["1. blimey", " 12)\tblimey", "* blimey", "- blimey", "*blimey*", "blimey!", "crikey|blimey"] {
+            assert!(blocks(list, "xBlimeyx") && !blocks(list, "Alice 12"), "{list}");
+        }
     }
 
     #[test]
     fn comments_and_blank_lines_block_nothing_and_a_line_of_punctuation_is_named() {
         assert_eq!(BlockedWords::parse("# rude\r\n\r\n  \rone\rtwo # three\n").unwrap().count(), 2);
         assert_eq!(BlockedWords::parse("one\r\n\r\n***").unwrap_err(), BadWord::Empty(3));
-        assert_eq!(BlockedWords::parse("one\nb*****").unwrap_err(), BadWord::OneLetter(2));
+        for list in ["one\nB", "word,severity\nblimey,1", "one\nb....."] {
+            assert_eq!(BlockedWords::parse(list).unwrap_err(), BadWord::OneLetter(2));
+        }
     }
 
     #[test]
     fn a_line_may_have_several_words_or_a_spreadsheets_empty_cells() {
-        for list in
-            ["blimey, oh dear, \"ass\" # one, two", "blimey;oh dear;\n;;\n\"ass\";;", "blimey\toh dear\t\"ass\""]
-        {
+        for list in ["blimey, oh dear, [ass] # one, two", "blimey;oh dear;\n;;\n[ass];;", "blimey\toh dear\t[ass]"] {
             assert!(["Blimey", "Oh dear", "An ass"].iter().all(|name| blocks(list, name)), "{list}");
             assert!(!["John", "Cassie", "Two"].iter().any(|name| blocks(list, name)), "{list}");
         }

@@ -10,4 +10,6 @@ pub struct ListedPlayer {
     pub player: Player,
     pub banned: bool,
     pub name_locked: bool,
+    /// The other names under which it is in contests.
+    pub contest_names: Vec<String>,
 }

@@ -27,7 +27,7 @@ pub(super) type Progress<'a> = &'a mut (dyn FnMut(u64, u64) + Send);
 pub enum AdminError {
     #[error(transparent)]
     Open(#[from] OpenError),
-    #[error("no player has the name or id {0:?}; `twenty48 admin players` lists them")]
+    #[error("no player has the name or id {0:?}; `twenty48 admin players` lists them, and finds similar names")]
     NoPlayer(String),
     #[error("{} already exists, and a backup never replaces a file", .0.display())]
     Exists(PathBuf),
@@ -131,6 +131,15 @@ impl Admin {
         };
         let best = best.ok_or_else(|| AdminError::Refused("that player has no ranked game".into()))?;
         Ok(view::game(&self.store.remove_game(best).await?))
+    }
+
+    /// Takes a contest's id or the address of one of its pages, and returns its name. The games stay with their players.
+    pub async fn remove_contest(&self, which: &str) -> Result<String> {
+        let unknown = || AdminError::Refused(format!("{which:?} is not the id or the address of a contest"));
+        match self.store.delete_contest(id_in(which).ok_or_else(unknown)?, None).await {
+            Err(Error::NotFound(_)) => Err(unknown()),
+            removed => Ok(removed?.name),
+        }
     }
 
     pub async fn verify(&self, progress: Progress<'_>) -> Result<Verdict> {

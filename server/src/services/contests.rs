@@ -115,11 +115,11 @@ impl Contests {
 
     /// It returns once every game has ended.
     pub(crate) async fn end(&self, caller: &Caller, id: Uuid) -> Result<api::Contest> {
-        self.view(self.store.end_contest(id, caller.key).await?, true).await
+        self.view(self.store.end_contest(id, Some(caller.key)).await?, true).await
     }
 
     pub(crate) async fn delete(&self, caller: &Caller, id: Uuid) -> Result<()> {
-        self.store.delete_contest(id, caller.key).await
+        self.store.delete_contest(id, Some(caller.key)).await.map(drop)
     }
 
     pub(crate) async fn rename(&self, caller: &Caller, id: Uuid, player: Uuid, name: &str) -> Result<api::Standing> {

@@ -304,6 +304,8 @@ async fn an_operator_sees_each_games_pace_and_agreement_and_which_are_worth_a_lo
 
     app.admin().await.mark(&close.id.to_string(), false).await.unwrap();
     assert_eq!(list(None, true).await, all[..1]);
+    app.admin().await.mark(&high.id.to_string(), true).await.unwrap();
+    assert_eq!(list(None, true).await, [], "a mark settles a match");
     // The slow game, as if its 20 seconds had held 1,000 moves, and then as if 1,000 moves had taken over 125 seconds.
     app.database.tamper("UPDATE games SET turn = 1000 WHERE status = 'active'").await;
     assert_eq!(list(Some("Ada"), true).await[0].suspicions, [Suspicion::Pace]);

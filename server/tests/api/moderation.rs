@@ -120,7 +120,8 @@ async fn a_locked_name_outlasts_renames_devices_and_merges_until_it_is_unlocked(
     admin.rename(&rude.player, "Pupil 7").await.unwrap();
     assert_eq!(rude.rename(" Pupil 7 ").await.unwrap().name, "Pupil 7");
 
-    let fresh = app.player("Rude").await;
+    refused(app.anyone.create_player(Some("RUDE")).await, Code::NameTaken);
+    let fresh = app.player("Polite").await;
     let code = fresh.create_pairing(Scope::Full).await.unwrap().code;
     assert!(refused(rude.claim_and_merge(&code).await, Code::InvalidRequest).detail.contains("locked"));
     fresh.claim_and_merge(&rude.create_pairing(Scope::Full).await.unwrap().code).await.unwrap();
@@ -131,6 +132,18 @@ async fn a_locked_name_outlasts_renames_devices_and_merges_until_it_is_unlocked(
 
     assert_eq!([admin.unlock(&rude.player).await.unwrap(), admin.unlock(&rude.player).await.unwrap()], [true, false]);
     rude.rename("Reformed").await.unwrap();
+}
+
+#[tokio::test]
+async fn a_name_that_is_taken_from_a_banned_player_stays_taken_until_the_operator_gives_it_out() {
+    let app = App::start().await;
+    let (admin, rude, other) = (app.admin().await, app.player("Rude").await, app.player("Other").await);
+    admin.ban(&rude.player).await.unwrap();
+    admin.rename(&rude.player, "Pupil 7").await.unwrap();
+    refused(other.rename("Rude").await, Code::NameTaken);
+    admin.rename(&other.player, "Rude").await.unwrap();
+    other.rename("Other").await.unwrap();
+    app.player("Rude").await;
 }
 
 #[tokio::test]

@@ -57,7 +57,7 @@ impl Store {
                 let mut snapshot = games::by_id(db, id).await?;
                 let game = &snapshot.game;
                 match (assisted, game.assisted_by) {
-                    (true, Some(_)) => return Ok(snapshot),
+                    (true, Some(reason)) if reason != AssistedBy::EngineMatch => return Ok(snapshot),
                     (false, Some(reason)) if game.is_known_to_be_assisted() => return Err(cannot_clear(reason)),
                     _ => {}
                 }
@@ -65,7 +65,7 @@ impl Store {
                 let sql = "INSERT INTO checks (game, state, turn) VALUES ($1, $2, 0) \
                            ON CONFLICT (game) DO UPDATE SET state = excluded.state";
                 db.execute(sql, params![game.key, state.word()]).await?;
-                if assisted != game.is_assisted() {
+                if assisted || game.is_assisted() {
                     set_assisted_by(db, &mut snapshot, assisted.then_some(AssistedBy::Operator), clock.now()).await?;
                 }
                 Ok(snapshot)

@@ -60,12 +60,14 @@ impl Store {
         .await
     }
 
-    /// Brings the deadline forward to now, unless it has passed, and settles the contest.
-    pub(crate) async fn end_contest(&self, id: Uuid, host: PlayerKey) -> Result<ContestRecord> {
+    /// Brings the deadline forward to now, unless it has passed, and settles the contest. With no `host`, it is the
+    /// operator who asks.
+    pub(crate) async fn end_contest(&self, id: Uuid, host: Option<PlayerKey>) -> Result<ContestRecord> {
         let clock = self.clock.clone();
         let ending = self.write(move |db| {
             Box::pin(async move {
-                let mut contest = contests::hosted(db, id, host).await?;
+                let mut contest = contests::by_id(db, id).await?;
+                host.map_or(Ok(()), |host| contest.require_host(host))?;
                 if contest.status(clock.now()) != ContestStatus::Ended {
                     // The time is read once no move can be saved, so that every saved move comes before it.
                     let last_move = hold_games(db, id).await?;

@@ -124,10 +124,11 @@ impl Store {
     }
 
     /// Its games stay, so it is ended first.
-    pub(crate) async fn delete_contest(&self, id: Uuid, host: PlayerKey) -> Result<()> {
-        let key = self.end_contest(id, host).await?.key;
-        let sql = "DELETE FROM contests WHERE key = $1";
-        self.write(move |db| Box::pin(async move { Ok(db.execute(sql, params![key]).await.map(drop)?) })).await
+    pub(crate) async fn delete_contest(&self, id: Uuid, host: Option<PlayerKey>) -> Result<ContestRecord> {
+        let contest = self.end_contest(id, host).await?;
+        let (sql, key) = ("DELETE FROM contests WHERE key = $1", contest.key);
+        self.write(move |db| Box::pin(async move { Ok(db.execute(sql, params![key]).await?) })).await?;
+        Ok(contest)
     }
 }
 

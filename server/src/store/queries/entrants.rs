@@ -22,7 +22,7 @@ const NAME_LOCKED: Error =
 
 const LOCKED_BY_OPERATOR: Error = Error::ContestForbids(
     Reason::NameLocked,
-    "the site's operator has locked this player's name, so it can enter only under that name",
+    "the site's operator has locked this player's name, so it can have no other in a contest",
 );
 
 /// A player's row in a contest.
@@ -80,7 +80,15 @@ impl Store {
         self.write(move |db| {
             Box::pin(async move {
                 let (contest, entrant) = hosted(db, id, host, player).await?;
-                if entrant.is_removed { Err(NO_ENTRANT) } else { rename(db, contest, entrant.key, &name, true).await }
+                if entrant.is_removed {
+                    return Err(NO_ENTRANT);
+                }
+                // Any player can be a host, so a lock binds hosts too.
+                let key = players::key_of(db, player).await?;
+                if players::is_name_locked(db, key).await? && players::by_key(db, key).await?.name != name.as_str() {
+                    return Err(LOCKED_BY_OPERATOR);
+                }
+                rename(db, contest, entrant.key, &name, true).await
             })
         })
         .await
@@ -135,11 +143,12 @@ async fn rename(db: &mut Db, contest: ContestKey, entrant: EntrantKey, name: &Na
     if renamed == 1 { Ok(()) } else { Err(Error::EntrantNameTaken) }
 }
 
-/// Gives a player's `new` name to those of its entries that bear its `old` one. Where that is taken, one is made up.
-pub(super) async fn replace_name(db: &mut Db, player: PlayerKey, old: &Name, new: &Name) -> Result<()> {
-    let sql = "SELECT key, contest, name_locked FROM entrants WHERE player = $1 AND (look = $2 OR folded_look = $3)";
-    let Looks { look, folded_look } = old.looks();
-    for row in db.all(sql, params![player, look, folded_look]).await? {
+/// Gives a player's `new` name to its entries, or `only` to those with that name. Where it is taken, one is made up.
+pub(super) async fn replace_name(db: &mut Db, player: PlayerKey, only: Option<&Name>, new: &Name) -> Result<()> {
+    let sql = "SELECT key, contest, name_locked FROM entrants \
+               WHERE player = $1 AND (look = $2 OR folded_look = $3 OR $4 = 1)";
+    let Looks { look, folded_look } = only.unwrap_or(new).looks();
+    for row in db.all(sql, params![player, look, folded_look, only.is_none()]).await? {
         for name in [new.clone()].into_iter().chain((0..).map(Name::made_up)) {
             match rename(db, row.get("contest")?, row.get("key")?, &name, row.get("name_locked")?).await {
                 Err(Error::EntrantNameTaken) => {}

@@ -21,17 +21,20 @@ const PLAYERS_PER_STEP: i64 = 200;
 impl Store {
     /// The operator's change of a name, in the player's contests too. Unless it `locks` the name, a lock stays as it is.
     ///
-    /// It may be the name of a player who was deleted while banned.
+    /// A lock or a ban retires the old name, so that nobody can take it up. The new one may be a retired name.
     pub(crate) async fn impose_name(&self, id: Uuid, name: Name, locks: bool) -> Result<Player> {
         self.write(move |db| {
             Box::pin(async move {
                 let key = players::key_of(db, id).await?;
                 let old = Name::stored(&players::by_key(db, key).await?.name);
+                if locks || ranks::is_banned(db, key).await? {
+                    players::retire_name(db, key).await?;
+                }
                 let Looks { look, folded_look } = name.looks();
                 db.execute("DELETE FROM banned_names WHERE look = $1 OR folded_look = $2", params![look, folded_look])
                     .await?;
                 let player = players::set_name(db, key, &old, &name).await?;
-                entrants::replace_name(db, key, &old, &name).await?;
+                entrants::replace_name(db, key, (!locks).then_some(&old), &name).await?;
                 if locks {
                     db.execute("UPDATE players SET name_locked = 1 WHERE key = $1", params![key]).await?;
                 }

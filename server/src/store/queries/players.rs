@@ -49,9 +49,13 @@ fn read_player(row: &Row) -> Result<Player> {
     Ok(Player { id, name, bot, best_score, games, created_at })
 }
 
-fn read_listed_player(row: &Row) -> Result<ListedPlayer> {
-    let banned = row.get::<Option<Timestamp>>("banned_at")?.is_some();
-    Ok(ListedPlayer { player: read_player(row)?, banned, name_locked: row.get("name_locked")? })
+async fn read_listed_player(db: &mut Db, row: &Row) -> Result<ListedPlayer> {
+    let (player, banned) = (read_player(row)?, row.get::<Option<Timestamp>>("banned_at")?.is_some());
+    let sql = "SELECT DISTINCT e.name FROM entrants e JOIN players p ON p.key = e.player \
+               WHERE p.id = $1 AND e.name <> p.name AND e.removed = 0 ORDER BY e.name";
+    let contest_names =
+        db.all(sql, params![player.id]).await?.iter().map(|row| row.get("name")).collect::<Result<_, _>>()?;
+    Ok(ListedPlayer { player, banned, name_locked: row.get("name_locked")?, contest_names })
 }
 
 impl Store {
@@ -66,18 +70,26 @@ impl Store {
 
     pub(crate) async fn listed_player(&self, id: Uuid) -> Result<ListedPlayer> {
         let (db, sql) = (&mut self.read(Browse).await?, select_players!("WHERE p.id = $3"));
-        read_listed_player(&db.optional(sql, best_lists(params![id])).await?.ok_or(NO_PLAYER)?)
+        let row = db.optional(sql, best_lists(params![id])).await?.ok_or(NO_PLAYER)?;
+        read_listed_player(db, &row).await
     }
 
-    /// The newest players whose name holds `part` or something that looks like it.
+    /// The newest players whose name, on the site or in a contest, holds `part` or something that looks like it.
     pub(crate) async fn players(&self, part: &str, only_banned: bool, limit: u32) -> Result<Vec<ListedPlayer>> {
         let sql = select_players!(
-            "WHERE (p.folded_name LIKE $3 ESCAPE '!' OR p.look LIKE $4 ESCAPE '!') \
-             AND ($5 = 0 OR p.banned_at IS NOT NULL) ORDER BY p.key DESC LIMIT $6"
+            "WHERE (p.folded_name LIKE $3 ESCAPE '!' OR p.look LIKE $4 ESCAPE '!' OR p.folded_look LIKE $5 ESCAPE '!' \
+             OR p.key IN (SELECT player FROM entrants \
+                          WHERE removed = 0 AND (look LIKE $4 ESCAPE '!' OR folded_look LIKE $5 ESCAPE '!'))) \
+             AND ($6 = 0 OR p.banned_at IS NOT NULL) ORDER BY p.key DESC LIMIT $7"
         );
         let pattern = |part: String| format!("%{}%", part.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
-        let params = params![pattern(name::fold(part)), pattern(Looks::of(part).look), only_banned, limit];
-        self.read(Browse).await?.all(sql, best_lists(params)).await?.iter().map(read_listed_player).collect()
+        let Looks { look, folded_look } = Looks::of(part);
+        let params = params![pattern(name::fold(part)), pattern(look), pattern(folded_look), only_banned, limit];
+        let (db, mut listed) = (&mut self.read(Browse).await?, Vec::new());
+        for row in db.all(sql, best_lists(params)).await? {
+            listed.push(read_listed_player(db, &row).await?);
+        }
+        Ok(listed)
     }
 
     /// The player gets the first of `names` that is free.
@@ -138,11 +150,18 @@ pub(in crate::store) fn name_columns(name: &Name) -> Vec<Value> {
     params![name.folded(), look, folded_look]
 }
 
-/// Whether any player but `except` has one of these [`name_columns`], or was deleted with one while it was banned.
+/// Whether any player but `except` has one of these [`name_columns`], or a retired name has.
 async fn is_taken(db: &mut Db, keys: &[Value], except: PlayerKey) -> Result<bool> {
     let sql = "SELECT look FROM players WHERE (folded_name = $1 OR look = $2 OR folded_look = $3) AND key <> $4 \
                UNION ALL SELECT look FROM banned_names WHERE look = $2 OR folded_look = $3 LIMIT 1";
     Ok(db.optional(sql, [keys, &[except.into()]].concat()).await?.is_some())
+}
+
+/// Keeps a player's present name, and all that look like it, taken after the player has lost it.
+pub(super) async fn retire_name(db: &mut Db, key: PlayerKey) -> Result<()> {
+    let sql = "INSERT INTO banned_names (look, folded_look) SELECT look, folded_look FROM players \
+               WHERE key = $1 AND look IS NOT NULL ON CONFLICT DO NOTHING";
+    Ok(db.execute(sql, params![key]).await.map(drop)?)
 }
 
 pub(super) async fn is_name_locked(db: &mut Db, key: PlayerKey) -> Result<bool> {

@@ -105,9 +105,9 @@ async fn shed_games(db: &mut Db, player: PlayerKey) -> Result<bool> {
 /// Deletes a player with its tokens, pairing codes, games, statistics, ranks and entries in contests. Its seeds stay
 /// taken, as does its name if it is banned, and the contests that it hosts stay with no host.
 pub(super) async fn remove(db: &mut Db, key: PlayerKey) -> Result<()> {
-    let sql = "INSERT INTO banned_names (look, folded_look) SELECT look, folded_look FROM players \
-               WHERE key = $1 AND banned_at IS NOT NULL AND look IS NOT NULL ON CONFLICT DO NOTHING";
-    db.execute(sql, params![key]).await?;
+    if ranks::is_banned(db, key).await? {
+        players::retire_name(db, key).await?;
+    }
     ranks::clear(db, key).await?;
     db.execute("DELETE FROM players WHERE key = $1", params![key]).await?;
     db.events.push(Event::Player(key));

@@ -108,6 +108,9 @@ async fn the_operators_rename_reaches_the_standings_and_a_lock_holds_there() {
         forbidden(rude.join_contest(code, Some("Rude")).await, Reason::NameLocked);
         rude.join_contest(code, Some("Polite")).await.unwrap();
     }
+    forbidden(class.host.rename_entrant(class.contest.id, rude.id, "Rude").await, Reason::NameLocked);
+    admin.rename_and_lock(&amy.player, "Pupil 7").await.unwrap();
+    assert_eq!(class.names().await[2], "Pupil 7", "a lock replaces that name too");
 }
 
 #[tokio::test]
