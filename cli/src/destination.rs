@@ -33,13 +33,18 @@ impl Lines<'_> {
     }
 }
 
+/// The path that the user gave, unless it stands for standard output.
+pub fn file_of(path: Option<&Path>) -> Option<&Path> {
+    path.filter(|path| !["-", "/dev/stdout", "/dev/fd/1"].map(Path::new).contains(path))
+}
+
 /// Sends the lines that `produce` adds to the file at `path`, or with none to standard output. The file is made or replaced
 /// only when all of them have come.
 pub async fn deliver(
     path: Option<&Path>,
     produce: impl AsyncFnOnce(&mut Lines) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let path = path.filter(|&path| path != Path::new("-"));
+    let path = file_of(path);
     let delivered = match path {
         None => stream(&mut io::stdout(), produce).await,
         // A pipe or a device must not be replaced by a file.

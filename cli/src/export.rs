@@ -9,7 +9,7 @@ use twenty48_client::{Client, protocol::Uuid};
 
 use crate::{
     account::Account,
-    destination::{Lines, deliver},
+    destination::{Lines, deliver, file_of},
     output::{counted, json_line, printable},
     remote::{QUICK, ServerOptions, waiting_for},
 };
@@ -40,16 +40,16 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<()> {
             }
         })?,
     };
+    let file = file_of(arguments.output.as_deref());
     // The count would be drawn among the games if they went to the terminal too.
-    let progress = if arguments.output.is_some() { ProgressBar::no_length() } else { ProgressBar::hidden() };
+    let progress = if file.is_some() { ProgressBar::no_length() } else { ProgressBar::hidden() };
     let progress = progress.with_style(ProgressStyle::with_template("{human_pos} games in {elapsed}")?);
-    let delivered =
-        deliver(arguments.output.as_deref(), async |lines| download(&server, player.id, lines, &progress).await);
+    let delivered = deliver(file, async |lines| download(&server, player.id, lines, &progress).await);
     let delivered = delivered.await;
     progress.finish_and_clear();
     delivered?;
     let (games, name) = (counted(progress.position(), "game"), printable(&player.name));
-    match &arguments.output {
+    match file {
         Some(path) => eprintln!("Wrote {games} of {name} to {}", path.display()),
         None if progress.position() == 0 => eprintln!("{name} has no finished game."),
         None => {}

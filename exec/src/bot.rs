@@ -46,7 +46,8 @@ impl Bot {
         self.choose_before(position, None).map(|direction| direction.expect("there is no deadline to pass"))
     }
 
-    /// As [`choose`](Self::choose), but if the bot is still thinking at the `deadline`, it is killed and there is no move.
+    /// As [`choose`](Self::choose), but if the bot is still thinking at the `deadline`, there is no move. The bot
+    /// then has a moment to end before it is killed.
     pub fn choose_before(&mut self, position: Position, deadline: Option<Instant>) -> Result<Option<Direction>, Error> {
         let chosen = if let Some(position) = self.answered
             && let Some(Printed::Line(line)) = self.process.receive(Duration::ZERO)
@@ -57,7 +58,8 @@ impl Bot {
         };
         match chosen {
             Ok(Some(_)) => self.answered = Some(position),
-            _ => self.process.kill(),
+            Ok(None) => self.end_within(LAST_WORDS),
+            Err(_) => self.process.kill(),
         }
         chosen
     }
@@ -86,6 +88,13 @@ impl Bot {
         position.board.push(direction).map(|_| Some(direction)).ok_or(Fault::Illegal(direction))
     }
 
+    fn end_within(&mut self, patience: Duration) {
+        if !self.process.finish(patience) {
+            eprintln!("warning: the bot was killed, because it had not ended {patience:?} after its input closed");
+        }
+        self.process.kill();
+    }
+
     /// Most programs end when their input does, and then print what they had kept in a buffer.
     fn explain_silence(&mut self) -> Fault {
         self.process.close_input();
@@ -103,7 +112,6 @@ fn ending(status: ExitStatus) -> Fault {
 
 impl Drop for Bot {
     fn drop(&mut self) {
-        self.process.close_input();
-        self.process.status(self.timeout);
+        self.end_within(self.timeout);
     }
 }

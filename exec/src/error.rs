@@ -34,7 +34,9 @@ pub enum Error {
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     /// The push shifts nothing.
-    #[error("answered `{0}`, which shifts nothing: choose one of the `legal_moves`")]
+    #[error(
+        "answered `{0}`, which shifts nothing: choose one of the `legal_moves`, and print only one line for each board"
+    )]
     Illegal(Direction),
     /// The line names no direction.
     #[error(

@@ -38,7 +38,8 @@ impl fmt::Display for Position {
 pub(crate) fn direction_in(line: &str) -> Option<Direction> {
     if line.starts_with('{') {
         // Python prints a dictionary with single quotes.
-        let object: Value = serde_json::from_str(&line.replace('\'', "\"")).ok()?;
+        let object: Value =
+            serde_json::from_str(line).or_else(|_| serde_json::from_str(&line.replace('\'', "\""))).ok()?;
         return object["direction"].as_str()?.parse().ok();
     }
     // R numbers its output, and Python marks bytes.
@@ -66,7 +67,7 @@ mod tests {
     #[test]
     fn a_direction_is_read_as_languages_print_it() {
         let printed = r#"left|LEFT|l|L|"left"|'Left'|['left']|[ 'left' ]|("left",)|b'left'|:left|left.|[1] "left"|
-            Move.LEFT|Direction::Left|{"direction": "left", "turn": 3}|{'direction': 'L'}"#;
+            Move.LEFT|Direction::Left|{"direction": "left", "why": "it's 3"}|{'direction': 'L'}"#;
         for line in printed.split('|') {
             assert_eq!(direction_in(line.trim()), Some(Direction::Left), "{line}");
         }

@@ -13,6 +13,8 @@ use self::family::Family;
 pub(crate) const MAX_LINE_BYTES: usize = 4096;
 /// How many lines are read ahead. A program that prints without end is held up after these.
 const QUEUED_LINES: usize = 16;
+/// How often a wait for the command's end looks at it.
+const POLL: Duration = Duration::from_millis(2);
 
 /// What a program's standard output gave. Text is trimmed, and blank lines are left out.
 pub(crate) enum Printed {
@@ -71,8 +73,23 @@ impl Process {
             if status.is_some() || start.elapsed() >= patience {
                 return status;
             }
-            thread::sleep(Duration::from_millis(2));
+            thread::sleep(POLL);
         }
+    }
+
+    /// Closes the command's input, and waits this long for it to end. What it prints meanwhile is thrown away, so that a
+    /// full pipe cannot hold it up. Returns whether it ended.
+    pub(crate) fn finish(&mut self, patience: Duration) -> bool {
+        self.close_input();
+        let start = Instant::now();
+        while self.status(Duration::ZERO).is_none() {
+            if start.elapsed() >= patience {
+                return false;
+            } else if let Some(Printed::End) = self.receive(POLL) {
+                thread::sleep(POLL);
+            }
+        }
+        true
     }
 
     /// It is safe to call this twice.
@@ -115,8 +132,9 @@ mod family {
         process::{Child, Command, Stdio},
     };
 
-    /// Waits for its input to close, and then kills the process group that it leads.
-    const KEEPER: &str = "trap '' HUP INT TERM; read line; kill -s KILL -- -$$";
+    /// Waits for its input to close, and then kills the process group that it leads. A bot that reads from the terminal
+    /// gets the whole group a signal to stop, which this shell must ignore too.
+    const KEEPER: &str = "trap '' HUP INT TERM TSTP TTIN TTOU; read line; kill -s KILL -- -$$";
 
     /// A process group, led by a shell that kills it when a pipe from this program closes. The system closes that pipe
     /// however this program ends, even by SIGKILL, so no signal needs a handler.

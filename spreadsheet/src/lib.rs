@@ -18,6 +18,7 @@ use std::{fmt::Display, mem};
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// Excel shows a longer whole number with an exponent.
 const MAX_PLAIN_DIGITS: usize = 11;
+const MONTHS: &str = "january february march april may june july august september october november december";
 
 /// One field of a row. The default is an empty one.
 #[derive(Clone, Debug, Default)]
@@ -29,9 +30,9 @@ impl Cell {
         Self(value.to_string())
     }
 
-    /// Text that a user chose. It gets an apostrophe wherever a spreadsheet would otherwise see a formula or a number.
+    /// Text that a user chose. It gets an apostrophe wherever a spreadsheet would otherwise see a formula or a value.
     pub fn text(text: &str) -> Self {
-        let mut field = String::from(if starts_formula(text) || changes_as_number(text) { "'" } else { "" });
+        let mut field = String::from(if starts_formula(text) || changes_as_value(text) { "'" } else { "" });
         for (at, character) in text.char_indices() {
             field.push(character);
             // Where a comma is the decimal sign, Excel starts a new cell at a semicolon, even between our quotes.
@@ -49,12 +50,18 @@ fn starts_formula(text: &str) -> bool {
     bare.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
 }
 
-/// Whether the text could be read as a number, date or time, and then be shown differently, as `007` and `3/4` are.
-fn changes_as_number(text: &str) -> bool {
+/// Whether the text could be read as a number, date, time, truth value or error, and then be shown differently, as `007`,
+/// `3/4` and `Mar 5` are.
+fn changes_as_value(text: &str) -> bool {
     let reads_back =
         text.len() <= MAX_PLAIN_DIGITS && text.parse::<u64>().is_ok_and(|number| number.to_string() == text);
-    let is_word = text.contains(|character: char| character.is_alphabetic() && !matches!(character, 'e' | 'E'));
-    text.contains(|character: char| character.is_ascii_digit()) && !is_word && !reads_back
+    let text = text.trim().to_lowercase();
+    let is_part_of_number = |word: &str| {
+        matches!(word, "" | "e" | "a" | "p" | "am" | "pm")
+            || word.len() >= 3 && MONTHS.split(' ').any(|month| month.starts_with(word))
+    };
+    let is_number = text.contains(char::is_numeric) && text.split(|c: char| !c.is_alphabetic()).all(is_part_of_number);
+    is_number && !reads_back || matches!(&*text, "true" | "false") || text.starts_with('#')
 }
 
 /// A CSV file with `COLUMNS` columns, in UTF-8 with CRLF line ends.

@@ -11,7 +11,9 @@ fn row(name: &str) -> String {
 
 #[test]
 fn ordinary_names_are_written_as_they_are() {
-    for name in ["Ada", "Zoë", "李雷", "🦊", "O'Hara", "Mary-Jane", "a=b", "Class 7b", "2048", "0", "Eee"] {
+    for name in
+        ["Ada", "Zoë", "李雷", "🦊", "O'Hara", "Mary-Jane", "a=b", "Class 7b", "2048", "0", "Eee", "April", "Mark 5"]
+    {
         assert_eq!(row(name), name);
     }
 }
@@ -19,7 +21,10 @@ fn ordinary_names_are_written_as_they_are() {
 #[test]
 fn a_formula_or_a_number_that_would_change_gets_an_apostrophe() {
     let formulas = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =A1", "\u{a0}=A1", "＝A1", "＋A1", "－A1", "＠A1"];
-    for name in formulas.into_iter().chain(["007", "3/4", "1-2", "1e5", "12:30", "50%", "1.10", "123456789012"]) {
+    let values = ["Mar 5", "1 JAN", "April 7", "5 AM", "true", "#N/A", "１２"];
+    for name in
+        formulas.into_iter().chain(values).chain(["007", "3/4", "1-2", "1e5", "12:30", "50%", "1.10", "123456789012"])
+    {
         assert_eq!(row(name), format!("'{name}"));
     }
 }

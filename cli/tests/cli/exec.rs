@@ -127,6 +127,8 @@ fn what_a_bot_says_as_it_fails_to_start_is_shown_once() {
 #[test]
 fn silence_ends_the_bot() {
     assert_fails("sleep 600", "0.1", &["no answer within 100ms. If it needs longer, raise --timeout"]);
+    // A terminal sends this to the whole group of a program that tries to read from it.
+    assert_fails("sleep 1; kill -s TTIN 0; sleep 600", "2", &["no answer within 2s"]);
     assert_fails("while :; do echo; sleep 1; done", "0.1", &["no answer within 100ms"]);
 }
 
@@ -143,9 +145,11 @@ fn an_answer_with_no_line_break_is_named_as_the_cause() {
 
 #[test]
 fn a_bot_has_time_to_end_and_leaves_no_process_behind() {
-    let bot = format!("sleep 600 & {}; sleep 1; echo saved >&2", script("echo $move"));
+    let bot = format!("sleep 600 & {}; sleep 1; seq 100000; echo saved >&2", script("echo $move"));
     let output = finish(start(&bot, &["--games", "1", "--timeout", "50"]));
     assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b"saved\n"[..]));
+    let output = finish(start(&format!("{}; sleep 600", script("echo $move")), &["--games", "1", "--timeout", "3"]));
+    assert!(output.status.success() && output.stderr.starts_with(b"warning: the bot was killed"), "{output:?}");
 }
 
 #[test]

@@ -49,8 +49,10 @@ async fn it_saves_a_players_games_and_verify_takes_each_line_and_the_whole() {
     assert!(home.error(site.url(), &["replay", "upload", "games.jsonl"]).contains("more than one game"));
 
     let newcomer = site.client.create_player(Some("Cy")).await.unwrap().player.id.to_string();
-    let empty = home.run(site.url(), &["export", "--player", &newcomer]);
-    assert!(empty.status.success() && empty.stdout.is_empty() && empty.stderr == b"Cy has no finished game.\n");
+    for output in [&[][..], &["-o", "-"], &["-o", "/dev/stdout"]] {
+        let empty = home.run(site.url(), &[&["export", "--player", &newcomer], output].concat());
+        assert!(empty.status.success() && empty.stdout.is_empty() && empty.stderr == b"Cy has no finished game.\n");
+    }
 
     assert!(home.error(site.url(), &["export", "--name", "Bob"]).contains("no player named Bob"));
     assert!(home.error(site.url(), &["export", "--player", &Uuid::nil().to_string()]).contains("player"));
