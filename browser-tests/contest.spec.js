@@ -75,6 +75,8 @@ test("a host and four phones hold a whole contest, through a reload and a restar
   await expect(wall.page.locator("#leaders .name").first()).toHaveText("Amy");
   await wall.seesBoard(leading.board);
 
+  await expect(host.page.locator("#games a").first(), "the host's list fills once there is a score").toBeVisible();
+
   await amy.page.reload();
   expect(await contest.gameOn(amy)).toEqual(leading);
 
@@ -405,15 +407,40 @@ test("the form's other options reach the server, and a host deletes a contest", 
   await ada.press("Make the contest");
   await expect(clockOf(ada)).toHaveText("2 d 2 h");
   await expect(ada.text("rules")).toHaveText(
-    "For bots. 30 minutes. The mean of 50 games counts, and an unplayed game is 0.",
+    /^For bots\. 30 minutes from \w+ \d+, 20.*M\. The mean of 50 games counts, and an unplayed game is 0\.$/,
   );
+  await ada.press("Start now");
+  await ada.answer("Wait");
   const mine = async () => (await api.get("/players/me/contests", await ada.stored("account"))).contests;
   const [made] = await mine();
   expect(new Date(made.starts_at)).toEqual(start);
   await expect(ada.text("way-in")).toContainText(`--contest ${made.code}`);
 
+  await ada.press("Start now");
+  await ada.answer("Start it");
+  await expect(clockOf(ada)).toHaveText(/^(30:00|2\d:\d\d)$/);
+
   await ada.press("Delete the contest");
   await ada.answer("Delete for good");
   await page.waitForURL("**/contests");
   expect(await mine()).toEqual([]);
+});
+
+test("when a look-up of the code fails, the projector tries again and an entrant still gets back", async ({
+  ada,
+  api,
+  newVisitor,
+}) => {
+  const contest = await Contest.make(api);
+  const wall = await newVisitor();
+  await wall.page.route("**/contests/code/*", (route) => route.abort(), { times: 1 });
+  await wall.visit(`${contest.path}/projector?code=${contest.code}`);
+  await expect(wall.text("code")).toHaveText(contest.code);
+
+  await contest.join(ada, "Ada");
+  await contest.start();
+  await ada.page.route("**/contests/code/*", (route) => route.abort());
+  await ada.page.setViewportSize({ width: 740, height: 280 });
+  await ada.visit(`/join/${contest.code}`);
+  await expect(ada.text("board"), "whole on a phone that is held sideways").toBeInViewport({ ratio: 1 });
 });

@@ -54,7 +54,7 @@ object! {
         #[serde(serialize_with = "forms::optional_time")]
         #[cfg_attr(feature = "server", schema(required, value_type = Option<String>, format = DateTime))]
         pub finished_at: Option<Timestamp>,
-        /// When its last move was made. It is `created_at` before the first move, and in an uploaded game.
+        /// When its last move was made. It is `created_at` before the first move, and in an uploaded or a practice game.
         // Only an older server leaves it out.
         #[serde(default, serialize_with = "forms::optional_time")]
         #[cfg_attr(feature = "server", schema(required, value_type = String, format = DateTime))]

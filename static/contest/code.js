@@ -6,6 +6,9 @@ import { count } from "../lib/format.js";
 
 const CODE_LENGTH = 6;
 
+/** No contest has the code, so asking again is of no use. */
+export class WrongCode extends Error {}
+
 /** The letters and digits of a code, or of the code that ends a link. @param {string} text */
 export const codeIn = (text) =>
   text
@@ -18,9 +21,9 @@ export const codeIn = (text) =>
 export async function contestWithCode(code) {
   // Wrong guesses are limited for a whole class together, so one that cannot be right is not sent.
   if (code.length !== CODE_LENGTH)
-    throw new Error(`A code has ${CODE_LENGTH} letters and digits. Ask your host for it`);
+    throw new WrongCode(`A code has ${CODE_LENGTH} letters and digits. Ask your host for it`);
   return get(`/contests/code/${encodeURIComponent(code)}`).catch((error) => {
-    if (isProblem(error, "not_found")) throw new Error(`No contest has the code ${code}. Check it with your host`);
+    if (isProblem(error, "not_found")) throw new WrongCode(`No contest has the code ${code}. Check it with your host`);
     if (!isProblem(error, "rate_limited")) throw error;
     const wait = count(Math.ceil(error.retryMs / 1000), "second");
     throw new Error(`Too many wrong codes have come from this network. Try again in ${wait}`);

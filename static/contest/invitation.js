@@ -17,8 +17,11 @@ async function site() {
   }
 }
 
-/** The command by which a bot enters. @type {(address: string, code: string) => string} */
-export const botCommand = (address, code) => `twenty48 bot --server ${address} --contest ${code}`;
+/** The command by which a bot enters. No line breaks inside an option's name. @type {(address: string, code: string) => HTMLElement} */
+export function botCommand(address, code) {
+  const option = (/** @type {string} */ name) => el("span", { class: "option" }, name);
+  return el("code", {}, "twenty48 bot ", option("--server"), ` ${address} `, option("--contest"), ` ${code}`);
+}
 
 /**
  * Fills in `invitation.html`. Returns the address that other devices can open, or null if there is none.
@@ -34,7 +37,7 @@ export async function showInvitation(contest, code) {
   byId("listen").textContent = `0.0.0.0:${location.port || 80}`;
   // A browser that is given no scheme finds plain HTTP by itself, but may not try HTTPS.
   const typed = el("b", { id: "address" }, `${shown.replace("http://", "")}/join`);
-  if (contest.bots) fill(byId("way-in"), "Enter a bot with ", el("code", {}, botCommand(shown, code)));
+  if (contest.bots) fill(byId("way-in"), "Enter a bot with ", botCommand(shown, code));
   else fill(byId("way-in"), address ? "Join at " : "On this computer, join at ", typed);
   if (address && !contest.bots) {
     const link = `${address}/join/${code}`;

@@ -39,7 +39,8 @@ export function rules(contest) {
   const ranMs = Date.parse(ends_at ?? "") - Date.parse(starts_at ?? "");
   const endedEarly = status === "ended" && !(ranMs >= 60_000 * minutes);
   const time = endedEarly ? "Ended early by its host" : length(minutes);
-  return `${bots ? "For bots. " : ""}${time}. ${scoring(contest)}`;
+  const from = status === "waiting" && starts_at ? ` from ${dayAndTime(starts_at)}` : "";
+  return `${bots ? "For bots. " : ""}${time}${from}. ${scoring(contest)}`;
 }
 
 /** A day and a time in the device's time zone. @param {string} time */

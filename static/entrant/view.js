@@ -58,6 +58,7 @@ function showLobby(contest, own) {
   setText(byId("lobby-title"), title);
   setText(byId("lobby-note"), note);
   reveal("rename", own.entry && contest.status === "waiting");
+  reveal("not-you", own.entry && contest.status === "waiting");
   reveal("join", own.entry === null && !own.wasEntrant && contest.status !== "ended" && !contest.bots);
   reveal("review", own.isFinal && own.entry?.game_id && own.entry.score > 0);
   byId("review", HTMLAnchorElement).href = `/games/${own.entry?.game_id}`;
@@ -77,7 +78,8 @@ function showBreak(contest, entry, game) {
   const left = gamesLeft(contest, entry);
   const isTimeUp = game?.ended_by === "deadline";
   const ending = isTimeUp ? "Time is up" : game?.status === "over" ? "No moves left" : "Game ended";
-  setText(byId("over-title"), game ? ending : entry.games ? "Between games" : "Ready to play");
+  const pause = left > 0 ? "Between games" : "All games played";
+  setText(byId("over-title"), game ? ending : entry.games ? pause : "Ready to play");
   const tries = left > 0 ? `You have ${count(left, "game")} left.` : "You have no games left. Stay for the result.";
   const parts = [game && `That game scored ${number(game.score)}.`, !isTimeUp && left < Infinity && tries];
   setText(byId("over-note"), parts.filter(Boolean).join(" "));

@@ -1,24 +1,17 @@
-// What a host can do to a contest. Whatever cannot be undone asks first, except for the start.
+// What a host can do to a contest, apart from starting it. Whatever cannot be undone asks first.
 
 /** @import {Account} from "../lib/account.js" */
 /** @import {Contest, Standing} from "../lib/types.js" */
 import { call } from "../lib/api.js";
 import { ask, field } from "../lib/dialogs.js";
 import { el } from "../lib/dom.js";
-import { explain, nameOf } from "../lib/format.js";
-import { dismiss, notify } from "../lib/notices.js";
+import { nameOf } from "../lib/format.js";
 
 /** @param {Contest} contest @param {Account} account @param {() => void} onDone */
 export function hostActions(contest, { token }, onDone) {
   /** @type {(method: string, path: string, body?: object) => Promise<void>} */
   const send = (method, path, body) => call(method, `/contests/${contest.id}${path}`, { token, body }).then(onDone);
   return {
-    start: () =>
-      send("POST", "/start").then(
-        () => dismiss("start"),
-        (error) => notify("start", explain(error)),
-      ),
-
     end: () =>
       ask({
         title: "End the contest now?",

@@ -4,6 +4,7 @@
 /** @import {Contest} from "../lib/types.js" */
 import { Feed } from "../contest/feed.js";
 import { showInvitation } from "../contest/invitation.js";
+import { setUpStart } from "../contest/start.js";
 import { StandingsTable } from "../contest/table.js";
 import { openContest } from "../contest/viewer.js";
 import { API } from "../lib/api.js";
@@ -33,19 +34,20 @@ function run(contest, account) {
   const actions = hostActions(contest, account, () => feed.refresh());
   const table = new StandingsTable(ROWS, account.id, { Rename: actions.rename, Remove: actions.remove });
   const loadGames = setUpGames(contest, account);
-  let gamesStatus = "waiting";
+  let gamesStage = "waiting";
   const feed = new Feed(contest, ROWS, (standings) => {
     const { status } = standings.contest;
     const focused = document.activeElement;
     table.show(standings);
     byId("start").hidden = status !== "waiting";
     byId("end").hidden = status !== "running";
-    if (status !== gamesStatus) loadGames();
-    gamesStatus = status;
+    const stage = status === "running" && standings.entries[0]?.score ? "scoring" : status;
+    if (stage !== gamesStage) loadGames();
+    gamesStage = stage;
     // The button that was pressed has gone, with its row or with the contest's status.
     if (focused && !focused.checkVisibility()) byId("standings-title").focus({ preventScroll: true });
   });
-  onClick("start", actions.start);
+  setUpStart(contest, account, () => feed.refresh());
   onClick("end", actions.end);
   onClick("delete", actions.erase);
   byId("desk").hidden = false;

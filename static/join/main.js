@@ -1,15 +1,16 @@
 // The page that a QR code opens: it takes a code, unless its address has one, and then a name.
 
+/** @import {Account} from "../lib/account.js" */
 /** @import {Child} from "../lib/dom.js" */
-/** @import {Contest} from "../lib/types.js" */
-import { codeIn, contestWithCode } from "../contest/code.js";
+/** @import {Contest, ContestPage} from "../lib/types.js" */
+import { codeIn, contestWithCode, WrongCode } from "../contest/code.js";
 import { botCommand } from "../contest/invitation.js";
 import { knownAccount, standingOf } from "../contest/viewer.js";
 import { rules } from "../contest/words.js";
 import { signIn } from "../lib/account.js";
 import { call } from "../lib/api.js";
 import { onSubmit } from "../lib/dialogs.js";
-import { byId, el, fill } from "../lib/dom.js";
+import { byId, fill } from "../lib/dom.js";
 
 const find = byId("find", HTMLFormElement);
 const typedCode = byId("typed-code", HTMLInputElement);
@@ -31,19 +32,29 @@ function turnAway(contest, ...why) {
   showStep("closed", byId("closed"));
 }
 
+/** @type {(code: string, account: Account | null) => Promise<Contest | undefined>} */
+async function ownContest(code, account) {
+  /** @type {ContestPage | null} */
+  const page = account && (await call("GET", "/players/me/contests", account));
+  return page?.contests.find((contest) => contest.code === code);
+}
+
 onSubmit(find, async () => {
   const code = codeIn(typedCode.value);
-  const [contest, account] = await Promise.all([contestWithCode(code), knownAccount()]);
+  const known = knownAccount();
+  const found = contestWithCode(code).catch(async (error) => {
+    // Others on this network may have used up its guesses, which must not keep an entrant from coming back.
+    const own = error instanceof WrongCode ? undefined : await ownContest(code, await known);
+    if (own) return own;
+    throw error;
+  });
+  const [contest, account] = await Promise.all([found, known]);
   if (account && (await standingOf(contest, account))) return goTo(contest);
   history.replaceState(null, "", `/join/${code}`);
   byId("title").textContent = contest.name;
   if (contest.status === "ended") return turnAway(contest, "This contest has ended, so nobody can join it.");
   if (contest.bots) {
-    return turnAway(
-      contest,
-      "This contest is for bots. Enter one with ",
-      el("code", {}, botCommand(location.origin, code)),
-    );
+    return turnAway(contest, "This contest is for bots. Enter one with ", botCommand(location.origin, code));
   }
   byId("rules").textContent = `${contest.status === "running" ? "It has already started. " : ""}${rules(contest)}`;
   if (account && account.name !== account.givenName) name.value = account.name;

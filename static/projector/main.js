@@ -2,23 +2,24 @@
 
 /** @import {Row} from "../contest/rows.js" */
 /** @import {Contest, Standing, Standings} from "../lib/types.js" */
-import { codeIn, contestWithCode } from "../contest/code.js";
+import { codeIn, contestWithCode, WrongCode } from "../contest/code.js";
 import { Feed } from "../contest/feed.js";
 import { showInvitation } from "../contest/invitation.js";
 import { showPodium } from "../contest/podium.js";
 import { liveRows } from "../contest/rows.js";
+import { setUpStart } from "../contest/start.js";
 import { showPlace } from "../contest/table.js";
 import { openContest } from "../contest/viewer.js";
 import { scoreText } from "../contest/words.js";
 import { inAddress } from "../lib/address.js";
-import { call } from "../lib/api.js";
+import { sleep } from "../lib/api.js";
 import { byId, el, onClick, setText } from "../lib/dom.js";
-import { count, explain, number } from "../lib/format.js";
-import { dismiss, notify } from "../lib/notices.js";
+import { count, number } from "../lib/format.js";
 import { showLeaders } from "./leaders.js";
 
 /** A column has the first number of rows, and gets smaller ones up to the second. Two columns fit. */
 const [ROOMY_ROWS, MOST_ROWS] = [15, 20];
+const RETRY_MS = 3000;
 
 /** @returns {Row<{entry: Standing, contest: Contest}>} */
 function row() {
@@ -49,7 +50,15 @@ function showEntrants({ contest, entries, total }) {
 /** The room's computer is often not the host's, so the host's link to this page carries the code. @param {Contest} contest */
 async function codeOf(contest) {
   const code = codeIn(inAddress("code") ?? "");
-  return contest.code ?? ((await contestWithCode(code).catch(() => null))?.id === contest.id ? code : null);
+  while (!contest.code) {
+    try {
+      return (await contestWithCode(code)).id === contest.id ? code : null;
+    } catch (error) {
+      if (error instanceof WrongCode) return null;
+      await sleep(RETRY_MS);
+    }
+  }
+  return contest.code;
 }
 
 /** Nobody touches the room's computer during a contest. Browsers offer this only on HTTPS and on loopback, and may refuse. */
@@ -66,15 +75,7 @@ if (opened) {
   });
   byId("manage").hidden = !isHost;
   byId("manage", HTMLAnchorElement).href = `/contests/${contest.id}/host`;
-  onClick("start", async () => {
-    try {
-      await call("POST", `/contests/${contest.id}/start`, { token: account?.token });
-      dismiss("start");
-      feed.refresh();
-    } catch (error) {
-      notify("start", explain(error));
-    }
-  });
+  if (isHost && account) setUpStart(contest, account, () => feed.refresh());
   byId("full-screen").hidden = !document.fullscreenEnabled;
   onClick("full-screen", () =>
     document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen(),

@@ -31,7 +31,8 @@ pub(crate) fn game(Snapshot { game, player }: &Snapshot) -> api::Game {
         seed_sha256: hex(&sha256(game.state.seed().as_bytes())),
         created_at: game.created_at,
         finished_at: game.finished_at,
-        moved_at: Some(game.moved_at),
+        // An undo gives back the very game that was shown before the move, so such a game cannot show when it moved.
+        moved_at: Some(if game.kind.policy().may_undo { game.created_at } else { game.moved_at }),
         ended_by: game.ended_by(),
         contest_id: game.contest,
     }

@@ -226,9 +226,13 @@ async fn get_standings(
     Ok((headers, file).into_response())
 }
 
-/// Names the file after the contest, with only what every header and file system takes.
+/// Names the file after the contest, with only its letters and digits. The first name is for clients that read only ASCII.
 fn attachment(contest_name: &str) -> String {
-    let words = contest_name.split(|character: char| !character.is_ascii_alphanumeric());
-    let words: Vec<_> = words.filter(|word| !word.is_empty()).chain(["standings"]).collect();
-    format!("attachment; filename=\"{}.csv\"", words.join("-").to_ascii_lowercase())
+    let file_name = |keeps: fn(char) -> bool| {
+        let words = contest_name.split(|character| !keeps(character)).filter(|word| !word.is_empty());
+        Vec::from_iter(words.chain(["standings.csv"])).join("-").to_lowercase()
+    };
+    let ascii = file_name(|character| character.is_ascii_alphanumeric());
+    let whole: String = form_urlencoded::byte_serialize(file_name(char::is_alphanumeric).as_bytes()).collect();
+    format!("attachment; filename=\"{ascii}\"; filename*=UTF-8''{whole}")
 }

@@ -141,6 +141,7 @@ async fn undo_walks_a_practice_game_back_from_its_end_to_its_start() {
     let mut history = vec![ada.practice(long.seed).await.unwrap()];
     let mut socket = ada.game_socket(history[0].id).await.unwrap();
     for &direction in &long.moves {
+        app.clock.advance(SECOND);
         history.push(socket.play(direction).await.unwrap().game);
     }
     let end = history.pop().unwrap();
