@@ -57,7 +57,7 @@ fn changes_as_value(text: &str) -> bool {
         text.len() <= MAX_PLAIN_DIGITS && text.parse::<u64>().is_ok_and(|number| number.to_string() == text);
     let text = text.trim().to_lowercase();
     let is_part_of_number = |word: &str| {
-        matches!(word, "" | "e" | "a" | "p" | "am" | "pm")
+        matches!(word, "" | "e" | "am" | "pm")
             || word.len() >= 3 && MONTHS.split(' ').any(|month| month.starts_with(word))
     };
     let is_number = text.contains(char::is_numeric) && text.split(|c: char| !c.is_alphabetic()).all(is_part_of_number);

@@ -77,7 +77,7 @@ async fn a_game_that_matches_an_engine_is_marked_once_by_whichever_servers_have_
     }
     let lines = || checking.iter().map(|server| server.log().matches("now assisted").count()).sum::<usize>();
     assert_eq!(eventually(async || Some(lines()).filter(|&lines| lines > 0)).await, 1);
-    program::admin(&database, &["verify"]).await;
+    admin(&database, &["verify"]).await;
 }
 
 #[tokio::test]

@@ -90,9 +90,9 @@ async fn a_blocked_word_is_refused_in_a_new_name_but_not_to_the_operator() {
 
 #[tokio::test]
 async fn a_made_up_name_has_no_blocked_word() {
-    let app = App::with(|config| config.site.blocked_words = BlockedWords::parse("k").unwrap()).await;
+    let app = App::with(|config| config.site.blocked_words = BlockedWords::parse("er, in").unwrap()).await;
     for _ in 0..40 {
         let name = app.anyone.create_player(None).await.unwrap().player.name;
-        assert!(!name.contains(['k', 'K']), "{name}");
+        assert!(!name.contains("er") && !name.contains("in"), "{name}");
     }
 }

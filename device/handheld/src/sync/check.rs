@@ -1,17 +1,11 @@
-//! Asks the server whether its engine check has made an uploaded game assisted, so that the screen stays true.
+//! When to ask the server whether its engine check has made an uploaded game assisted, so that the screen stays true.
 
 use core::time::Duration;
 
-use embedded_nal_async::{Dns, TcpConnect};
-use embedded_storage::nor_flash::MultiwriteNorFlash;
 use twenty48_core::Seed;
 
-use super::{
-    api::{Api, Call, GameId, Setback},
-    json,
-    link::Link,
-};
-use crate::{hardware::Clock, save::Unsent};
+use super::api::GameId;
+use crate::save::Unsent;
 
 /// A shorter game cannot match an engine.
 const LEAST_MOVES: u32 = 300;
@@ -40,8 +34,8 @@ impl Marked {
 /// An uploaded game to ask about.
 #[derive(Clone)]
 pub(super) struct Check {
-    seed: Seed,
-    id: GameId,
+    pub(super) seed: Seed,
+    pub(super) id: GameId,
     due: Duration,
     tries_left: u8,
 }
@@ -56,32 +50,9 @@ impl Check {
     pub(super) fn is_due(&self, now: Duration) -> bool {
         now >= self.due
     }
-}
 
-impl<F: MultiwriteNorFlash> Link<'_, F> {
-    /// The game is safely stored, and an older server has no such route, so a failure here is not the sync's.
-    pub(super) async fn fetch_check(
-        &self,
-        api: &mut Api<'_, impl Clock, impl TcpConnect + Dns>,
-        check: &Check,
-    ) -> Result<(), Setback> {
-        let read = |reply: json::Check<'_>| {
-            let marked =
-                reply.assisted_by.map(|by| if by == "engine_match" { Marked::EngineMatch } else { Marked::BySite });
-            Some((reply.pending, marked))
-        };
-        let call = Call { path: ["/games/", &check.id, "/check"], ..Call::new("GET", "") };
-        let (ask_again, marked) = match api.call(call, read).await {
-            Ok(answer) => answer,
-            Err(setback @ Setback { retry_after: Some(_), .. }) => return Err(setback),
-            Err(setback) => (setback.code.is_none(), None),
-        };
-        let next = Check { due: api.clock.now() + PAUSE, tries_left: check.tries_left - 1, ..check.clone() };
-        self.change(|state| {
-            state.check = (ask_again && next.tries_left > 0).then_some(next);
-            state.marked = marked.map(|why| (check.seed, why));
-            state.is_leaderboard_due |= marked.is_some();
-        });
-        Ok(())
+    /// The same question, to be asked after a pause, unless that was the last try.
+    pub(super) fn again(&self, now: Duration) -> Option<Self> {
+        (self.tries_left > 1).then(|| Self { due: now + PAUSE, tries_left: self.tries_left - 1, ..self.clone() })
     }
 }

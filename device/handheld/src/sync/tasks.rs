@@ -8,7 +8,7 @@ use heapless::String;
 
 use super::{
     api::{Api, Call, Code, Setback},
-    check::Check,
+    check::{Check, Marked},
     json,
     link::{Link, PairingCode},
     status::{Failure, Request},
@@ -254,6 +254,31 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
         }
         self.saves.change_leaderboard(|copy| copy.own = own);
         self.change(|state| state.is_leaderboard_due = false);
+        Ok(())
+    }
+
+    /// The game is safely stored, and an older server has no such route, so a failure here is not the sync's.
+    async fn fetch_check(
+        &self,
+        api: &mut Api<'_, impl Clock, impl TcpConnect + Dns>,
+        check: &Check,
+    ) -> Result<(), Setback> {
+        let read = |reply: json::Check<'_>| {
+            let marked =
+                reply.assisted_by.map(|by| if by == "engine_match" { Marked::EngineMatch } else { Marked::BySite });
+            Some((reply.pending, marked))
+        };
+        let call = Call { path: ["/games/", &check.id, "/check"], ..Call::new("GET", "") };
+        let (ask_again, marked) = match api.call(call, read).await {
+            Ok(answer) => answer,
+            Err(setback @ Setback { retry_after: Some(_), .. }) => return Err(setback),
+            Err(setback) => (setback.code.is_none(), None),
+        };
+        self.change(|state| {
+            state.check = check.again(api.clock.now()).filter(|_| ask_again);
+            state.marked = marked.map(|why| (check.seed, why));
+            state.is_leaderboard_due |= marked.is_some();
+        });
         Ok(())
     }
 }

@@ -133,7 +133,7 @@ async fn the_file_has_every_entrant_and_keeps_a_formula_as_text() {
     assert_eq!(file.header("content-type"), "text/csv; charset=utf-8");
     assert_eq!(
         file.header("content-disposition"),
-        "attachment; filename=\"zo-s-7b-standings.csv\"; filename*=UTF-8''zo%C3%AB-s-7b-standings.csv"
+        "attachment; filename=\"zo-s-7b-standings.csv\"; filename*=UTF-8''zo%C3%AB-s-7b-%E6%95%B0%E5%AD%A6-standings.csv"
     );
     assert_eq!(ada.standings_csv(class.contest.id).await.unwrap(), file.body);
     class.app.raw.get(&format!("{path}?format=xls")).await.invalid(&["format", "json or csv"]);
