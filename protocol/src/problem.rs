@@ -86,12 +86,13 @@ pub enum Code {
     /// 503: wait as `Retry-After` says. The change may or may not have been made.
     Unavailable,
     /// 409: the contest has not started, has ended or is full.
-    ContestClosed,
+    // `Unknown` must come last, and keeps the number that it was released with.
+    ContestClosed = 20,
     /// 409: the entrant has used all their tries.
     NoGamesLeft,
     /// Stands for a code that is newer than the client. No server sends it.
     #[serde(other)]
-    Unknown,
+    Unknown = 19,
 }
 
 /// The cause of a problem whose code has several.
