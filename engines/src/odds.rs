@@ -29,18 +29,47 @@ pub(crate) fn new_tiles(board: Board) -> impl Iterator<Item = (Spawn, Board, f64
 
 /// The probability that the game ends within this many new tiles of a push, even with the safest play.
 pub(crate) fn risk(pushed: Board, tiles: usize) -> f64 {
+    risk_up_to(pushed, tiles, f64::INFINITY)
+}
+
+/// The same, except that it stops counting once the risk has reached `enough`.
+fn risk_up_to(pushed: Board, tiles: usize, enough: f64) -> f64 {
     // A game ends only on a full board, and each move fills at most one more cell.
     if free_cells(pushed) > tiles {
         return 0.0;
     }
-    let safest = |board: Board| {
-        let mut pushes = Direction::ALL.map(|direction| board.push(direction).map(|next| next.board));
-        // Nothing is safer than no risk, and the roomiest board is the likeliest to have none, so it is tried first.
-        pushes.sort_unstable_by_key(|next| Reverse(next.map(free_cells)));
-        let mut risks = pushes.into_iter().flatten().map(|next| risk(next, tiles - 1));
-        risks.try_fold(1.0, |least, risk| (risk > 0.0).then(|| risk.min(least))).unwrap_or(0.0)
-    };
-    new_tiles(pushed).map(|(_, board, share)| share * safest(board)).sum()
+    let mut sum = 0.0;
+    for (_, board, share) in new_tiles(pushed) {
+        sum += share * least_risk(board, tiles - 1);
+        if sum >= enough {
+            break;
+        }
+    }
+    sum
+}
+
+/// The risk of the safest move, or 1 if there is none.
+fn least_risk(board: Board, tiles: usize) -> f64 {
+    if tiles == 0 {
+        return f64::from(board.is_over());
+    }
+    let mut pushes = [None; 4];
+    for (slot, direction) in pushes.iter_mut().zip(board.legal_moves()) {
+        *slot = board.push(direction).map(|next| (free_cells(next.board), next.board));
+        if slot.is_some_and(|(free, _)| free > tiles) {
+            return 0.0;
+        }
+    }
+    // The roomiest board is likely to be the safest, and the others are counted only until they are known to be worse.
+    pushes.sort_unstable_by_key(|next| Reverse(next.map(|(free, _)| free)));
+    let mut least = 1.0_f64;
+    for (_, next) in pushes.into_iter().flatten() {
+        least = least.min(risk_up_to(next, tiles, least));
+        if least == 0.0 {
+            break;
+        }
+    }
+    least
 }
 
 pub(crate) fn free_cells(board: Board) -> usize {

@@ -48,8 +48,6 @@ pub struct Reviewer {
     nodes: u64,
     /// Once `nodes` has reached this, nothing more is confirmed but the ending of a lost game.
     budget: u64,
-    /// Whether the weights give forecasts.
-    has_fit: bool,
 }
 
 impl Engines {
@@ -81,7 +79,7 @@ impl Reviewer {
         }
         turns.push(Turn::unrated(board, score, None));
         let budget = (BASE_NODES + NODES_A_MOVE * steps.len() as u64).min(MOST_NODES);
-        Ok(Self { engines, turns, budget, screened: 0, to_confirm: Vec::new(), nodes: 0, has_fit: true })
+        Ok(Self { engines, turns, budget, screened: 0, to_confirm: Vec::new(), nodes: 0 })
     }
 
     /// Sets another budget of nodes than the one for the game's length.
@@ -142,12 +140,11 @@ impl Reviewer {
         }
         turn.rate(engines, outcome.moves());
         turn.confirmed = depth.is_none();
-        self.has_fit &= outcome.moves().first().is_none_or(|best| engines.forecast(turn.board, best).is_some());
     }
 
     fn conclude(&mut self, pause: &mut dyn FnMut()) -> Review {
         set_prospects(&mut self.turns);
-        let (engines, turns, has_fit) = (&self.engines, &self.turns[..], self.has_fit);
+        let (engines, turns, has_fit) = (&self.engines, &self.turns[..], self.engines.network().fit().is_some());
         let lessons = moments::find(engines, turns, has_fit, pause);
         Review {
             engine: engines.strongest(),

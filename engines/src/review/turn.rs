@@ -66,13 +66,16 @@ impl Turn {
 
     /// Takes the ratings of a search of this board, best first.
     pub fn rate(&mut self, engines: &Engines, moves: &[RatedMove]) {
-        let board = self.board;
-        let outlook = |rated: Option<&RatedMove>| rated.map(|rated| Outlook::after(engines, board, rated));
-        let played = self.step.and_then(|(played, _)| moves.iter().find(|rated| rated.direction == played));
+        // A forecast can take longer than the quick search, so no move gets two.
+        let mut outlooks = [None; 4];
+        let mut outlook = |at: usize| {
+            let rated = moves.get(at)?;
+            Some(*outlooks[at].get_or_insert_with(|| Outlook::after(engines, self.board, rated)))
+        };
+        let played = self.step.and_then(|(played, _)| moves.iter().position(|rated| rated.direction == played));
         self.preferred = moves.first().map(|best| best.direction);
-        self.best = outlook(moves.first()).unwrap_or_default();
-        self.played = outlook(played).unwrap_or(self.best);
-        self.worst = outlook(moves.last()).unwrap_or_default();
+        [self.best, self.played, self.worst] =
+            [0, played.unwrap_or(0), moves.len().saturating_sub(1)].map(|at| outlook(at).unwrap_or_default());
     }
 
     pub fn expected_score(&self) -> f32 {
