@@ -14,6 +14,9 @@ pub struct Condition {
     pub health: f32,
     /// From 0 to 2: how many large tiles are missing from the edge that has most of them.
     pub strays: u8,
+    /// Whether the largest tile is in a corner with the second largest beside it, of those of 1024 or more. It is about
+    /// the board before the move, so it never sets two moves apart.
+    pub is_in_order: bool,
     /// Whether the tiles already add up to the large ones that end the stretch.
     pub is_ripe: bool,
 }
@@ -41,6 +44,8 @@ pub struct Curve {
     for_stray: f32,
     /// The factor of the power for a ripe board.
     for_ripe: f32,
+    /// The factor of the power for a board that is neither ripe nor in order.
+    for_disorder: f32,
 }
 
 impl Default for Curve {
@@ -51,19 +56,21 @@ impl Default for Curve {
 
 impl Curve {
     /// How many numbers describe a curve.
-    pub const NUMBERS: usize = 6;
+    pub const NUMBERS: usize = 7;
     /// The least and the most that a fit may choose for each number.
     pub const RANGES: [(f32, f32); Self::NUMBERS] =
-        [(0.9, 1.6), (0.4, 3.6), (0.8, 15.0), (1.0, 8.0), (1.0, 4.5), (0.125, 1.0)];
+        [(0.9, 1.6), (0.4, 3.6), (0.8, 15.0), (1.0, 8.0), (1.0, 4.5), (0.125, 1.0), (1.0, 16.0)];
 
     /// The inverse of [`Curve::to_numbers`].
-    pub fn from_numbers([full, foot, shoulder, for_danger, for_stray, for_ripe]: [f32; Self::NUMBERS]) -> Self {
-        Self { full, foot, shoulder, for_danger, for_stray, for_ripe }
+    pub fn from_numbers(
+        [full, foot, shoulder, for_danger, for_stray, for_ripe, for_disorder]: [f32; Self::NUMBERS],
+    ) -> Self {
+        Self { full, foot, shoulder, for_danger, for_stray, for_ripe, for_disorder }
     }
 
     /// The numbers that a weights file holds.
     pub fn to_numbers(self) -> [f32; Self::NUMBERS] {
-        [self.full, self.foot, self.shoulder, self.for_danger, self.for_stray, self.for_ripe]
+        [self.full, self.foot, self.shoulder, self.for_danger, self.for_stray, self.for_ripe, self.for_disorder]
     }
 
     /// The chance of passing the stretch.
@@ -72,7 +79,8 @@ impl Curve {
         let recovers = 1.0 - (1.0 - along.powf(self.foot)).powf(self.shoulder);
         let power = self.for_danger.powf(condition.danger())
             * self.for_stray.powi(condition.strays.into())
-            * self.for_ripe.powi(condition.is_ripe.into());
+            * self.for_ripe.powi(condition.is_ripe.into())
+            * self.for_disorder.powi((!condition.is_ripe && !condition.is_in_order).into());
         // A search escapes most of what the network fears, but nothing escapes an exact risk.
         SUREST * condition.survives * recovers.powf(power)
     }

@@ -3,13 +3,20 @@
 //! A game is cut into *stretches* of 1024 in tile sum. Each ends on a calm board, soon after its large merges. A move's
 //! *health* is its value over the value that it would have if the stretch were sure to be passed. A [`Curve`] turns
 //! health into the real chance of passing this stretch, and measured rates cover the stretches that follow.
+//! Those rates are for healthy boards. Poor health often outlasts its stretch, so [`Lasting`] lowers them.
+
+use std::ops::Range;
 
 use twenty48_ai::{Lowering, RatedMove};
 use twenty48_core::{Board, Direction, Tile};
 
-pub use crate::curve::{Condition, Curve};
+pub use crate::{
+    curve::{Condition, Curve},
+    lasting::Lasting,
+};
 use crate::{
     curve::{DOOMED, SUREST},
+    large_tiles::{is_in_order, strays},
     odds::{RISK_TILES, risk, run_of_merges},
 };
 
@@ -20,9 +27,9 @@ pub const STRETCHES: usize = 32;
 /// 1 to 5 in a later one.
 pub const CURVES: usize = 9;
 /// The numbers that a weights file holds for a fit.
-pub const FIT_NUMBERS: usize = 3 * STRETCHES + Curve::NUMBERS * CURVES;
+pub const FIT_NUMBERS: usize = Stretch::NUMBERS * STRETCHES + Curve::NUMBERS * CURVES;
 /// The stretches before 8192. They have curves of their own, since their boards in danger are mostly those of people.
-const EARLY_STRETCHES: u32 = 8;
+pub const EARLY_STRETCHES: u32 = 8;
 /// A stretch ends this far past a multiple of 1024.
 const CALM_SUM: u32 = 288;
 /// From this far past that multiple, a board is judged by the next stretch, since its own is too nearly over to test it.
@@ -70,6 +77,28 @@ pub struct Stretch {
     pub lost_points: f32,
     /// The mean value of the best move at its end.
     pub end_value: f32,
+    /// What poor health in it costs later, if the large tiles are [in order](Condition::is_in_order).
+    pub in_order: Lasting,
+    /// The same if they are not. They then tend to stay so until they merge, and the game is often lost on the way.
+    pub out_of_order: Lasting,
+}
+
+impl Stretch {
+    const NUMBERS: usize = 7;
+
+    fn to_numbers(self) -> [f32; Self::NUMBERS] {
+        let Self { passed, lost_points, end_value, in_order, out_of_order } = self;
+        [passed, lost_points, end_value, in_order.loss, in_order.power, out_of_order.loss, out_of_order.power]
+    }
+
+    /// `None` if a number is out of its range.
+    fn from_numbers(numbers: [f32; Self::NUMBERS]) -> Option<Self> {
+        let [passed, lost_points, end_value, ..] = numbers;
+        let [in_order, out_of_order] = [3, 5].map(|at| Lasting { loss: numbers[at], power: numbers[at + 1] });
+        let shares = [passed, in_order.loss, out_of_order.loss];
+        let is_sound = numbers.iter().all(|&number| number >= 0.0) && shares.iter().all(|&share| share <= 1.0);
+        is_sound.then_some(Self { passed, lost_points, end_value, in_order, out_of_order })
+    }
 }
 
 /// The stretch by which a board with this tile sum is judged.
@@ -80,6 +109,11 @@ pub fn stretch_of(sum: u32) -> u32 {
 /// The tile sum at which a stretch ends.
 pub fn end_of(stretch: u32) -> u32 {
     (stretch + 1) * STRETCH_SUM + CALM_SUM
+}
+
+/// The stretches after this one in its *climb*, which ends with the merge to a new largest tile, of 2048 or more.
+pub fn rest_of_climb(stretch: u32) -> Range<u32> {
+    stretch + 1..(stretch + 1).next_power_of_two().max(2)
 }
 
 /// The place of a stretch's curve in [`Fit::curves`].
@@ -96,28 +130,31 @@ pub fn tile_sum(board: Board) -> u32 {
 impl Fit {
     /// The numbers that a weights file holds.
     pub fn to_numbers(&self) -> Vec<f32> {
-        let stretches = self.stretches.iter().flat_map(|one| [one.passed, one.lost_points, one.end_value]);
+        let stretches = self.stretches.iter().flat_map(|one| one.to_numbers());
         stretches.chain(self.curves.iter().flat_map(|one| one.to_numbers())).collect()
     }
 
     /// The inverse of [`Fit::to_numbers`], or `None` if they are not a fit.
     pub(crate) fn from_numbers(numbers: &[f32]) -> Option<Self> {
-        let (stretches, curves) = <&[f32; FIT_NUMBERS]>::try_from(numbers).ok()?.split_at(3 * STRETCHES);
-        let stretches = <[_; STRETCHES]>::try_from(stretches.as_chunks::<3>().0).ok()?;
+        let (stretches, curves) = <&[f32; FIT_NUMBERS]>::try_from(numbers).ok()?.split_at(Stretch::NUMBERS * STRETCHES);
+        let stretches = stretches.as_chunks().0.iter().map(|&one| Stretch::from_numbers(one));
+        let stretches = stretches.collect::<Option<Vec<_>>>()?.try_into().ok()?;
         let curves = <[_; CURVES]>::try_from(curves.as_chunks::<{ Curve::NUMBERS }>().0).ok()?;
-        let sound = stretches.iter().all(|one| one[0] <= 1.0 && one.iter().all(|&number| number >= 0.0))
-            && curves.iter().flatten().all(|&number| number > DOOMED);
-        sound.then(|| Self {
-            stretches: stretches.map(|[passed, lost_points, end_value]| Stretch { passed, lost_points, end_value }),
-            curves: curves.map(Curve::from_numbers),
-        })
+        let is_sound = curves.iter().flatten().all(|&number| number > DOOMED);
+        is_sound.then(|| Self { stretches, curves: curves.map(Curve::from_numbers) })
     }
 
     /// How a move leaves the board, for a network that lowers boards beyond `largest_exponent`.
     pub fn condition(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> Condition {
         let survives = (1.0 - risk(rated.board, RISK_TILES) as f32).max(0.0);
         let health = self.health(largest_exponent, board, rated) / survives.max(f32::EPSILON);
-        Condition { survives, health, strays: strays(rated.board), is_ripe: is_ripe(board) }
+        Condition {
+            survives,
+            health,
+            strays: strays(rated.board),
+            is_in_order: is_in_order(board),
+            is_ripe: is_ripe(board),
+        }
     }
 
     fn health(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> f32 {
@@ -132,30 +169,57 @@ impl Fit {
         (rated.value - ready) / (if_sure + self.like(stretch).end_value - ready).max(1.0)
     }
 
+    /// The chance of passing every stretch from a board's own up to `end`, which is not included.
+    pub fn chance_until(&self, end: u32, board: Board, condition: Condition) -> f32 {
+        let stretch = stretch_of(tile_sum(board));
+        let left = if stretch + 1 < end { self.share_left(stretch, condition) } else { 1.0 };
+        self.passes(stretch, condition) * left * self.healthy_chance(stretch + 1..end)
+    }
+
+    /// The chance of passing some stretches, from a healthy board at their start.
+    pub fn healthy_chance(&self, stretches: Range<u32>) -> f32 {
+        stretches.map(|stretch| self.like(stretch).passed.min(SUREST)).product()
+    }
+
+    /// The chance of passing a board's own stretch.
+    pub fn passes(&self, stretch: u32, condition: Condition) -> f32 {
+        // A lowered board hides that there are more large tiles than any curve knows, until they are ready to merge.
+        let has_room = if condition.is_ripe { 1.0 } else { self.room_in(stretch) };
+        has_room * self.curves[curve_of(stretch)].chance(condition)
+    }
+
+    /// The share of a healthy board's chance in the rest of its [climb](rest_of_climb) that is left to this one.
+    fn share_left(&self, stretch: u32, condition: Condition) -> f32 {
+        let Stretch { in_order, out_of_order, .. } = self.like(stretch);
+        if condition.is_in_order { in_order } else { out_of_order }.share_left(condition.health)
+    }
+
     pub(crate) fn forecast(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> Forecast {
         let (stretch, goal) = (stretch_of(tile_sum(board)), target(board));
-        // A lowered board hides that there are more large tiles than any curve knows, until they are ready to merge.
-        let has_room = if is_ripe(board) { 1.0 } else { self.room_in(stretch) };
-        let passes = has_room * self.curves[curve_of(stretch)].chance(self.condition(largest_exponent, board, rated));
-
-        let later = (stretch + 1..goal.value() / STRETCH_SUM).map(|stretch| self.like(stretch).passed.min(SUREST));
+        let condition = self.condition(largest_exponent, board, rated);
         let chance = if rated.board.max_tile() >= Some(goal) {
             1.0
         } else {
-            (passes * later.product::<f32>()).max(SUREST * run_of_merges(rated.board, goal).min(1.0) as f32)
+            let by_merges = SUREST * run_of_merges(rated.board, goal).min(1.0) as f32;
+            self.chance_until(goal.value() / STRETCH_SUM, board, condition).max(by_merges)
         };
 
-        let if_passed = points_to_end(stretch, board.exponents()) + self.points_from(stretch + 1);
+        let (passes, left) = (self.passes(stretch, condition), self.share_left(stretch, condition));
+        let if_passed = points_to_end(stretch, board.exponents()) + self.points_after(stretch, left);
         let most_if_lost = merges_ready(board, |_, gained| gained) + self.like(stretch).lost_points.max(CALM_POINTS);
         let if_lost = rated.value.min(most_if_lost).min(if_passed);
         Forecast { chance, points: (passes * if_passed + (1.0 - passes) * if_lost).max(rated.gained as f32) }
     }
 
-    /// The mean points that the engine scores from the calm board that starts a stretch.
-    fn points_from(&self, first: u32) -> f32 {
+    /// The mean points that the engine scores from the calm board that ends a stretch. Each later stretch of its climb
+    /// bears an equal part of the `share_left`.
+    fn points_after(&self, ended: u32, share_left: f32) -> f32 {
+        let (first, climb) = (ended + 1, rest_of_climb(ended));
+        let left_in_each = share_left.powf(1.0 / climb.len().max(1) as f32);
         let (mut alive, mut points, mut stretch) = (1.0, 0.0, first);
         while alive > 1e-4 && stretch < first + MOST_STRETCHES {
             let Stretch { passed, lost_points, .. } = self.like(stretch);
+            let passed = if climb.contains(&stretch) { passed * left_in_each } else { passed };
             let across = points_at_end(stretch) - points_at_end(stretch - 1) - FOURS_DISCOUNT * STRETCH_SUM as f32;
             points += alive * (passed * across + (1.0 - passed) * lost_points);
             (alive, stretch) = (alive * passed, stretch + 1);
@@ -191,14 +255,6 @@ fn lowered(mut stretch: u32) -> (usize, u32) {
 /// Whether the tiles already add up to the large ones that end their stretch.
 fn is_ripe(board: Board) -> bool {
     tile_sum(board) >= (stretch_of(tile_sum(board)) + 1) * STRETCH_SUM
-}
-
-/// How many more tiles of 1024 or more could lie along the edge that has most of them, up to 2.
-fn strays(board: Board) -> u8 {
-    const EDGES: [[usize; 4]; 4] = [[0, 1, 2, 3], [12, 13, 14, 15], [0, 4, 8, 12], [3, 7, 11, 15]];
-    let is_large = board.exponents().map(|exponent| u8::from(1 << exponent >= STRETCH_SUM));
-    let on_edge = EDGES.map(|edge| edge.map(|cell| is_large[cell]).iter().sum::<u8>());
-    (is_large.iter().sum::<u8>().min(4) - on_edge.into_iter().fold(0, u8::max)).min(2)
 }
 
 /// The most that one move scores, by `points` of its direction and its real gain.

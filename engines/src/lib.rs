@@ -16,6 +16,8 @@ mod engines;
 pub mod features;
 pub mod file;
 pub mod forecast;
+mod large_tiles;
+mod lasting;
 pub mod memory;
 mod network;
 mod odds;

@@ -7,6 +7,7 @@
 
 #![warn(missing_docs)]
 
+mod aftermath;
 mod bench;
 mod calibration;
 mod checkpoint;
@@ -18,6 +19,7 @@ mod pack;
 mod player;
 mod playouts;
 mod shared;
+mod survey;
 mod tally;
 mod tiles;
 mod trainer;

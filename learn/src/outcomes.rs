@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use twenty48_engines::forecast::{Condition, Curve};
 
-const HEALTH_STEP: f32 = 0.01;
+pub(crate) const HEALTH_STEP: f32 = 0.01;
 const MOST_HEALTH: f32 = 1.6;
 const DANGER_STEP: f32 = 0.05;
 /// The factors by which the search for a curve changes its numbers, in the order that it uses them.
@@ -19,6 +19,7 @@ struct Key {
     health: u8,
     danger: u8,
     strays: u8,
+    is_in_order: bool,
     is_ripe: bool,
 }
 
@@ -41,6 +42,7 @@ impl Outcomes {
                 health: (health / HEALTH_STEP) as u8,
                 danger: (condition.danger() / DANGER_STEP).ceil() as u8,
                 strays: condition.strays,
+                is_in_order: condition.is_in_order,
                 is_ripe: condition.is_ripe,
             };
             if visited.insert(key.health) || health < each_below {
@@ -75,9 +77,9 @@ impl Outcomes {
     }
 
     fn log_likelihood(&self, curve: Curve) -> f64 {
-        let of_bin = |(&Key { strays, is_ripe, .. }, bin): (&Key, &Bin)| {
+        let of_bin = |(&Key { strays, is_in_order, is_ripe, .. }, bin): (&Key, &Bin)| {
             let (survives, health) = (bin.survives_sum / bin.boards, bin.health_sum / bin.boards);
-            let chance = curve.chance(Condition { survives, health, strays, is_ripe }).max(1e-3);
+            let chance = curve.chance(Condition { survives, health, strays, is_in_order, is_ripe }).max(1e-3);
             f64::from(bin.passed * chance.ln() + (bin.boards - bin.passed) * (1.0 - chance).ln())
         };
         self.0.iter().map(of_bin).sum()
@@ -100,13 +102,20 @@ mod tests {
 
     #[test]
     fn the_curve_that_gave_the_results_is_found_again() {
-        let real = Curve::from_numbers([1.1, 0.9, 3.0, 4.0, 1.8, 0.4]);
-        let kinds = [(1.0, 0, false), (0.9, 0, false), (1.0, 2, false), (1.0, 1, true)];
+        let real = Curve::from_numbers([1.1, 0.9, 3.0, 4.0, 1.8, 0.4, 2.5]);
+        let kinds = [
+            (1.0, 0, true, false),
+            (0.9, 0, true, false),
+            (1.0, 0, false, false),
+            (1.0, 2, false, false),
+            (1.0, 1, false, true),
+        ];
         let conditions = (1..=10).flat_map(|tenths| {
-            kinds.map(|(survives, strays, is_ripe)| Condition {
+            kinds.map(|(survives, strays, is_in_order, is_ripe)| Condition {
                 survives,
                 health: 0.1 * tenths as f32,
                 strays,
+                is_in_order,
                 is_ripe,
             })
         });

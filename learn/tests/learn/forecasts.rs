@@ -131,6 +131,18 @@ fn a_cluttered_board_with_a_small_exact_risk_is_not_taken_for_a_safe_one() {
 }
 
 #[test]
+fn large_tiles_out_of_order_lower_the_forecast_beyond_their_stretch() {
+    // The engine passes such a stretch more often than not, and then hardly ever makes 32768.
+    let best = |last_row| {
+        let board = Board::from_values([[0, 2, 2, 0], [8, 32, 4, 0], [8, 64, 8, 2], last_row]).unwrap();
+        forecasts(&Engines::built_in(), board)[0].unwrap()
+    };
+    let (in_order, out_of_order) = (best([32, 2048, 8192, 16384]), best([32, 2048, 16384, 8192]));
+    assert!(in_order.chance > 0.5 && out_of_order.chance < 0.12, "{in_order:?}, {out_of_order:?}");
+    assert!(out_of_order.points < 0.4 * in_order.points, "{in_order:?}, {out_of_order:?}");
+}
+
+#[test]
 fn a_certain_result_is_forecast_exactly() {
     let any_new_tile_ends_it = [[4096, 4096, 8, 16], [32, 64, 128, 256], [8, 16, 32, 64], [8192, 64, 128, 256]];
     assert_eq!(forecast(any_new_tile_ends_it, Direction::Left), Forecast { chance: 0.0, points: 8192.0 });
