@@ -1,8 +1,6 @@
 //! `twenty48 leaderboard`: a leaderboard as a table, as JSON or as CSV.
 
-use std::str::FromStr;
-
-use std::{io, mem, path::PathBuf};
+use std::{io, mem, path::PathBuf, str::FromStr};
 
 use anyhow::Context;
 use clap::value_parser;

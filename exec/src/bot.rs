@@ -15,7 +15,8 @@ use crate::{
 
 /// How often a wait for an answer checks whether it should go on.
 const CHECK_EVERY: Duration = Duration::from_millis(100);
-/// How long a program that has failed is given to show why, by its last output or its status.
+/// How long a program that has failed is given to show why, by its last output or its status. One that is still
+/// thinking at a deadline gets as long to end.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
 /// A running bot. Dropping it closes its input, gives it as long to end as it has for an answer, and then kills whatever

@@ -15,7 +15,8 @@ use super::{
 };
 
 const SEPARATORS: [char; 6] = [',', ';', '\t', '|', '，', '、'];
-const QUOTES: [char; 4] = ['"', '“', '”', '„'];
+/// What may stand around an entry of the list.
+const QUOTES: [char; 9] = ['"', '“', '”', '„', '\'', '‘', '’', '`', ' '];
 /// Punctuation that stands for a letter, as in "bl*mey".
 const MASKS: [char; 3] = ['*', '@', '!'];
 
@@ -37,6 +38,8 @@ pub enum BadWord {
     Empty(usize),
     #[error("line {0} has a single letter or digit, which would block every name that has it; keep only the words")]
     OneLetter(usize),
+    #[error("line {0} has a bracket without its pair; put each word in brackets of its own")]
+    OneBracket(usize),
 }
 
 /// One character of a name.
@@ -58,12 +61,16 @@ enum Reading {
 impl Word {
     fn parse(entry: &str, line: usize) -> Result<Self, BadWord> {
         let entry = entry.trim_matches(QUOTES);
-        // The stars of "*blimey*" are wildcards, which every word has anyway, but those of "b***" are its letters.
-        let bare = entry.trim_matches(['*', '!']);
-        let entry = if bare.chars().count() > 2 || bare.is_empty() { bare } else { entry };
+        // The stars of "*blimey*" are wildcards, which every word has anyway, but that of "blime*" stands for a letter.
+        let between_stars = entry.strip_prefix('*').and_then(|rest| rest.strip_suffix('*'));
+        let entry = between_stars.filter(|word| !word.contains('*')).unwrap_or(entry).trim_end_matches('!');
+        if entry.contains('[') != entry.contains(']') {
+            return Err(BadWord::OneBracket(line));
+        }
         let letters: String = letters(entry, Reading::AsWritten).iter().map(|letter| &*letter.readings[0]).collect();
-        let only_alone = entry.starts_with('[') && entry.ends_with(']');
+        let only_alone = entry.contains('[');
         match letters.len() {
+            _ if entry.chars().all(|character| character == '*') => Err(BadWord::Empty(line)),
             0 => Err(BadWord::Empty(line)),
             // A character of more than one byte may be a whole word.
             1 if !only_alone => Err(BadWord::OneLetter(line)),
@@ -80,7 +87,7 @@ impl BlockedWords {
         let mut words = Vec::new();
         for (line, number) in list.split(['\n', '\r']).zip(1..) {
             let mut parts = line.trim_start().split_inclusive(char::is_whitespace).peekable();
-            parts.next_if(|part| is_list_number(part.trim()));
+            parts.next_if(|part| is_list_mark(part.trim()));
             let line: String = parts.take_while(|part| !part.starts_with('#')).collect();
             for entry in line.split(SEPARATORS).map(str::trim).filter(|entry| !entry.is_empty()) {
                 words.push(Word::parse(entry, number)?);
@@ -127,9 +134,9 @@ impl BlockedWords {
     }
 }
 
-/// As in "12." or "12)".
-fn is_list_number(text: &str) -> bool {
-    text.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok())
+/// A bullet, or a number such as "12." or "12)".
+fn is_list_mark(text: &str) -> bool {
+    matches!(text, "*" | "+") || text.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
 /// How many of the first `letters` spell `word`, if they do.
@@ -207,7 +214,7 @@ mod tests {
 
     #[test]
     fn a_word_in_brackets_is_allowed_inside_a_longer_one() {
-        for list in ["[ass]", "“[ass]” # but not Cassie"] {
+        for list in ["[ass]", "- [ass]", "* '[ass]'", "“[ass]” # but not Cassie"] {
             assert!(blocks(list, "An ASS!") && blocks(list, "a.s.s") && blocks(list, "ass1"), "{list}");
             assert!(!blocks(list, "Cassie"), "{list}");
         }
@@ -216,14 +223,23 @@ mod tests {
 
     #[test]
     fn a_masked_word_blocks_its_own_spelling_and_not_the_letters_that_are_left() {
-        for (list, innocent) in [("@ss", "Jess"), ("sh*t", "Ashton"), ("sh!t", "Ashton"), ("b*****", "Bob")] {
+        for (list, innocent) in [
+            ("@ss", "Jess"),
+            ("sh*t", "Ashton"),
+            ("sh!t", "Ashton"),
+            ("b*****", "Bob"),
+            ("shi*", "Yoshi"),
+            ("***ing", "Ming"),
+        ] {
             assert!(blocks(list, &format!("Mr {list}")) && !blocks(list, innocent), "{list}");
         }
     }
 
     #[test]
     fn bullets_numbers_and_wildcards_are_no_part_of_a_word() {
-        for list in ["1. blimey", " 12)\tblimey", "* blimey", "- blimey", "*blimey*", "blimey!", "crikey|blimey"] {
+        for list in
+            ["1. blimey", " 12)\tblimey", "* blimey", "- blimey", "+ `blimey`", "*blimey*", "blimey!", "crikey|blimey"]
+        {
             assert!(blocks(list, "xBlimeyx") && !blocks(list, "Alice 12"), "{list}");
         }
     }
@@ -232,6 +248,7 @@ mod tests {
     fn comments_and_blank_lines_block_nothing_and_a_line_of_punctuation_is_named() {
         assert_eq!(BlockedWords::parse("# rude\r\n\r\n  \rone\rtwo # three\n").unwrap().count(), 2);
         assert_eq!(BlockedWords::parse("one\r\n\r\n***").unwrap_err(), BadWord::Empty(3));
+        assert_eq!(BlockedWords::parse("[hoe, ho]").unwrap_err(), BadWord::OneBracket(1));
         for list in ["one\nB", "word,severity\nblimey,1", "one\nb....."] {
             assert_eq!(BlockedWords::parse(list).unwrap_err(), BadWord::OneLetter(2));
         }

@@ -120,8 +120,10 @@ async fn a_locked_name_outlasts_renames_devices_and_merges_until_it_is_unlocked(
     admin.rename(&rude.player, "Pupil 7").await.unwrap();
     assert_eq!(rude.rename(" Pupil 7 ").await.unwrap().name, "Pupil 7");
 
-    refused(app.anyone.create_player(Some("RUDE")).await, Code::NameTaken);
-    let fresh = app.player("Polite").await;
+    for retired in ["RUDE", "Polite"] {
+        refused(app.anyone.create_player(Some(retired)).await, Code::NameTaken);
+    }
+    let fresh = app.player("Fresh").await;
     let code = fresh.create_pairing(Scope::Full).await.unwrap().code;
     assert!(refused(rude.claim_and_merge(&code).await, Code::InvalidRequest).detail.contains("locked"));
     fresh.claim_and_merge(&rude.create_pairing(Scope::Full).await.unwrap().code).await.unwrap();

@@ -27,6 +27,7 @@ impl Store {
             Box::pin(async move {
                 let key = players::key_of(db, id).await?;
                 let old = Name::stored(&players::by_key(db, key).await?.name);
+                let locks = locks || players::is_name_locked(db, key).await?;
                 if locks || ranks::is_banned(db, key).await? {
                     players::retire_name(db, key).await?;
                 }
