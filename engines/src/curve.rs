@@ -14,8 +14,7 @@ pub struct Condition {
     pub health: f32,
     /// From 0 to 2: how many large tiles are missing from the edge that has most of them.
     pub strays: u8,
-    /// Whether the largest tile is in a corner with the second largest beside it, of those of 1024 or more. It is about
-    /// the board before the move, so it never sets two moves apart.
+    /// Whether the largest tile is in a corner with the second largest beside it, or one push from that.
     pub is_in_order: bool,
     /// Whether the tiles already add up to the large ones that end the stretch.
     pub is_ripe: bool,

@@ -152,7 +152,7 @@ impl Fit {
             survives,
             health,
             strays: strays(rated.board),
-            is_in_order: is_in_order(board),
+            is_in_order: is_in_order(rated.board),
             is_ripe: is_ripe(board),
         }
     }
@@ -191,7 +191,8 @@ impl Fit {
     /// The share of a healthy board's chance in the rest of its [climb](rest_of_climb) that is left to this one.
     fn share_left(&self, stretch: u32, condition: Condition) -> f32 {
         let Stretch { in_order, out_of_order, .. } = self.like(stretch);
-        if condition.is_in_order { in_order } else { out_of_order }.share_left(condition.health)
+        let [in_order, out_of_order] = [in_order, out_of_order].map(|lasting| lasting.share_left(condition.health));
+        if condition.is_in_order { in_order } else { out_of_order.min(in_order) }
     }
 
     pub(crate) fn forecast(&self, largest_exponent: u8, board: Board, rated: &RatedMove) -> Forecast {

@@ -138,8 +138,15 @@ fn large_tiles_out_of_order_lower_the_forecast_beyond_their_stretch() {
         forecasts(&Engines::built_in(), board)[0].unwrap()
     };
     let (in_order, out_of_order) = (best([32, 2048, 8192, 16384]), best([32, 2048, 16384, 8192]));
-    assert!(in_order.chance > 0.5 && out_of_order.chance < 0.12, "{in_order:?}, {out_of_order:?}");
+    assert!(in_order.chance > 0.4 && out_of_order.chance < 0.12, "{in_order:?}, {out_of_order:?}");
     assert!(out_of_order.points < 0.4 * in_order.points, "{in_order:?}, {out_of_order:?}");
+}
+
+#[test]
+fn two_moves_that_lead_to_one_board_get_one_forecast() {
+    let [first, second] = [[16384, 4096, 2048, 2048], [16384, 2048, 2048, 4096]]
+        .map(|top| forecast([top, [64, 32, 8, 2], [16, 8, 4, 0], [4, 2, 0, 0]], Direction::Left));
+    assert!((first.chance - second.chance).abs() < 0.01, "{first:?}, {second:?}");
 }
 
 #[test]
