@@ -149,8 +149,8 @@ fn a_network_with_a_baseline_is_trained_fitted_and_checked() {
     assert!(refusal(folder, "train --out net --recipe server --tuples 012").contains("--recipe large --tuples 012"));
     assert!(refusal(folder, "bench --forecasts --depth 1").contains("cannot be used with"));
 
-    succeeds(folder, "train --out net --moves 0 --fit 2 --max-size 36kB");
-    assert!((35_500..=36_000).contains(&fs::metadata(folder.join("net")).unwrap().len()));
+    succeeds(folder, "train --out net --moves 0 --fit 2 --max-size 37kB");
+    assert!((36_500..=37_000).contains(&fs::metadata(folder.join("net")).unwrap().len()));
     let report = succeeds(folder, "bench --weights net --forecasts --games 2 --json");
     let report: serde_json::Value = serde_json::from_str(&report).unwrap();
     let start = report["forecasts"].as_array().unwrap().iter().find(|row| row["boards"] == "at the start").unwrap();
