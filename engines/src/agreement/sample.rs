@@ -1,6 +1,6 @@
 //! Measures a whole game's agreement with the closest engine, on an even sample of its choices.
 
-use super::{Agreement, Comparison};
+use super::comparison::{Agreement, Comparison};
 
 /// The agreement of a game with fewer choices is not measured, since chance would decide too much of it.
 pub const LEAST_CHOICES: usize = 200;

@@ -5,7 +5,7 @@
 
 use std::{cmp::Reverse, ops::Range};
 
-use super::{Agreement, Comparison};
+use super::comparison::{Agreement, Comparison};
 
 /// The number of choices in a stretch.
 pub const STRETCH: usize = 300;
