@@ -39,6 +39,7 @@ test("the win message shows once a game", async ({ ada }) => {
   const winningKey = await ada.openBeforeLastMove(GAMES.win);
   const turn = GAMES.win.moves.length;
   await ada.page.keyboard.press(winningKey);
+  await expect(ada.text("won")).toBeVisible();
   await expect(ada.text("won")).toContainText("You made 2048!");
   for (let i = 0; i < 5; i++) await ada.page.keyboard.down("ArrowRight");
   await expect(ada.text("won")).toBeVisible();
