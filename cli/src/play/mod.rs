@@ -3,6 +3,7 @@
 mod advice;
 mod keys;
 mod palette;
+mod seed;
 mod session;
 mod view;
 
@@ -39,8 +40,8 @@ pub struct Arguments {
     /// Practise: you can undo, and the game is not ranked
     #[arg(long)]
     practice: bool,
-    /// Practise this seed of 64 hex digits, which decides every new tile
-    #[arg(long)]
+    /// Practise this seed, which decides every new tile: any words, a shared link, or 64 hex digits
+    #[arg(long, value_parser = seed::parse)]
     seed: Option<Seed>,
 }
 
