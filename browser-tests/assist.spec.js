@@ -24,6 +24,7 @@ test("before the first hint or auto-play, the page says that the game will count
   await expect(ada.dialog).toBeHidden();
 
   await ada.press("New game");
+  await expect(ada.dialog).toContainText("points count on the Assisted board.");
   await ada.answer("End and start anew");
   await expect(ada.notices).toContainText("#1 of 1 on the assisted board");
 });

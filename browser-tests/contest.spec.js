@@ -34,7 +34,7 @@ test("a host and four phones hold a whole contest, through a reload and a restar
 
   const wall = await newVisitor(host);
   await wall.page.setViewportSize(PROJECTOR);
-  await wall.visit(await host.text("projector").getAttribute("href"));
+  await wall.visit(`/${await host.text("projector").getAttribute("href")}`);
   await expect(wall.text("code")).toHaveText(contest.code);
   await expect(wall.text("address")).toHaveText(`${new URL(server.url).host}/join`);
   await expect(clockOf(wall)).toHaveText("20:00");
@@ -173,7 +173,7 @@ test("a code is read as people type it, and each refusal to join says why", asyn
 
   for (const [name, why] of [
     ["  \u0410MY ", "Somebody in this contest has that name, or one that looks like it; choose another."],
-    ["x".repeat(25), "Name takes 1 to 24 characters, not 25."],
+    ["x".repeat(25), "A name takes 1 to 24 characters, not 25."],
     ["Blimey", "That name has a word that this site does not allow; choose another."],
   ]) {
     await typeName(ada, name);
@@ -206,7 +206,7 @@ test("on a slow line, a lost reply and a double tap use no extra game, and the k
 }) => {
   const contest = await Contest.make(api, { scoring: "mean", games: 3 });
   await contest.start();
-  server.delayMs = 150;
+  server.relay.delayMs = 150;
   await contest.join(ada, "Ada");
   await expect(ada.page.getByRole("grid")).toBeFocused();
   await ada.page.keyboard.press(arrow(toCorner(await contest.gameOn(ada))));
@@ -238,6 +238,9 @@ test("on a slow line, a lost reply and a double tap use no extra game, and the k
   await tab.text("carry-on").click();
   await tab.sees(second);
   expect(await tab.stored("ranked")).toBeNull();
+  await tab.press("New game");
+  await expect(tab.notices).toContainText("This game is new");
+  await contest.swipeOn(tab);
   await tab.press("New game");
   await expect(tab.dialog).toContainText("You can start 1 more game.");
   await tab.answer("End and start anew");
@@ -276,7 +279,7 @@ test("a phone whose line dies in silence still learns of the start, and of a del
   await expect(ada.text("lobby-title")).toContainText("Ada");
   server.setLine("deaf");
   await contest.start();
-  await expect.poll(() => server.lostBytes).toBeGreaterThan(0);
+  await expect.poll(() => server.relay.lostBytes).toBeGreaterThan(0);
   server.setLine("up");
   await contest.swipeOn(ada);
   await api.call("DELETE", contest.path, contest.host);

@@ -1,6 +1,8 @@
 // A game from its first move to its rank.
 
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { seedFrom } from "../static/lib/seed.js";
 import { GAMES } from "./support/api.js";
 import { expect, test } from "./support/fixtures.js";
 import { arrow, figure } from "./support/visitor.js";
@@ -143,6 +145,28 @@ test("a seed is read as people paste it, and one that was cut short is refused",
   }
   await ada.visit(`/?seed=${seed.slice(0, 50)}`);
   await expect(ada.notices).toContainText("A seed has 64 hex digits, and this one has 50.");
+});
+
+test("a typed seed deals the same tiles as in the terminal", () => {
+  for (const { typed, seed, error } of JSON.parse(
+    readFileSync(new URL("../cli/tests/typed-seeds.json", import.meta.url)),
+  )) {
+    for (const text of typed) {
+      if (error) expect(() => seedFrom(text), text).toThrow(error);
+      else expect(seedFrom(text), text).toBe(seed);
+    }
+  }
+});
+
+test("a link that is pasted into Practice deals what opening it does", async ({ ada }) => {
+  const { seed } = await ada.open("friday+club&utm_source=x");
+  await ada.open();
+  await ada.press("Practice");
+  await ada.page.getByLabel("Seed").fill("/?seed=friday+club&utm_source=x");
+  await ada.answer("Start");
+  await expect(ada.page).toHaveURL(`${ada.server.url}/?seed=${seed}`);
+  await ada.page.goBack();
+  await expect(ada.text("mode")).toHaveText("Ranked");
 });
 
 test("the pages' SHA-256 agrees with Node's at every length up to three blocks", async ({ ada }) => {

@@ -14,7 +14,7 @@ for (const roundTripMs of [0, 150]) {
     ada,
     server,
   }) => {
-    server.delayMs = roundTripMs / 2;
+    server.relay.delayMs = roundTripMs / 2;
     await ada.open(seed);
     const cdp = await devtools(ada);
     const sent = [];
@@ -85,10 +85,29 @@ test("New game asks when there is a score to lose, and no held key answers", asy
   await ada.move();
 });
 
-test("New game does not ask when there is nothing to lose", async ({ ada }) => {
+test("New game on an untouched board ends no game, and does not ask when there is no score to lose", async ({
+  ada,
+  api,
+}) => {
   const first = await ada.open();
   await ada.press("New game");
-  await expect.poll(() => ada.stored("ranked")).not.toBe(first.id);
+  await expect(ada.notices).toContainText("This game is new");
+  expect(await ada.game()).toEqual(first);
+  expect((await api.get(`/players/${first.player.id}`)).games).toBe(0);
+
+  const { id } = await ada.open(seed);
+  await ada.press("New game");
+  await expect.poll(() => ada.stored("practice")).not.toBe(id);
+  await ada.reaches(0);
+});
+
+test("the arrow keys scroll while the guide is being read", async ({ ada }) => {
+  await ada.open();
+  const { y, height } = await ada.text("board").boundingBox();
+  const top = Math.round(y + height / 2);
+  await ada.page.evaluate((top) => scrollTo(0, top), top);
+  for (const key of ["ArrowLeft", "ArrowRight", "ArrowDown"]) await ada.page.keyboard.press(key);
+  await expect.poll(() => ada.page.evaluate(() => scrollY)).toBeGreaterThan(top);
   await ada.reaches(0);
 });
 
@@ -122,6 +141,14 @@ test.describe("on a phone", () => {
 
     await drag(cdp, [x, box.y + box.height + 100, 0, -250]);
     await expect.poll(() => ada.page.evaluate(() => scrollY)).toBeGreaterThan(50);
+  });
+
+  test("a swipe on the final screen does not scroll it away", async ({ ada }) => {
+    await ada.page.keyboard.press(await ada.openBeforeLastMove(GAMES.lastMoveWin));
+    const box = await ada.text("over").filter({ visible: true }).boundingBox();
+    await drag(await devtools(ada), [box.x + 20, box.y + box.height - 20, 0, -200]);
+    await ada.page.waitForTimeout(300);
+    expect(await ada.page.evaluate(() => scrollY)).toBe(0);
   });
 });
 

@@ -42,15 +42,15 @@ test("the leaderboard is live, says how each game was played, and opens its repl
   await ada.sees(GAMES.upload);
 });
 
-test("pages turn, and one's own row is always in view", async ({ ada, api }) => {
+test("pages turn, and one's own place is always given", async ({ ada, api }) => {
   const players = await Promise.all(Array.from({ length: 23 }, () => api.player()));
   await Promise.all(players.map((player) => api.finished(player, 16)));
   const order = (await api.get("/leaderboard?limit=100")).entries.map(({ player }) => player.name);
   await ada.become(players.find(({ name }) => name === order[21]));
   await ada.visit("/leaderboard");
   await expect(names(ada)).toHaveText(order.slice(0, 20));
-  await expect(ada.page.locator(".own")).toContainText(`22${order[21]}You`);
-  await expect(ada.page.locator(".own")).toBeInViewport();
+  await expect(ada.text("own-place")).toContainText("You are #22 with");
+  await expect(ada.text("own-place")).toBeInViewport();
 
   await ada.press("Next");
   await expect(names(ada)).toHaveText(order.slice(20));

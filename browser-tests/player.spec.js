@@ -56,7 +56,7 @@ test("two browsers pair, share a game, and part when one is revoked", async ({ a
   await phone.answer("Pair");
   await expect(phone.dialog).toContainText("That code is unknown");
   await phone.page.getByLabel("Pairing code").fill(` ${code.slice(0, 4).toLowerCase()}-${code.slice(4)} `);
-  await phone.page.getByLabel("Move Guest’s 1 game").check();
+  await phone.page.getByLabel("Move Guest’s 1 finished game").check();
   await phone.answer("Pair");
   await expect(phone.text("name")).toHaveText("Ada");
   await expect(phone.text("best")).toHaveText(figure(GAMES.upload.score));
@@ -81,7 +81,7 @@ test("a handheld pairs with a code and is listed", async ({ ada, api }) => {
   await expect(ada.text("tokens")).toContainText("Handheld");
 });
 
-test("a handheld's code typed into a browser moves no games and loses no player", async ({ ada, api }) => {
+test("a handheld's code typed into a browser moves no games, loses no player and stays good", async ({ ada, api }) => {
   const { code } = await api.post("/pairings", await api.player(), { scope: "sync" });
   const player = await api.player("Ada");
   await api.finished(player, 20);
@@ -90,8 +90,9 @@ test("a handheld's code typed into a browser moves no games and loses no player"
   await ada.page.getByLabel("Pairing code").fill(code);
   await ada.page.getByRole("checkbox").check();
   await ada.answer("Pair");
-  await expect(ada.dialog).toContainText("That code was for a handheld");
+  await expect(ada.dialog).toContainText("That code is for a handheld");
   expect((await api.get("/players/me", await ada.stored("account"))).name).toBe("Ada");
+  expect((await api.post(`/pairings/${code}/claim`)).token).toBeTruthy();
 });
 
 test("a recovery key brings a player back, pasted or from its file however it was saved", async ({
@@ -164,23 +165,19 @@ test("a stale page of a merged player does nothing to the player that it joined"
   const guest = await api.player("Guest");
   await api.finished(guest, 1);
   await openOwnPage(ada, guest);
+  await ada.press("Enter a code");
+  await ada.page.getByRole("checkbox").check();
   const merged = await mergeIntoAda(api, guest);
   const refusal = "Guest has been merged into Ada";
-  await ada.press("Save");
-  await expect(ada.text("rename")).toContainText(refusal);
-  await ada.press("Delete player");
-  await ada.answer("Delete for good");
-  await expect(ada.dialog).toContainText(refusal);
-  await ada.answer("Cancel");
-  await ada.press("Enter a code");
-  await ada.page
-    .getByLabel("Pairing code")
-    .fill((await api.post("/pairings", await api.player(), { scope: "full" })).code);
-  await ada.page.getByRole("checkbox").check();
+  const { code } = await api.post("/pairings", await api.player(), { scope: "full" });
+  await ada.page.getByLabel("Pairing code").fill(code);
   await ada.answer("Pair");
   await expect(ada.dialog).toContainText(refusal);
-  await ada.answer("Cancel");
-  for (const action of ["Save a key", "Pair a browser"]) {
+  // The page would otherwise find out as the dialog closes.
+  await ada.page.evaluate(() => document.querySelector("dialog").remove());
+  await ada.press("Save");
+  await expect(ada.text("rename")).toContainText(refusal);
+  for (const action of ["Delete player", "Save a key", "Pair a browser"]) {
     await ada.press(action);
     await expect(ada.notices).toContainText(refusal);
     await ada.press("Dismiss");

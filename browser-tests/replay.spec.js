@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { GAMES } from "./support/api.js";
 import { expect, test } from "./support/fixtures.js";
+import { figure } from "./support/visitor.js";
 
 async function openReplay(ada) {
   const game = await ada.api.upload(await ada.api.player(), GAMES.upload);
@@ -40,6 +41,35 @@ test("a replay steps, seeks, pauses, and plays to its final board", async ({ ada
   await expect(ada.page.getByLabel("After move")).toHaveValue(String(game.turn));
   await ada.sees(GAMES.upload);
   await expect(ada.button("Play")).toBeVisible();
+});
+
+test("with the line cut the slider and its board still agree, and Space plays after it", async ({
+  ada,
+  api,
+  server,
+}) => {
+  await openReplay(ada);
+  server.setLine("cut");
+  await ada.page.getByRole("slider").fill("99");
+  await ada.sees(await positionAt(api, 99));
+  await ada.page.keyboard.press("Space");
+  await expect(ada.button("Pause")).toBeVisible();
+});
+
+test("the page plays the game itself, and says where the server's account of it is wrong", async ({ ada }) => {
+  const game = await openReplay(ada);
+  await expect(ada.text("replayed")).toContainText(`got the same board and ${figure(game.score)} points`);
+  const { seed, moves, score } = GAMES.upload;
+  for (const [path, json, fault] of [
+    ["", { ...game, score: score + 4 }, `Its moves score ${figure(score)}, not ${figure(score + 4)}.`],
+    ["", { ...game, board: game.board.toReversed() }, "Its moves lead to another board."],
+    ["", { ...game, seed: GAMES.win.seed }, "Its replay has another seed."],
+    ["/replay", { seed, moves: `${moves}L` }, `Move ${game.turn + 1} of this game shifts nothing.`],
+  ]) {
+    await ada.page.route(`**/api/v1/games/${game.id}${path}`, (route) => route.fulfill({ json }), { times: 1 });
+    await ada.page.reload();
+    await expect(ada.text("replayed")).toContainText(`it does not check out! ${fault}`);
+  }
 });
 
 test("a replay downloads", async ({ ada }) => {

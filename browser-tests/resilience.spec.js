@@ -1,5 +1,6 @@
 // Reloads, second tabs, bad connections, restarts and broken storage.
 
+import { push } from "../static/lib/rules.js";
 import { toCorner } from "./support/api.js";
 import { expect, test } from "./support/fixtures.js";
 import { arrow, figure } from "./support/visitor.js";
@@ -53,13 +54,13 @@ test("after a drop the page says it is offline, reconnects, and plays no move tw
   server.setLine("cut");
   await expect(ada.text("offline")).toBeVisible();
   for (const way of "ldru") await ada.page.keyboard.press(arrow(way));
-  await ada.sees(game);
+  await ada.seesBoard(push(game.board, toCorner(game)).board);
 
   server.setLine("up");
   await expect(ada.text("offline")).toBeHidden();
   await ada.reaches(2);
   await ada.move();
-  expect(sent).toEqual(["auth", "move"]);
+  expect(sent).toEqual(["auth", "moves"]);
 });
 
 test("a line that goes silent without closing counts as offline", async ({ ada, server }) => {

@@ -1,6 +1,7 @@
 // Every test gets a server of its own, and fails if a page throws or breaks the Content-Security-Policy.
 
 import { test as base, expect } from "@playwright/test";
+import { ReverseProxy } from "./proxy.js";
 import { Server } from "./server.js";
 import { Visitor } from "./visitor.js";
 
@@ -15,6 +16,16 @@ export const test = base.extend({
   },
 
   api: ({ server }, use) => use(server.api),
+
+  /** Starts a `ReverseProxy` in front of the server's relay. */
+  async newProxy({ server }, use) {
+    const proxies = [];
+    await use(async (...options) => {
+      proxies.push(await ReverseProxy.start(server, ...options));
+      return proxies.at(-1);
+    });
+    for (const proxy of proxies) proxy.close();
+  },
 
   /** Opens a tab: in the browser of `beside`, or else in a new one. */
   async newVisitor({ browser, server }, use) {

@@ -1,33 +1,24 @@
-// Runs the real server on a scratch database, behind a relay that keeps one address across restarts and can delay or
-// cut connections.
+// Runs the real server on a scratch database, behind a relay that keeps one address across restarts.
 
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { Api } from "./api.js";
 import { HOME_HOST } from "./chromium.js";
+import { Relay } from "./relay.js";
 
 export class Server {
-  /** Added to each direction of a connection. */
-  delayMs = 0;
-  /** How much of the server's replies a deaf line has lost. */
-  lostBytes = 0;
-  /** "up"; "deaf", where requests arrive and replies are lost; or "cut". */
-  #line = "up";
+  relay = new Relay(() => this.directUrl && new URL(this.directUrl).port);
   #folder = mkdtempSync(join(tmpdir(), "twenty48-browser-"));
-  #relay = createServer({ noDelay: true }, (browser) => this.#carry(browser));
-  #connections = new Set();
   #process;
   #options = [];
 
   static async start() {
     const server = new Server();
-    await once(server.#relay.listen(0, "127.0.0.1"), "listening");
-    server.url = `http://${HOME_HOST}:${server.#relay.address().port}`;
+    server.url = `http://${HOME_HOST}:${await server.relay.listen()}`;
     server.api = new Api(server);
     await server.launch().catch(async (error) => {
       await server.stop();
@@ -67,36 +58,12 @@ export class Server {
   }
 
   setLine(state) {
-    this.#line = state;
-    if (state === "cut") for (const connection of this.#connections) connection.destroy();
+    this.relay.setLine(state);
   }
 
   async stop() {
-    this.setLine("cut");
-    this.#relay.close();
+    this.relay.close();
     await this.kill();
     rmSync(this.#folder, { recursive: true });
-  }
-
-  #carry(browser) {
-    if (this.#line === "cut" || !this.directUrl) return browser.destroy();
-    const server = connect({ host: "127.0.0.1", port: new URL(this.directUrl).port, noDelay: true });
-    const later = (action) => (this.delayMs ? setTimeout(action, this.delayMs) : action());
-    for (const [from, to] of [
-      [browser, server],
-      [server, browser],
-    ]) {
-      this.#connections.add(from);
-      from.on("data", (bytes) => {
-        if (this.#line === "deaf" && to === browser) this.lostBytes += bytes.length;
-        else later(() => to.write(bytes));
-      });
-      // An error is followed by `close`, which passes it on.
-      from.on("error", () => {});
-      from.on("close", () => {
-        this.#connections.delete(from);
-        later(() => to.end());
-      });
-    }
   }
 }

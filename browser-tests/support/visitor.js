@@ -12,6 +12,9 @@ export const arrow = (direction) => ARROWS[direction[0].toLowerCase()];
 export const figure = (value) => value.toLocaleString("en");
 
 export class Visitor {
+  /** The site's address, for a visitor who does not use the server's own. */
+  address;
+
   constructor(page, server) {
     this.page = page;
     this.server = server;
@@ -21,28 +24,34 @@ export class Visitor {
   }
 
   visit(path) {
-    return this.page.goto(this.server.url + path);
+    return this.page.goto((this.address ?? this.server.url) + path);
   }
 
   /** Opens the game, and returns it once it can be played. */
   async open(seed) {
     await this.visit(seed ? `/?seed=${seed}` : "/");
     await this.page.locator(".tile").first().waitFor();
+    await expect(this.text("offline")).toBeHidden();
     return this.game();
   }
 
   /** Gives the browser a player that was made through the API. */
   async become({ id, name, token }) {
     await this.visit("/nowhere");
-    await this.page.evaluate((account) => localStorage.setItem("twenty48.v1.account", JSON.stringify(account)), {
-      id,
-      name,
-      token,
-    });
+    await this.store("account", { id, name, token });
+  }
+
+  #fullKey(key) {
+    const path = new URL(this.address ?? this.server.url).pathname;
+    return `twenty48.v1.${path === "/" ? "" : `${path}/`}${key}`;
+  }
+
+  store(key, value) {
+    return this.page.evaluate((item) => localStorage.setItem(...item), [this.#fullKey(key), JSON.stringify(value)]);
   }
 
   stored(key) {
-    return this.page.evaluate((name) => JSON.parse(localStorage.getItem(`twenty48.v1.${name}`)), key);
+    return this.page.evaluate((name) => JSON.parse(localStorage.getItem(name)), this.#fullKey(key));
   }
 
   /** The page's game as the server has it. */
@@ -139,19 +148,29 @@ export class Visitor {
     return game;
   }
 
+  /** Plays a replay's moves on a socket of its own. */
+  playLetters({ token }, { id }, letters) {
+    return this.page.evaluate(
+      async ([token, id, batches]) => {
+        const socket = new WebSocket(new URL(`api/v1/games/${id}/socket`, document.baseURI).href.replace("http", "ws"));
+        const next = () => new Promise((resolve) => socket.addEventListener("message", resolve, { once: true }));
+        await next();
+        for (const request of [{ type: "auth", token }, ...batches]) {
+          socket.send(JSON.stringify(request));
+          await next();
+        }
+        socket.close();
+      },
+      [token, id, letters.match(/.{1,100}/g).map((batch) => ({ type: "moves", directions: [...batch] }))],
+    );
+  }
+
   /** Opens a known game that lacks only its last move, and returns that move's key. */
   async openBeforeLastMove({ seed, moves }) {
     const player = await this.api.player();
     const game = await this.api.post("/games", player, { seed });
     await this.become(player);
-    await this.page.evaluate(
-      async ([game, token, letters]) => {
-        const { LiveGame } = await import("/static/lib/live-game.js");
-        const live = new LiveGame(game, token, { change() {}, link() {} });
-        await Promise.all([...letters].map((direction) => live.request({ type: "move", direction })));
-      },
-      [game, player.token, moves.slice(0, -1)],
-    );
+    await this.playLetters(player, game, moves.slice(0, -1));
     await this.open(seed);
     return arrow(moves.at(-1));
   }

@@ -5,7 +5,10 @@ use std::iter::repeat_n;
 use anyhow::bail;
 use twenty48_client::{
     Client, Error, Page,
-    protocol::{BoardName, Code, Game, Mode, NewPlayer, Period, Player, PlayerWithToken, Reason, StatusFilter},
+    protocol::{
+        BoardName, Code, Game, Mode, NewPlayer, Period, Player, PlayerWithToken, Reason, Scope, StatusFilter,
+        TokenKind, TokenLabel,
+    },
 };
 
 use crate::{
@@ -13,6 +16,13 @@ use crate::{
     remote::{QUICK, ServerOptions, reason_of, waiting_for},
     saved_players::{Role, SavedPlayers},
 };
+
+/// Names the client's token in its player's list of devices.
+async fn label(client: &Client, bot: bool) -> Result<(), Error> {
+    let label = TokenLabel::new(Some(TokenKind::Program), Some(if bot { "Bot" } else { "Terminal" }.into()));
+    let Some(own) = client.tokens().await?.into_iter().find(|token| token.current) else { return Ok(()) };
+    client.label_token(own.id, &label).await.map(drop)
+}
 
 #[derive(clap::Args)]
 pub struct PersonOptions {
@@ -117,11 +127,23 @@ impl Keyring {
     /// Exchanges a pairing code for a token. A code works only once, so a bot's token that was claimed for a person, or
     /// the reverse, is still saved, under its player's name.
     async fn claim(&mut self, code: &str, bot: bool) -> anyhow::Result<Key> {
-        let PlayerWithToken { token, player, .. } = waiting_for(&self.server, self.server.claim(code)).await?;
-        if let Err(error) = self.server.with_token(&token).with_timeout(QUICK).tokens().await
-            && error.code() == Some(Code::Forbidden)
+        const HANDHELDS: &str = "that code was for a handheld, and cannot play: make one for a browser";
+        let server = &self.server;
+        let PlayerWithToken { token, player, .. } =
+            match waiting_for(server, server.claim_with_scope(code, Scope::Full)).await {
+                Err(error) if reason_of(&error) == Some(Reason::WrongScope) => bail!(HANDHELDS),
+                // A server of 0.1.0 refuses the scope, and shows it only once the code is spent.
+                Err(error) if error.code() == Some(Code::InvalidRequest) => {
+                    waiting_for(server, server.claim(code)).await?
+                }
+                claimed => claimed?,
+            };
+        // The token works without its label, so no other failure may lose it.
+        if label(&server.with_token(&token).with_timeout(QUICK), bot)
+            .await
+            .is_err_and(|error| error.code() == Some(Code::Forbidden))
         {
-            bail!("that code was for a handheld, and cannot play: make one for a browser");
+            bail!(HANDHELDS);
         }
         if player.bot != bot {
             self.saved.add(self.server.server(), Role::new(player.bot, Some(&player.name)), &token)?;

@@ -23,7 +23,7 @@ pub struct Options {
     /// How to reach you, such as an email address. It is at the foot of every page
     #[arg(long, env = "TWENTY48_CONTACT", value_name = "TEXT", value_parser = line::<200>)]
     contact: Option<String>,
-    /// The address that people open, which a contest's projector shows [default: worked out for each visitor]
+    /// The address that people open, with its path if it has one [default: worked out for each visitor]
     #[arg(long, env = "TWENTY48_PUBLIC_ADDRESS", value_name = "URL", value_parser = public_address)]
     public_address: Option<String>,
     /// The leaderboard that the pages show first: overall, online, device (or offline), bots or assisted
@@ -74,15 +74,17 @@ fn invite_code(text: &str) -> Result<String, String> {
     if code.contains(char::is_alphanumeric) { Ok(code) } else { Err("expected letters or digits".into()) }
 }
 
-/// With no scheme it is plain HTTP, as in a browser. The pages link from the root, so there can be no path.
+/// With no scheme it is plain HTTP, as in a browser.
 fn public_address(text: &str) -> Result<String, String> {
     let text = text.trim();
     let url = Url::parse(&if text.contains("://") { text.into() } else { format!("http://{text}") }).ok();
-    let origin = url.filter(|url| matches!(url.scheme(), "http" | "https")).and_then(|url| {
-        let origin = url.origin().ascii_serialization();
-        (url.as_str() == format!("{origin}/")).then_some(origin)
-    });
-    origin.ok_or_else(|| "expected an address with no path, such as https://2048.example.org".into())
+    let address = |url: &Url| format!("{}{}", url.origin().ascii_serialization(), url.path());
+    let url = (url.filter(|url| matches!(url.scheme(), "http" | "https") && url.as_str() == address(url)))
+        .ok_or("expected an address such as https://2048.example.org or https://example.org/2048")?;
+    match url.path().trim_matches('/') {
+        path if SiteOptions::OWN_PATHS.contains(&path) => Err(format!("the site uses the path /{path} itself")),
+        _ => Ok(address(&url).trim_end_matches('/').into()),
+    }
 }
 
 #[cfg(test)]
@@ -90,15 +92,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_public_address_is_read_as_a_browser_would_and_has_no_path() {
+    fn a_public_address_is_read_as_a_browser_would() {
         for (typed, address) in [
             (" HTTPS://2048.Example.org:443/ ", "https://2048.example.org"),
             ("192.168.1.20:2048", "http://192.168.1.20:2048"),
             ("den.local", "http://den.local"),
+            ("example.org/games/2048/", "http://example.org/games/2048"),
         ] {
             assert_eq!(public_address(typed).unwrap(), address);
         }
-        for wrong in ["", "https://example.org/2048", "ftp://example.org", "http://me@example.org", "a b", "a?b"] {
+        for wrong in ["", "https://example.org/games/", "ftp://example.org", "http://me@example.org", "a b", "a?b"] {
             assert!(public_address(wrong).is_err(), "{wrong}");
         }
     }

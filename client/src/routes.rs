@@ -6,7 +6,7 @@ use twenty48_protocol::{
     Analysis, AnalysisRequest, Board, BoardName, Claim, Direction, Engine, FramePage, Game, GamePage, GameScore, Hint,
     HintRequest, Leaderboard, LiveGames, MoveRequest, Moved, NewGame, NewPairing, NewPlayer, Pairing, Period, Player,
     PlayerStats, PlayerWithToken, RecentScores, Rename, Replay, Review, ReviewedGame, Scope, ScoredReplay, Seed, Site,
-    StatusFilter, TokenInfo, Tokens, UndoRequest, Uploaded, Uuid,
+    StatusFilter, TokenInfo, TokenLabel, Tokens, UndoRequest, Uploaded, Uuid,
 };
 
 use crate::{Client, Error, retry::Repeat, settle};
@@ -112,6 +112,13 @@ impl Client {
         self.post(&["pairings", code.trim(), "claim"], &Claim::new(false), Repeat::Unsafe).await
     }
 
+    /// The same, but a code with another scope is refused and stays good. Servers of 0.1.0 refuse this call.
+    pub async fn claim_with_scope(&self, code: &str, scope: Scope) -> Result<PlayerWithToken, Error> {
+        let mut claim = Claim::new(false);
+        claim.scope = Some(scope);
+        self.post(&["pairings", code.trim(), "claim"], &claim, Repeat::Unsafe).await
+    }
+
     /// Permanently moves this player's games to the code's player. The same token then acts for that player.
     pub async fn claim_and_merge(&self, code: &str) -> Result<PlayerWithToken, Error> {
         self.post(&["pairings", code.trim(), "claim"], &Claim::new(true), Repeat::Safe).await
@@ -120,6 +127,12 @@ impl Client {
     /// All the tokens of the token's player, oldest first.
     pub async fn tokens(&self) -> Result<Vec<TokenInfo>, Error> {
         Ok(self.get::<Tokens>(&["players", "me", "tokens"], &[]).await?.tokens)
+    }
+
+    /// Says what holds one of the player's tokens.
+    pub async fn label_token(&self, id: Uuid, label: &TokenLabel) -> Result<TokenInfo, Error> {
+        let url = self.url(&["players", "me", "tokens", &id.to_string()], &[]);
+        self.call(Method::PATCH, url, label, &mut self.retries(Repeat::Safe)).await
     }
 
     /// Stops one of the player's tokens from working.

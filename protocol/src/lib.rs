@@ -41,18 +41,19 @@ pub use game::{Frame, FramePage, Game, GamePage, LiveGames, MoveRequest, Moved, 
 pub use jiff::Timestamp;
 pub use leaderboard::{Entry, Leaderboard};
 pub use player::{
-    Claim, NewPairing, NewPlayer, Pairing, Player, PlayerSummary, PlayerWithToken, Rename, TokenInfo, Tokens,
+    Claim, NewPairing, NewPlayer, Pairing, Player, PlayerSummary, PlayerWithToken, Rename, TokenInfo, TokenLabel,
+    Tokens,
 };
 pub use problem::{Code, Problem, Reason};
 pub use read::{ReadError, read_json};
 pub use replay::{ExportedGame, Replay, ScoredReplay, Uploaded};
 pub use review::{CurvePoint, Mistake, Moment, Review, ReviewedGame, Step};
 pub use site::Site;
-pub use socket::{Action, Message, RequestId, SocketMessage, SocketRequest};
+pub use socket::{Action, Message, MovesRequest, RequestId, SocketMessage, SocketRequest};
 pub use stats::{GameScore, PlayerStats, RecentScores};
 pub use twenty48_core::{Board, Direction, Seed};
 pub use uuid::Uuid;
 pub use words::{
     AssistedBy, BoardName, ContestStatus, EndedBy, Engine, Mode, MomentKind, Period, Scope, Scoring, Status,
-    StatusFilter, Suspicion, UnknownWord,
+    StatusFilter, Suspicion, TokenKind, UnknownWord,
 };

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use uuid::Uuid;
 
-use crate::{Scope, forms, words};
+use crate::{Scope, TokenKind, forms, words};
 
 object! {
     /// A player, as anyone may see it.
@@ -115,6 +115,9 @@ impl NewPairing {
 object! {
     /// A code that lets another device act as the same player.
     pub struct Pairing {
+        /// The `pairing_id` of the token that claims it. Only an older server leaves it out.
+        #[cfg_attr(feature = "server", schema(required, value_type = Uuid))]
+        pub id: Option<Uuid>,
         /// 8 letters and digits, good for one claim.
         pub code: String,
         /// What the token that is given for the code may do.
@@ -136,13 +139,20 @@ object! {
         #[serde(default, deserialize_with = "forms::flag")]
         #[cfg_attr(feature = "server", schema(value_type = Option<bool>))]
         pub merge: bool,
+        /// A code with another scope is refused, and stays good.
+        // An older server refuses this key and the next, even as null.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub scope: Option<Scope>,
+        /// A random UUID, kept as secret as a token. Repeating the claim with it gives the same token again.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub retry_key: Option<Uuid>,
     }
 }
 
 impl Claim {
     /// A claim that merges, or that only asks for a new token.
     pub fn new(merge: bool) -> Self {
-        Self { merge }
+        Self { merge, scope: None, retry_key: None }
     }
 }
 
@@ -160,6 +170,34 @@ object! {
         #[serde(serialize_with = "forms::time")]
         #[cfg_attr(feature = "server", schema(value_type = String, format = DateTime))]
         pub created_at: Timestamp,
+        /// What holds it, or null if nobody has said. A `sync` token is a handheld's by default.
+        #[serde(default, deserialize_with = "words::optional_or_unknown")]
+        #[cfg_attr(feature = "server", schema(required))]
+        pub kind: Option<TokenKind>,
+        /// What its player calls it.
+        #[cfg_attr(feature = "server", schema(required))]
+        pub name: Option<String>,
+        /// The `id` of the pairing code that it claimed.
+        #[cfg_attr(feature = "server", schema(required))]
+        pub pairing_id: Option<Uuid>,
+    }
+}
+
+object! {
+    /// The body of `PATCH /players/me/tokens/{id}`. A key that is left out stays as it is.
+    #[serde(deny_unknown_fields)]
+    pub struct TokenLabel {
+        /// What holds the token.
+        pub kind: Option<TokenKind>,
+        /// 1 to 24 code points. Only the token's own player sees it.
+        pub name: Option<String>,
+    }
+}
+
+impl TokenLabel {
+    /// `None` leaves a key as it is.
+    pub fn new(kind: Option<TokenKind>, name: Option<String>) -> Self {
+        Self { kind, name }
     }
 }
 

@@ -127,6 +127,8 @@ pub enum Reason {
     Ended,
     /// `contest_closed`: it has no room for another entrant.
     Full,
+    /// `invalid_request`: the pairing code has another scope than the claim asked for, and is still good.
+    WrongScope,
     /// Stands for a reason that is newer than the client. No server sends it.
     #[serde(other)]
     Unknown,

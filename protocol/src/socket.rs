@@ -1,8 +1,9 @@
 //! The messages that a client and the server exchange on the socket of a game, a leaderboard or a contest.
 
 use serde::{Deserialize, Deserializer, Serialize};
+use twenty48_core::Direction;
 
-use crate::{Game, Hint, HintRequest, Leaderboard, MoveRequest, Moved, Problem, Standings, UndoRequest};
+use crate::{Game, Hint, HintRequest, Leaderboard, MoveRequest, Moved, Problem, Standings, Step, UndoRequest, forms};
 
 /// A client's label for a request, which the reply repeats.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,6 +58,29 @@ pub enum Action {
     Undo(UndoRequest),
     /// Ends the game.
     Resign,
+    /// Makes several pushes, all or none.
+    Moves(MovesRequest),
+    /// Asks for a `pong`, which shows that the connection is alive.
+    Ping,
+}
+
+/// Several pushes that are played and saved together.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(not(feature = "server"), non_exhaustive)]
+pub struct MovesRequest {
+    /// 1 to 100 pushes. One that shifts nothing is skipped, and so are those after the game's end.
+    pub directions: Vec<Direction>,
+    /// All of them are refused unless the game is at this turn.
+    #[serde(default, deserialize_with = "forms::turn")]
+    pub turn: Option<u32>,
+}
+
+impl MovesRequest {
+    /// Pushes that are refused at any turn but `turn`, if that is given.
+    pub fn new(directions: Vec<Direction>, turn: Option<u32>) -> Self {
+        Self { directions, turn }
+    }
 }
 
 /// What the server sends on a socket.
@@ -97,6 +121,15 @@ pub enum Message {
     Error(Problem),
     /// The first page of a contest's standings.
     Standings(Standings),
+    /// What several pushes did.
+    Played {
+        /// The game after them.
+        game: Game,
+        /// Those that were moves, each with its new tile.
+        steps: Vec<Step>,
+    },
+    /// The answer to a `ping`.
+    Pong,
     /// Stands for a type of message that is newer than this crate. No server sends it.
     #[serde(other)]
     Unknown,

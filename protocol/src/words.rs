@@ -258,3 +258,17 @@ words! {
         BadLuck = "bad_luck",
     }
 }
+
+words! {
+    /// What holds a token.
+    TokenKind {
+        /// A web browser.
+        Browser = "browser",
+        /// A recovery key, which a person keeps for when a browser's data is lost.
+        RecoveryKey = "recovery_key",
+        /// A handheld.
+        Handheld = "handheld",
+        /// A program, such as a bot or the game in a terminal.
+        Program = "program",
+    }
+}

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use axum::{
-    Router,
+    Extension, Router,
     extract::State,
     http::{HeaderValue, Method, Uri, header},
     middleware,
@@ -22,6 +22,7 @@ use crate::{
     web::{
         app::{App, AppState, Routes},
         observe,
+        site_path::Root,
     },
 };
 
@@ -52,9 +53,9 @@ pub(crate) fn metrics(app: &Arc<App>) -> Router {
     monitoring::metrics_route().with_state(app.clone())
 }
 
-async fn not_found(State(app): AppState, uri: Uri) -> Response {
+async fn not_found(State(app): AppState, Extension(root): Extension<Root>, uri: Uri) -> Response {
     if uri.path() == "/api" || uri.path().starts_with("/api/") {
         return Error::NotFound("route; /docs lists them").into_response();
     }
-    pages::not_found(&app)
+    pages::not_found(&app, root)
 }

@@ -47,9 +47,7 @@ async function review(blob, onWait) {
 
 /** The API writes for programmers: it counts moves from 0, and names keys of JSON. @param {unknown} error */
 function refusal(error) {
-  const detail = explain(error)
-    .replace(/`([^`]*)`/g, "“$1”")
-    .replace(/(\d+) \(from 0\)/g, (_, turn) => number(Number(turn) + 1));
+  const detail = explain(error).replace(/(\d+) \(from 0\)/g, (_, turn) => number(Number(turn) + 1));
   const isAboutJson = isProblem(error, "malformed", "invalid_request") && !/game file|2048verse/.test(detail);
   if (isAboutJson) return `It is not a whole twenty48 replay, so it may have been cut short or edited. (${detail})`;
   return isProblem(error, "illegal_move") ? `It breaks the rules. ${detail}` : detail;

@@ -7,9 +7,11 @@ import { announce, describeCells, describeMove } from "../lib/announce.js";
 import { BoardView } from "../lib/board.js";
 import { ask, copyField } from "../lib/dialogs.js";
 import { button, byId, el, fill, onClick } from "../lib/dom.js";
-import { capital, count, explain } from "../lib/format.js";
+import { count, explain } from "../lib/format.js";
 import { listenToKeys, listenToSwipes } from "../lib/input.js";
+import { bump } from "../lib/refusals.js";
 import { drawTile, emptyBoard, firstBoard, legalMoves, place, randomWords, TILES } from "../lib/rules.js";
+import { fullLink } from "../lib/site.js";
 import { Line } from "./line.js";
 import { Picker } from "./picker.js";
 import { checkSum } from "./position.js";
@@ -75,10 +77,7 @@ function draw(motion) {
 function push(direction) {
   if (line.unfinished) return;
   const pushed = line.begin(direction);
-  if (!pushed) {
-    view.bump(direction);
-    return announce(`${capital(direction)} moves nothing.`);
-  }
+  if (!pushed) return bump(view, direction);
   isEditing = false;
   if (deal) {
     draw({ ...pushed, spawn: null });
@@ -185,7 +184,7 @@ function setDeal(value) {
 }
 
 function share() {
-  const link = copyField("Link", location.origin + analysisPath(line.frame.board));
+  const link = copyField("Link", fullLink(analysisPath(line.frame.board)));
   return ask({ title: "Share this board", body: ["Whoever opens the link sees this position.", link], no: "Close" });
 }
 

@@ -1,20 +1,21 @@
 // Shows how to join a contest: the address, the code and the QR code, or why no phone could use them.
 
 /** @import {Contest, Site} from "../lib/types.js" */
-import { get, sleep, withQuery } from "../lib/api.js";
+import { get, withQuery } from "../lib/api.js";
 import { byId, el, fill } from "../lib/dom.js";
+import { persistently } from "../lib/patience.js";
+import { site } from "../lib/site.js";
 
-const RETRY_MS = 3000;
 /** The hosts that lead every device to itself. */
 const LOOPBACK = /^((.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
-/** @returns {Promise<Site>} */
-async function site() {
-  for (;;) {
-    const reply = await get("/site").catch(() => null);
-    if (reply) return reply;
-    await sleep(RETRY_MS);
-  }
+/** An address of the site that other devices can open, or null. */
+async function publicAddress() {
+  /** @type {Site} */
+  const { address } = await persistently(() => get("/site"));
+  // A server behind a proxy that it was not told of does not know its path or its address, but this page does.
+  const lacksPath = address !== null && site.root.pathname !== "/" && new URL(address).pathname === "/";
+  return (!address || lacksPath) && !LOOPBACK.test(location.hostname) ? site.address : address;
 }
 
 /** The command by which a bot enters. No line breaks inside an option's name. @type {(address: string, code: string) => HTMLElement} */
@@ -28,9 +29,8 @@ export function botCommand(address, code) {
  * @type {(contest: Contest, code: string) => Promise<string | null>}
  */
 export async function showInvitation(contest, code) {
-  // A server behind a proxy that it was not told of knows no address, but then this page's own is one.
-  const address = (await site()).address ?? (LOOPBACK.test(location.hostname) ? null : location.origin);
-  const shown = address ?? location.origin;
+  const address = await publicAddress();
+  const shown = address ?? site.address;
   byId("invitation").hidden = false;
   byId("code").textContent = code;
   byId("unreachable").hidden = address !== null;
@@ -41,7 +41,7 @@ export async function showInvitation(contest, code) {
   else fill(byId("way-in"), address ? "Join at " : "On this computer, join at ", typed);
   if (address && !contest.bots) {
     const link = `${address}/join/${code}`;
-    fill(byId("qr"), el("img", { src: withQuery("/qr.svg", { text: link }), alt: `QR code for ${link}` }));
+    fill(byId("qr"), el("img", { src: withQuery("qr.svg", { text: link }), alt: `QR code for ${link}` }));
   }
   return address;
 }

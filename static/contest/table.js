@@ -1,12 +1,13 @@
 // The standings as a table with pages. It fills in `standings.html`.
 
 /** @import {Contest, Standing, Standings} from "../lib/types.js" */
-/** @import {Row} from "./rows.js" */
+/** @import {Row} from "../lib/rows.js" */
 import { get } from "../lib/api.js";
 import { byId, el, onClick, setText } from "../lib/dom.js";
 import { count, explain, number } from "../lib/format.js";
 import { notify } from "../lib/notices.js";
-import { liveRows } from "./rows.js";
+import { keep, kept } from "../lib/place.js";
+import { liveRows } from "../lib/rows.js";
 import { isMean, scoreText } from "./words.js";
 
 /** The socket updates only the first page. A later one is fetched again this often. */
@@ -49,7 +50,7 @@ export class StandingsTable {
     onClick("previous", () => turn(this.#cursors.slice(0, -1)));
     onClick("next", () => {
       const next = (this.#later ?? this.#first)?.next;
-      if (next) turn([...this.#cursors, next]);
+      return next && turn([...this.#cursors, next]);
     });
     // The page's `Offline` label already says why a refresh may fail.
     setInterval(() => this.#later && !document.hidden && this.#open(this.#cursors, false).catch(() => {}), REFRESH_MS);
@@ -57,8 +58,10 @@ export class StandingsTable {
 
   /** @param {Standings} first */
   show(first) {
+    const isFirstSight = !this.#first;
     this.#first = first;
     this.#draw();
+    if (isFirstSight && kept("cursors")?.length) this.#open(kept("cursors")).catch(() => {});
   }
 
   /** @param {string[]} cursors @param {boolean} [isTurn] whether it replaces the requests that are under way */
@@ -71,6 +74,7 @@ export class StandingsTable {
       : null;
     if (request !== this.#requests || before !== this.#cursors) return;
     [this.#later, this.#cursors] = page?.entries.length ? [page, cursors] : [null, []];
+    if (isTurn) keep("cursors", this.#cursors);
     this.#draw();
   }
 
@@ -113,7 +117,7 @@ export class StandingsTable {
       setText(small, details(entry, contest));
       setText(score, scoreText(entry.score, contest));
       // A mean is no one game's score, and a link to a game in progress would lead an entrant away from their own.
-      if (entry.game_id && contest.status === "ended" && !isMean(contest)) score.href = `/games/${entry.game_id}`;
+      if (entry.game_id && contest.status === "ended" && !isMean(contest)) score.href = `games/${entry.game_id}`;
       else score.removeAttribute("href");
       for (const button of buttons) button.ariaLabel = `${button.textContent} ${entry.name}`;
     };

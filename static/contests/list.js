@@ -7,9 +7,11 @@ import { call, withQuery } from "../lib/api.js";
 import { byId, el, fill, onClick } from "../lib/dom.js";
 import { count, explain, nameOf } from "../lib/format.js";
 import { dismiss, notify } from "../lib/notices.js";
+import { keep, kept } from "../lib/place.js";
 import { whenRevived } from "../lib/storage.js";
 
 const SHOWN_AT_ONCE = 5;
+const MOST_AT_ONCE = 100;
 
 /** @param {Contest} contest */
 function when({ status, starts_at, ends_at }) {
@@ -22,7 +24,7 @@ function when({ status, starts_at, ends_at }) {
 function row(contest, isHost) {
   const link = el(
     "a",
-    { href: `/contests/${contest.id}${isHost ? "/host" : ""}` },
+    { href: `contests/${contest.id}${isHost ? "/host" : ""}` },
     el("span", { class: "tag" }, isHost ? "Host" : "Entrant"),
     el("span", {}, " ", nameOf(contest), el("small", {}, ` ${when(contest)} · ${count(contest.entrants, "entrant")}`)),
   );
@@ -39,11 +41,13 @@ export function showOwnContests() {
   async function show(cursor) {
     const account = await knownAccount();
     if (!account) return;
+    const limit = cursor ? SHOWN_AT_ONCE : Math.min(Math.max(kept("contests") ?? 0, SHOWN_AT_ONCE), MOST_AT_ONCE);
     /** @type {ContestPage} */
-    const page = await call("GET", withQuery("/players/me/contests", { limit: SHOWN_AT_ONCE, cursor }), account);
+    const page = await call("GET", withQuery("/players/me/contests", { limit, cursor }), account);
     const rows = page.contests.map((contest) => row(contest, contest.host?.id === account.id));
     fill(list, ...(cursor ? list.children : []), ...rows);
     if (cursor) rows[0]?.querySelector("a")?.focus();
+    keep("contests", list.childElementCount);
     next = page.next;
     byId("more").hidden = !next;
     byId("own").hidden = !list.hasChildNodes();

@@ -3,7 +3,7 @@
 /** @import {Contest, NewContest} from "../lib/types.js" */
 import { signIn } from "../lib/account.js";
 import { call } from "../lib/api.js";
-import { onSubmit } from "../lib/dialogs.js";
+import { leaveFor, onSubmit } from "../lib/dialogs.js";
 import { byId } from "../lib/dom.js";
 import { showOwnContests } from "./list.js";
 
@@ -38,7 +38,7 @@ onSubmit(form, async () => {
     if (!error.message.includes("`starts_at`")) throw error;
     throw new Error("By the server’s clock, that starting time has passed or is over a year away");
   });
-  location.assign(`/contests/${contest.id}/host`);
+  await leaveFor(`contests/${contest.id}/host`);
 });
 // The browser cannot point at a wrong field that is folded away.
 form.addEventListener(

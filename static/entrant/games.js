@@ -1,16 +1,18 @@
 // Opens, starts and ends an entrant's games. The browser's own ranked game is never touched.
 
 /** @import {Account} from "../lib/account.js" */
-/** @import {Change} from "../lib/live-game.js" */
+/** @import {Line} from "../lib/line-status.js" */
+/** @import {Listeners} from "../lib/remote-game.js" */
 /** @import {Game, Standing} from "../lib/types.js" */
 import { call, get, isPassing, isProblem, Problem } from "../lib/api.js";
-import { byId } from "../lib/dom.js";
 import { explain } from "../lib/format.js";
-import { LiveGame } from "../lib/live-game.js";
+import { showLine } from "../lib/line-status.js";
 import { dismiss, notify } from "../lib/notices.js";
+import { reportRefusal } from "../lib/refusals.js";
+import { RemoteGame } from "../lib/remote-game.js";
 
 export class ContestGames {
-  /** @type {LiveGame | null} */
+  /** @type {RemoteGame | null} */
   live = null;
   /** Whether a game is being opened, started or ended. A double tap must not use two tries. */
   isBusy = false;
@@ -20,11 +22,13 @@ export class ContestGames {
   /** The games that this page has had open. The standings may still call one of them active. @type {Set<string>} */
   #opened = new Set();
   #refused = false;
+  /** @type {Line} */
+  #line = "up";
 
   /**
    * @param {string} contestId
    * @param {Account} account
-   * @param {{change: (change: Change) => void, settled: () => void}} listeners `settled` follows each step
+   * @param {Pick<Listeners, "draw" | "change" | "bump"> & {settled: () => void}} listeners `settled` follows each step
    */
   constructor(contestId, account, listeners) {
     this.#contestId = contestId;
@@ -47,6 +51,7 @@ export class ContestGames {
   next() {
     const { token } = this.#account;
     return this.#step(async () => {
+      showLine("starting");
       if (this.isPlaying) await call("POST", `/games/${this.live?.game.id}/resign`, { token });
       return call("POST", "/games", { token, body: { contest_id: this.#contestId } }).catch((error) => {
         // Another tab has started it, or a request whose reply was lost.
@@ -59,7 +64,7 @@ export class ContestGames {
   close() {
     this.live?.close();
     this.live = null;
-    byId("offline").hidden = true;
+    showLine("up");
     dismiss("game");
   }
 
@@ -71,7 +76,8 @@ export class ContestGames {
       this.#attach(await choose());
     } catch (error) {
       this.#refused = !isPassing(error);
-      notify("game", explain(error));
+      showLine(this.isPlaying ? this.#line : "up");
+      notify("game", `No game was opened. ${explain(error)}`);
     }
     this.isBusy = false;
     this.#listeners.settled();
@@ -90,13 +96,16 @@ export class ContestGames {
   #attach(game) {
     this.close();
     this.#opened.add(game.id);
-    this.live = new LiveGame(game, this.#account.token, {
-      change: this.#listeners.change,
-      link: (online) => {
-        byId("offline").hidden = online;
-        if (!online) this.#closeIfDeleted(game);
+    this.live = new RemoteGame(game, this.#account.token, {
+      ...this.#listeners,
+      refused: reportRefusal,
+      line: (line) => {
+        this.#line = line;
+        showLine(line);
+        if (line === "down") this.#closeIfDeleted(game);
       },
     });
+    this.#listeners.draw({ ...game, motion: null, own: false });
     this.#listeners.change({ game, before: game, motion: null, own: false });
   }
 }

@@ -9,15 +9,16 @@ import { StandingsTable } from "../contest/table.js";
 import { openContest } from "../contest/viewer.js";
 import { isMean, ordinal } from "../contest/words.js";
 import { announce, describeCells } from "../lib/announce.js";
-import { call, isProblem } from "../lib/api.js";
+import { call } from "../lib/api.js";
 import { ask, field } from "../lib/dialogs.js";
 import { byId, onClick } from "../lib/dom.js";
-import { capital, count, explain, number } from "../lib/format.js";
+import { count, number } from "../lib/format.js";
 import { listenToKeys, listenToSwipes } from "../lib/input.js";
 import { notify } from "../lib/notices.js";
+import { bump, UNTOUCHED } from "../lib/refusals.js";
 import { ContestGames } from "./games.js";
 import { OwnPlace } from "./place.js";
-import { board, gamesLeft, ownScore, showChange, showPage } from "./view.js";
+import { board, drawGame, gamesLeft, ownScore, showChange, showPage } from "./view.js";
 
 /** A phone follows only the top of the standings, which leaves a slow line free for its moves. */
 const ROWS = 10;
@@ -31,6 +32,8 @@ class EntrantPage {
     this.games =
       account &&
       new ContestGames(contest.id, account, {
+        draw: drawGame,
+        bump: (direction) => bump(board, direction),
         change: (change) => {
           showChange(change);
           if (change.game.status !== change.before.status || change.game.score !== change.before.score) this.draw();
@@ -57,16 +60,6 @@ class EntrantPage {
     showPage(this.feed.contest, this.own, this.games?.live?.game, Boolean(this.games?.isBusy));
   }
 
-  /** @param {Direction} direction */
-  async push(direction) {
-    const reply = await this.games?.live?.request({ type: "move", direction }).catch((error) => {
-      if (!isProblem(error, "offline", "game_finished")) notify("game", explain(error));
-    });
-    if (reply?.moved !== false) return;
-    board.bump(direction);
-    announce(`${capital(direction)} moves nothing.`);
-  }
-
   readBoard() {
     const game = this.games?.live?.game;
     if (game) announce(`${describeCells(game.board)} Score ${number(game.score)}.`);
@@ -82,6 +75,8 @@ class EntrantPage {
   async newGame() {
     const [{ contest }, { entry }, live] = [this.feed, this.own, this.games?.live];
     if (!entry || !live) return;
+    // Ending it would only use up a try.
+    if (live.game.turn === 0 && !live.isAhead) return notify("refusal", UNTOUCHED);
     const left = gamesLeft(contest, entry);
     const fate = isMean(contest) ? "goes into your mean" : "counts if it is your best";
     const agreed = await ask({
@@ -107,7 +102,7 @@ class EntrantPage {
 const opened = await openContest();
 if (opened) {
   const page = new EntrantPage(opened.contest, opened.account);
-  const push = (/** @type {Direction} */ direction) => page.push(direction);
+  const push = (/** @type {Direction} */ direction) => page.games?.isBusy || page.games?.live?.push(direction);
   const shortcuts = { KeyB: () => page.readBoard(), KeyT: () => page.readPlace() };
   listenToKeys(byId("board"), push, shortcuts, () => !byId("stage").hidden);
   listenToSwipes(byId("board"), push);
@@ -115,5 +110,5 @@ if (opened) {
   onClick("play-again", () => page.games?.isPlaying || page.games?.next());
   onClick("rename", () => page.rename());
   byId("manage").hidden = !opened.isHost;
-  byId("manage", HTMLAnchorElement).href = `/contests/${opened.contest.id}/host`;
+  byId("manage", HTMLAnchorElement).href = `contests/${opened.contest.id}/host`;
 }

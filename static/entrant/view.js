@@ -1,6 +1,7 @@
 // Draws a contest's page for an entrant or an onlooker: the lobby, the game with the time and the place, and the result.
 
 /** @import {Change} from "../lib/live-game.js" */
+/** @import {Picture} from "../lib/remote-game.js" */
 /** @import {Contest, Game, Standing} from "../lib/types.js" */
 /** @import {OwnPlace} from "./place.js" */
 import { isMean, ordinal, scoreText } from "../contest/words.js";
@@ -9,6 +10,7 @@ import { BoardView } from "../lib/board.js";
 import { byId, setText } from "../lib/dom.js";
 import { whyAssisted } from "../lib/fair-play.js";
 import { count, number } from "../lib/format.js";
+import { dismiss } from "../lib/notices.js";
 
 export const board = new BoardView(byId("board"));
 // A screen reader hands the arrow keys to the page while a grid has the focus.
@@ -61,7 +63,7 @@ function showLobby(contest, own) {
   reveal("not-you", own.entry && contest.status === "waiting");
   reveal("join", own.entry === null && !own.wasEntrant && contest.status !== "ended" && !contest.bots);
   reveal("review", own.isFinal && own.entry?.game_id && own.entry.score > 0);
-  byId("review", HTMLAnchorElement).href = `/games/${own.entry?.game_id}`;
+  byId("review", HTMLAnchorElement).href = `games/${own.entry?.game_id}`;
 }
 
 /** @type {(entry: Standing, game: Game | undefined) => string} */
@@ -111,12 +113,17 @@ export function showPage(contest, own, game, isBusy) {
   if (reveal("over", !isActive && !isBusy)) byId("over").focus({ preventScroll: true });
 }
 
+/** @param {Picture} picture */
+export function drawGame({ board: tiles, score, motion }) {
+  board.show(tiles, motion);
+  setText(byId("score"), number(score));
+  if (motion) dismiss("refusal");
+}
+
 let shownId = "";
 
 /** @param {Change} change */
 export function showChange({ game, motion }) {
-  board.show(game.board, motion);
-  setText(byId("score"), number(game.score));
   if (motion) announce(describeMove(motion, game.score));
   if (game.id === shownId) return;
   shownId = game.id;

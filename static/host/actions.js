@@ -3,7 +3,7 @@
 /** @import {Account} from "../lib/account.js" */
 /** @import {Contest, Standing} from "../lib/types.js" */
 import { call } from "../lib/api.js";
-import { ask, field } from "../lib/dialogs.js";
+import { ask, field, leaveFor } from "../lib/dialogs.js";
 import { el } from "../lib/dom.js";
 import { nameOf } from "../lib/format.js";
 
@@ -30,7 +30,7 @@ export function hostActions(contest, { token }, onDone) {
         danger: true,
         async action() {
           await call("DELETE", `/contests/${contest.id}`, { token });
-          location.replace("/contests");
+          await leaveFor("contests", "replace");
         },
       }),
 

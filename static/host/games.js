@@ -5,6 +5,7 @@
 import { call, withQuery } from "../lib/api.js";
 import { byId, el, fill, onClick } from "../lib/dom.js";
 import { count, explain, nameOf, number } from "../lib/format.js";
+import { keep, kept } from "../lib/place.js";
 
 const SHOWN_AT_ONCE = 20;
 
@@ -29,7 +30,7 @@ function row(checked) {
     "tr",
     {},
     el("th", { scope: "row" }, nameOf(checked), el("small", { class: "under" }, remarks(checked))),
-    el("td", { class: "figure" }, el("a", { href: `/games/${game.id}` }, number(game.score))),
+    el("td", { class: "figure" }, el("a", { href: `games/${game.id}` }, number(game.score))),
     el("td", { class: "figure" }, pace === null ? "–" : pace.toFixed(1)),
     el("td", { class: "figure", title: source }, share ?? "–"),
   );
@@ -44,8 +45,8 @@ export function setUpGames(/** @type {Contest} */ contest, /** @type {Account} *
   /** Only the newest request may draw. */
   let requests = 0;
 
-  /** @param {string | null} cursor */
-  async function show(cursor) {
+  /** @param {string | null} cursor @param {number} [length] how many rows to go on to @returns {Promise<void>} */
+  async function show(cursor, length = 0) {
     const request = ++requests;
     const query = { suspicious: String(suspicious.checked), limit: SHOWN_AT_ONCE, cursor };
     try {
@@ -54,8 +55,10 @@ export function setUpGames(/** @type {Contest} */ contest, /** @type {Account} *
       if (request !== requests) return;
       const rows = page.games.map(row);
       fill(body, ...(cursor ? body.children : []), ...rows);
-      if (cursor) rows[0]?.querySelector("a")?.focus();
+      if (cursor && !length) rows[0]?.querySelector("a")?.focus();
       next = page.next;
+      if (next && body.childElementCount < length) return await show(next, length);
+      keep("games", body.childElementCount);
       byId("more-games").hidden = !next;
       byId("games-table").hidden = !body.hasChildNodes();
       const none = suspicious.checked ? "No game stands out" : "No games";
@@ -66,8 +69,8 @@ export function setUpGames(/** @type {Contest} */ contest, /** @type {Account} *
     }
   }
 
-  const reload = () => show(null);
-  suspicious.addEventListener("change", reload);
+  const reload = () => show(null, kept("games"));
+  suspicious.addEventListener("change", () => show(null));
   onClick("reload-games", reload);
   onClick("more-games", () => show(next));
   return reload;

@@ -20,13 +20,13 @@ const link = (id) => byId(id, HTMLAnchorElement);
 
 /** @param {Contest} contest @param {string} code */
 async function showLinks(contest, code) {
-  const projector = `/contests/${contest.id}/projector?code=${code}`;
+  const projector = `contests/${contest.id}/projector?code=${code}`;
   link("projector").href = projector;
   link("csv").href = `${API}/contests/${contest.id}/standings?format=csv`;
   const address = await showInvitation(contest, code);
   if (!address) return;
   if (!contest.bots) fill(byId("join-link"), copyField("Link for entrants", `${address}/join/${code}`));
-  fill(byId("projector-link"), copyField("Projector view for another computer", address + projector));
+  fill(byId("projector-link"), copyField("Projector view for another computer", `${address}/${projector}`));
 }
 
 /** @param {Contest} contest @param {Account} account */
@@ -59,5 +59,5 @@ if (opened?.isHost && opened.account) run(opened.contest, opened.account);
 else if (opened) {
   byId("title").textContent = opened.contest.name;
   byId("not-host").hidden = false;
-  link("watch").href = `/contests/${opened.contest.id}`;
+  link("watch").href = `contests/${opened.contest.id}`;
 }

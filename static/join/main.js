@@ -9,8 +9,9 @@ import { knownAccount, standingOf } from "../contest/viewer.js";
 import { rules } from "../contest/words.js";
 import { signIn } from "../lib/account.js";
 import { call } from "../lib/api.js";
-import { onSubmit } from "../lib/dialogs.js";
+import { leaveFor, onSubmit } from "../lib/dialogs.js";
 import { byId, fill } from "../lib/dom.js";
+import { pathSegments, site } from "../lib/site.js";
 
 const find = byId("find", HTMLFormElement);
 const typedCode = byId("typed-code", HTMLInputElement);
@@ -23,12 +24,12 @@ function showStep(step, focus) {
 }
 
 /** Back then leaves the contest, and does not return to a page that would send the entrant on again. @param {Contest} contest */
-const goTo = (contest) => location.replace(`/contests/${contest.id}`);
+const goTo = (contest) => leaveFor(`contests/${contest.id}`, "replace");
 
 /** @type {(contest: Contest, ...why: Child[]) => void} */
 function turnAway(contest, ...why) {
   fill(byId("why-closed"), ...why);
-  byId("watch", HTMLAnchorElement).href = `/contests/${contest.id}`;
+  byId("watch", HTMLAnchorElement).href = `contests/${contest.id}`;
   showStep("closed", byId("closed"));
 }
 
@@ -50,11 +51,11 @@ onSubmit(find, async () => {
   });
   const [contest, account] = await Promise.all([found, known]);
   if (account && (await standingOf(contest, account))) return goTo(contest);
-  history.replaceState(null, "", `/join/${code}`);
+  history.replaceState(null, "", `join/${code}`);
   byId("title").textContent = contest.name;
   if (contest.status === "ended") return turnAway(contest, "This contest has ended, so nobody can join it.");
   if (contest.bots) {
-    return turnAway(contest, "This contest is for bots. Enter one with ", botCommand(location.origin, code));
+    return turnAway(contest, "This contest is for bots. Enter one with ", botCommand(site.address, code));
   }
   byId("rules").textContent = `${contest.status === "running" ? "It has already started. " : ""}${rules(contest)}`;
   if (account && account.name !== account.givenName) name.value = account.name;
@@ -64,11 +65,11 @@ onSubmit(find, async () => {
 onSubmit(byId("enter", HTMLFormElement), async () => {
   const code = codeIn(typedCode.value);
   const { token } = await signIn({ invite: code });
-  goTo(await call("POST", "/contests/join", { token, body: { code, name: name.value } }));
+  await goTo(await call("POST", "/contests/join", { token, body: { code, name: name.value } }));
 });
 
 // `URLSearchParams` decodes a damaged link as far as it can, where `decodeURIComponent` would throw.
-typedCode.value = new URLSearchParams(`code=${location.pathname.split("/")[2] ?? ""}`).get("code") ?? "";
+typedCode.value = new URLSearchParams(`code=${pathSegments()[1] ?? ""}`).get("code") ?? "";
 find.hidden = false;
 if (typedCode.value) find.requestSubmit();
 else typedCode.focus();

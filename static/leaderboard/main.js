@@ -2,14 +2,15 @@
 
 /** @import {Leaderboard} from "../lib/types.js" */
 import { currentAccount } from "../lib/account.js";
+import { inAddress } from "../lib/address.js";
 import { get, isPassing, isProblem, placeOf, sleep, withQuery } from "../lib/api.js";
-import { byId, onClick } from "../lib/dom.js";
+import { byId, onClick, setText } from "../lib/dom.js";
 import { explain } from "../lib/format.js";
-import { dismiss, notify } from "../lib/notices.js";
 import { site } from "../lib/site.js";
 import { Socket } from "../lib/socket.js";
+import { betweenTaps } from "../lib/taps.js";
 import { showPlayingNow } from "./playing-now.js";
-import { showStandings } from "./table.js";
+import { showNoStandings, showStandings } from "./table.js";
 
 const PAGE_ROWS = 20;
 /** The socket updates only the first page. The rest is fetched again this often. */
@@ -23,18 +24,21 @@ const BOARDS = {
   assisted: "Games that took a hint or auto-play, that match an engine’s moves, or that the operator marked.",
   bots: "Programs that play through the API.",
 };
-const PERIODS = ["all", "week", "day"];
+/** @type {Record<string, string>} */
+const PERIODS = { all: "", week: "The week began on Monday at 00:00 UTC.", day: "The day began at 00:00 UTC." };
 
 /** @typedef {{board: string, period: string, cursor: string | null, around: string | null}} View */
 
 /** @type {View} */
 let view;
-/** @type {Leaderboard | null} */
+/** The page on screen, or null until the one that the address names has arrived. @type {Leaderboard | null} */
 let standings = null;
 /** @type {Socket | null} */
 let socket = null;
 /** Only the newest request may draw. */
 let requests = 0;
+/** Whether to scroll to the player's own row once it is there. */
+let isSeeking = false;
 
 /** @returns {View} */
 function viewInAddress() {
@@ -44,31 +48,45 @@ function viewInAddress() {
   const cursor = query.get("cursor");
   const around = cursor ? null : query.get("around");
   const board = pick("board", Object.keys(BOARDS)) ?? site.defaultBoard;
-  return { board, period: pick("period", PERIODS) ?? "all", cursor, around };
+  return { board, period: pick("period", Object.keys(PERIODS)) ?? "all", cursor, around };
 }
 
 /** @param {Partial<View>} change @param {"pushState" | "replaceState"} [step] */
 function go(change, step = "pushState") {
-  history[step](null, "", withQuery("/leaderboard", { ...view, cursor: null, around: null, ...change }));
+  history[step](null, "", withQuery("leaderboard", { ...view, cursor: null, around: null, ...change }));
   follow();
 }
 
+/** @param {"Live" | "Offline"} state */
+function showLink(state) {
+  byId("live").dataset.state = state;
+  setText(byId("live"), state);
+}
+
 function follow() {
+  const before = view;
   view = viewInAddress();
   const { board, period } = view;
+  standings = null;
+  byId("standings").ariaBusy = "true";
+  refresh();
+  if (board === before?.board && period === before.period) return;
   for (const tab of tabs) tab.ariaPressed = String(tab.dataset.board === board || tab.dataset.period === period);
-  byId("about").textContent = BOARDS[board];
+  byId("about").textContent = `${BOARDS[board]} ${PERIODS[period]}`.trim();
+  showNoStandings("Loading…");
   socket?.close();
   socket = new Socket(withQuery("/leaderboard/socket", { board, period, limit: PAGE_ROWS }), {
     message(firstPage) {
-      byId("live").textContent = byId("live").dataset.state = "Live";
-      refresh(view.cursor || view.around ? undefined : firstPage);
+      showLink("Live");
+      if (!view.cursor && !view.around) refresh(firstPage);
     },
-    down() {
-      byId("live").textContent = byId("live").dataset.state = "Offline";
-    },
+    down: () => showLink("Offline"),
   });
-  refresh();
+}
+
+function scrollToOwnRow() {
+  isSeeking = false;
+  betweenTaps(() => byId("rows").querySelector(".own")?.scrollIntoView({ block: "center" }));
 }
 
 /** @param {Leaderboard} [known] the page, if the socket has brought it */
@@ -83,13 +101,15 @@ async function refresh(known) {
     if (request !== requests) return;
     if (view.cursor && !page.entries.length) return go({}, "replaceState");
     standings = page;
-    dismiss("error");
-    showStandings(page, mine, view.board, () => go({ around: me }));
+    byId("standings").ariaBusy = "false";
+    showStandings(page, mine);
+    if (isSeeking) scrollToOwnRow();
   } catch (error) {
-    if (request !== requests || isPassing(error)) return;
+    if (request !== requests) return;
     const stale = (view.cursor || view.around) && isProblem(error, "invalid_request", "not_ranked", "not_found");
     if (stale) go({}, "replaceState");
-    else notify("error", explain(error));
+    // Rows that were right a moment ago can stay, under the label `Offline`.
+    else if (!standings || !isPassing(error)) showNoStandings(`${explain(error)} Trying again…`);
   }
 }
 
@@ -102,7 +122,13 @@ for (const side of /** @type {const} */ (["previous", "next"])) {
     byId("filters").scrollIntoView({ block: "nearest" });
   });
 }
+onClick("find", () => {
+  if (byId("rows").querySelector(".own")) return scrollToOwnRow();
+  isSeeking = true;
+  go({ around: currentAccount()?.id });
+});
 addEventListener("popstate", follow);
+isSeeking = inAddress("around") !== null && history.state === null;
 follow();
 for (;;) {
   if (!document.hidden) await showPlayingNow();

@@ -1,31 +1,59 @@
 // The best games in progress, each a link to watch it.
 
-/** @import {Game} from "../lib/types.js" */
+/** @import {Row} from "../lib/rows.js" */
+/** @import {Game, LiveGames} from "../lib/types.js" */
 import { get } from "../lib/api.js";
-import { byId, el, fill } from "../lib/dom.js";
-import { howPlayed, nameOf, number } from "../lib/format.js";
+import { byId, el, fill, onClick, setText } from "../lib/dom.js";
+import { explain, howPlayed, nameOf, number } from "../lib/format.js";
+import { keep, kept } from "../lib/place.js";
+import { liveRows } from "../lib/rows.js";
 
-/** @param {Game} game */
-function summary(game) {
-  const cells = game.board.flat().map((value) => el("i", { "data-tile": value || null }));
-  return [
-    el("span", { class: "miniature" }, ...cells),
-    el("span", {}, el("span", { class: "name" }, nameOf(game.player)), " ", el("small", {}, howPlayed(game))),
-    el("b", {}, number(game.score)),
-  ];
+const FIRST_GAMES = 6;
+const MORE_GAMES = 20;
+/** The API lists no more than this. */
+const MOST_GAMES = 100;
+
+let wanted = kept("playing") ?? FIRST_GAMES;
+
+/** @type {(first: Game) => Row<Game>} */
+function row({ id }) {
+  const link = el("a", { href: `games/${id}` });
+  /** @param {Game} game */
+  const show = (game) => {
+    const cells = game.board.flat().map((value) => el("i", { "data-tile": value || null }));
+    fill(
+      link,
+      el("span", { class: "miniature" }, ...cells),
+      el("span", {}, el("span", { class: "name" }, nameOf(game.player)), " ", el("small", {}, howPlayed(game))),
+      el("b", {}, number(game.score)),
+    );
+  };
+  return { element: el("li", {}, link), show };
 }
+
+const showRows = liveRows(byId("playing"), (game) => game.id, row);
 
 export async function showPlayingNow() {
-  /** @type {{games: Game[]} | null} */
-  const reply = await get("/games", { limit: 6 }).catch(() => null);
-  if (!reply) return;
-  const games = reply.games.filter(({ turn }) => turn > 0);
-  const list = byId("playing");
-  const focused = document.activeElement?.id;
-  fill(
-    list,
-    ...games.map((game) => el("li", {}, el("a", { href: `/games/${game.id}`, id: game.id }, ...summary(game)))),
-  );
-  if (focused && games.some(({ id }) => id === focused)) byId(focused).focus({ preventScroll: true });
-  byId("nobody").hidden = games.length > 0;
+  const asked = wanted;
+  let games = /** @type {Game[]} */ ([]);
+  let note = "";
+  try {
+    /** @type {LiveGames} */
+    (({ games } = await get("/games", { limit: Math.min(asked + 1, MOST_GAMES) })));
+    if (!games.length) note = "Nobody has moved in the last five minutes.";
+    else if (asked >= MOST_GAMES && games.length === MOST_GAMES) note = `These are the best ${MOST_GAMES}.`;
+  } catch (error) {
+    note = explain(error);
+  }
+  if (asked !== wanted) return;
+  showRows(games.slice(0, asked));
+  byId("more-playing").hidden = games.length <= asked;
+  byId("nobody").hidden = !note;
+  setText(byId("nobody"), note);
 }
+
+onClick("more-playing", () => {
+  wanted += MORE_GAMES;
+  keep("playing", wanted);
+  return showPlayingNow();
+});

@@ -1,8 +1,9 @@
-// A page of the leaderboard as a table, with one's own row always in view.
+// A page of the leaderboard as a table, with one's own place above it.
 
 /** @import {Entry, Leaderboard} from "../lib/types.js" */
-import { button, byId, el, fill } from "../lib/dom.js";
+import { byId, el, setText } from "../lib/dom.js";
 import { chip, count, date, howPlayed, number, playerLink } from "../lib/format.js";
+import { liveRows } from "../lib/rows.js";
 
 /** @type {(entry: Entry, board: string, own: boolean) => HTMLElement} */
 function row(entry, board, own) {
@@ -11,7 +12,7 @@ function row(entry, board, own) {
   const label = `Replay of ${player.name}’s game`;
   return el(
     "tr",
-    { class: own ? "own" : null, "data-key": JSON.stringify([entry, board]) },
+    { class: own ? "own" : null },
     el("td", {}, el("span", { class: "place", "data-rank": rank }, number(rank))),
     el(
       "th",
@@ -26,30 +27,30 @@ function row(entry, board, own) {
     ),
     el("td", { class: "roomy" }, chip(entry.max_tile)),
     el("td", { class: "figure" }, number(entry.score)),
-    el("td", {}, el("a", { href: `/games/${entry.game_id}`, class: "button plain icon play", "aria-label": label })),
+    el("td", {}, el("a", { href: `games/${entry.game_id}`, class: "button plain icon play", "aria-label": label })),
   );
 }
 
-/** Leaves unchanged rows alone, so that an update takes neither the focus nor a click. */
-function update(/** @type {HTMLElement} */ body, /** @type {HTMLElement[]} */ rows) {
-  const keys = new Set(rows.map(({ dataset }) => dataset.key));
-  for (const old of body.querySelectorAll("tr")) if (!keys.has(old.dataset.key)) old.remove();
-  for (const [i, fresh] of rows.entries()) {
-    if (body.children[i]?.getAttribute("data-key") !== fresh.dataset.key) body.insertBefore(fresh, body.children[i]);
-  }
+const showRows = liveRows(
+  byId("rows"),
+  (/** @type {Parameters<typeof row>} */ line) => JSON.stringify(line),
+  (line) => ({ element: row(...line), show() {} }),
+);
+
+/** Takes the rows away, and says why. @param {string} why */
+export function showNoStandings(why) {
+  showRows([]);
+  byId("standings").hidden = byId("empty").hidden = true;
+  byId("state").hidden = false;
+  setText(byId("state"), why);
 }
 
-/** @type {(page: Leaderboard, mine: Entry | null, board: string, goToMine: () => void) => void} */
-export function showStandings({ entries, total, previous, next }, mine, board, goToMine) {
-  const isMine = (/** @type {Entry} */ entry) => entry.player.id === mine?.player.id;
-  update(
-    byId("rows"),
-    entries.map((entry) => row(entry, board, isMine(entry))),
-  );
-  const elsewhere = mine && !entries.some(isMine);
-  update(byId("own-row"), elsewhere ? [row(mine, board, true)] : []);
-  if (!elsewhere) fill(byId("find"));
-  else if (!byId("find").hasChildNodes()) fill(byId("find"), button("Show my place", goToMine, "link"));
+/** @type {(page: Leaderboard, mine: Entry | null) => void} */
+export function showStandings({ board, entries, total, previous, next }, mine) {
+  showRows(entries.map((entry) => [entry, board, entry.player.id === mine?.player.id]));
+  byId("own-place").hidden = !mine;
+  if (mine) setText(byId("own-words"), `You are #${number(mine.rank)} with ${number(mine.score)}.`);
+  byId("state").hidden = true;
   byId("standings").hidden = !entries.length;
   byId("empty").hidden = entries.length > 0;
   byId("previous").ariaDisabled = String(!previous);

@@ -4,7 +4,7 @@
 /** @import {Frame} from "../lib/types.js" */
 import { inAddress, keepInAddress } from "../lib/address.js";
 import { sleep } from "../lib/api.js";
-import { byId, isFreeKey, onClick } from "../lib/dom.js";
+import { byId, hasDialog, isFreeKey, onClick } from "../lib/dom.js";
 import { count, number } from "../lib/format.js";
 import { dismiss, notify } from "../lib/notices.js";
 import { GameRecord } from "../lib/record.js";
@@ -38,7 +38,7 @@ export class Playback {
       // On the last board the field already holds the last move's number, so Enter makes no `change`.
       this.#seekMove(this.#field.value);
     });
-    const toggle = () => (this.playing ? this.seek(this.frame.turn) : this.#play());
+    const toggle = () => (this.playing ? this.seek(this.frame.turn) : void this.#play());
     const back = () => this.seek(this.frame.turn - 1);
     const forward = () => this.seek(this.frame.turn + 1);
     onClick("toggle", toggle);
@@ -100,6 +100,7 @@ export class Playback {
       const movesPerSecond = Number(byId("speed", HTMLSelectElement).value);
       const stride = Math.ceil((movesPerSecond * SHORTEST_PAUSE_MS) / 1000);
       await sleep((1000 * stride) / movesPerSecond);
+      if (this.#run === run && hasDialog()) this.seek(this.frame.turn);
       if (this.#run === run) this.#draw(this.frame.turn + stride);
     }
     if (this.#run === run) this.seek(this.#last);

@@ -3,8 +3,9 @@
 /** @import {Player} from "./types.js" */
 import { call, nullOn } from "./api.js";
 import { notify } from "./notices.js";
+import { handOver } from "./offline-games.js";
 import { signUp } from "./sign-up.js";
-import { hold, isHeld, recall, remember } from "./storage.js";
+import { hold, isHeld, recall, recallFromRoot, remember } from "./storage.js";
 
 /**
  * `givenName` is the name that the server made up, which tells whether the player has chosen one since.
@@ -25,12 +26,20 @@ const differsFrom = (account) => (other) => other.id !== account?.id && other.to
 
 /** @returns {Account[]} */
 export function otherAccounts() {
-  const others = recall("others");
+  // A site that has moved from its host's root to a path still offers the players that it had there.
+  const others = recall("others") ?? [recallFromRoot("account"), recallFromRoot("others")].flat();
   return Array.isArray(others) ? others.filter(isAccount).filter(differsFrom(currentAccount())) : [];
 }
 
-/** While the other players are not stored, the stored account may hold the only copy of a token. @param {Account | null} account */
-const setAccount = (account) => (isHeld("others") ? hold : remember)("account", account);
+/** @param {Account | null} account */
+function setAccount(account) {
+  const before = currentAccount();
+  // The same token for another player is a merge. A browser's first player gets what was played before it.
+  if (account && before?.token === account.token && before.id !== account.id) handOver(before.id, account.id);
+  if (account) handOver(null, account.id);
+  // While the other players are not stored, the stored account may hold the only copy of a token.
+  return (isHeld("others") ? hold : remember)("account", account);
+}
 
 /**
  * Plays as `account` from here on, or as nobody. The player before stays among the others, because its token may be

@@ -10,7 +10,7 @@ let unwritten = null;
 let resting = false;
 
 function write() {
-  if (unwritten) history.replaceState(null, "", unwritten);
+  if (unwritten) history.replaceState(history.state, "", unwritten);
   unwritten = null;
 }
 
@@ -40,11 +40,11 @@ export function keepInAddress(key, value) {
 /** Goes to another view of the same page, from which Back returns. @param {string} search */
 export function enterView(search) {
   write();
-  history.pushState(null, "", search);
+  history.pushState(null, "", location.pathname + search);
 }
 
 /** Tile values with dots between the cells and dashes between the rows. @param {Board} board */
 export const boardText = (board) => board.map((row) => row.join(".")).join("-");
 
 /** @param {Board} board */
-export const analysisPath = (board) => `/analysis?board=${boardText(board)}`;
+export const analysisPath = (board) => `analysis?board=${boardText(board)}`;

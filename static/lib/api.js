@@ -2,9 +2,16 @@
 
 /** @import {Entry, Game, Leaderboard} from "./types.js" */
 
-export const API = "/api/v1";
+/** Relative to the site's root. */
+export const API = "api/v1";
 const TIMEOUT_MS = 20_000;
 const UPLOAD_TIMEOUT_MS = 90_000;
+
+/** The server's time less the device's, to within a second or so. */
+let clockOffsetMs = 0;
+
+/** The time by the server's clock, since the device's own may be wrong. */
+export const serverNow = () => Date.now() + clockOffsetMs;
 
 /** A refusal by the server, or `offline` when there was no answer. */
 export class Problem extends Error {
@@ -56,6 +63,7 @@ export async function call(method, path, { token, body } = {}) {
   try {
     const signal = AbortSignal.timeout(isRaw ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS);
     const response = await fetch(API + path, { method, headers, signal, body: isRaw ? body : JSON.stringify(body) });
+    clockOffsetMs = Date.parse(response.headers.get("Date") ?? "") - Date.now() || 0;
     retryMs = 1000 * Number(response.headers.get("Retry-After"));
     reply = response.status === 204 ? null : await response.json();
     if (response.ok) return reply;

@@ -1,10 +1,11 @@
 // The board on screen. It changes at once and the animation follows, so motion never holds up a move.
 
-/** @import {Board, Direction, Frame} from "./types.js" */
+/** @import {Board, Direction, Frame, Spawn} from "./types.js" */
 import { el, prefersCalm } from "./dom.js";
 
 const SLIDE_MS = 110;
-const POP_MS = 170;
+/** @type {KeyframeAnimationOptions} */
+const POP = { duration: 170, easing: "ease-out", fill: "backwards" };
 /** @typedef {Pick<Frame, "gained" | "spawn" | "slides">} Motion What one move did, from a frame or a reply. */
 
 /** Animations start this far in, so that the first frame after a move already differs. */
@@ -35,6 +36,7 @@ export class BoardView {
   #animations = [];
   #shown = "";
   #movedAt = -Infinity;
+  #slideEndsAt = -Infinity;
 
   /** @param {HTMLElement} root */
   constructor(root) {
@@ -49,6 +51,7 @@ export class BoardView {
   show(board, motion) {
     if (String(board) === this.#shown) return;
     this.#shown = String(board);
+    if (motion?.spawn && !motion.slides.length) return this.#deal(motion.spawn);
     for (const animation of this.#animations.splice(0)) {
       animation.onfinish = null;
       animation.cancel();
@@ -62,6 +65,7 @@ export class BoardView {
     const now = performance.now();
     const duration = Math.min(SLIDE_MS, 0.8 * (now - this.#movedAt));
     this.#movedAt = now;
+    this.#slideEndsAt = now + duration - HEAD_START_MS;
     if (duration > HEAD_START_MS) this.#animate(motion, duration);
   }
 
@@ -74,6 +78,15 @@ export class BoardView {
   /** Answers a push that shifted nothing. @param {Direction} direction */
   bump(direction) {
     if (!prefersCalm()) this.#tiles.animate({ translate: ["0 0", BUMPS[direction], "0 0"] }, 140);
+  }
+
+  /** Adds the new tile of the last move, whose slide may still be running. @param {Spawn} spawn */
+  #deal({ row, col, value }) {
+    this.#put(value, row, col);
+    if (prefersCalm()) return;
+    const delay = Math.max(-HEAD_START_MS, this.#slideEndsAt - performance.now());
+    const popping = this.#placed[row][col]?.animate({ scale: [0, 1] }, { ...POP, delay });
+    if (popping) this.#animations.push(popping);
   }
 
   /** @param {number} value @param {number} row @param {number} col */
@@ -92,8 +105,7 @@ export class BoardView {
   /** @param {Motion} motion @param {number} duration */
   #animate({ slides, spawn }, duration) {
     const slide = { duration, delay: -HEAD_START_MS, easing: "cubic-bezier(.3, .6, .4, 1)" };
-    /** @type {KeyframeAnimationOptions} */
-    const pop = { duration: POP_MS, delay: duration - HEAD_START_MS, easing: "ease-out", fill: "backwards" };
+    const pop = { ...POP, delay: duration - HEAD_START_MS };
     /** @type {(element: HTMLElement | null, keyframes: PropertyIndexedKeyframes, timing: KeyframeAnimationOptions) => unknown} */
     const start = (element, keyframes, timing) => element && this.#animations.push(element.animate(keyframes, timing));
     const merges = new Set(slides.filter(({ merged }) => merged).map(({ to }) => this.#placed[to[0]][to[1]]));
@@ -104,7 +116,7 @@ export class BoardView {
       start(ghost ?? this.#placed[to[0]][to[1]], { translate: [offset, "0 0"] }, slide);
     }
     this.#tiles.prepend(...this.#ghosts);
-    if (slides.length) this.#animations[0].onfinish = () => this.#dropGhosts();
+    this.#animations[0].onfinish = () => this.#dropGhosts();
     // A merged tile is hidden until the slide ends, and then appears at full opacity at once.
     for (const merge of merges) start(merge, { scale: [0, 1, 1.14, 1], offset: [0, 0.001, 0.5, 1] }, pop);
     if (spawn) start(this.#placed[spawn.row][spawn.col], { scale: [0, 1] }, pop);

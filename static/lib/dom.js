@@ -21,9 +21,26 @@ export function el(tag, attributes = {}, ...children) {
   return element;
 }
 
-/** @type {(label: string, click: () => unknown, kind?: string) => HTMLButtonElement} */
-export const button = (label, click, kind = "") =>
-  el("button", { type: "button", class: `button ${kind}`, click }, label);
+/**
+ * Runs `action` at each click. While a promise that it returns is pending, the control shows that and takes no click.
+ * @type {(control: HTMLElement, action: () => unknown) => void}
+ */
+function listen(control, action) {
+  control.addEventListener("click", () => {
+    if (control.ariaBusy === "true") return;
+    const work = action();
+    if (!(work instanceof Promise)) return;
+    control.ariaBusy = "true";
+    work.finally(() => control.removeAttribute("aria-busy"));
+  });
+}
+
+/** @type {(label: string, action: () => unknown, kind?: string) => HTMLButtonElement} */
+export function button(label, action, kind = "") {
+  const control = el("button", { type: "button", class: `button ${kind}` }, label);
+  listen(control, action);
+  return control;
+}
 
 /** @type {(parent: Element, ...children: Child[]) => void} */
 export const fill = (parent, ...children) => parent.replaceChildren(...present(children));
@@ -45,14 +62,19 @@ export function byId(id, kind) {
   return /** @type {Kind} */ (element);
 }
 
-/** @type {(id: string, listener: () => unknown) => void} */
-export const onClick = (id, listener) => byId(id).addEventListener("click", listener);
+/** @type {(id: string, action: () => unknown) => void} */
+export const onClick = (id, action) => listen(byId(id), action);
+
+/** Whatever plays by itself stops while a dialog is open. */
+export const hasDialog = () => document.querySelector("dialog[open]") !== null;
 
 /** Whether the key is the page's to handle: not yet handled, no shortcut, no typing, no open dialog. @param {KeyboardEvent} event */
 export function isFreeKey(event) {
   if (event.ctrlKey || event.altKey || event.metaKey || event.isComposing || event.defaultPrevented) return false;
-  if (event.target instanceof Element && event.target.closest("input, textarea, select")) return false;
-  return !document.querySelector("dialog[open]");
+  // A slider has a use only for the keys that move it.
+  const field = event.key.startsWith("Arrow") ? "input" : "input:not([type=range])";
+  if (event.target instanceof Element && event.target.closest(`${field}, textarea, select`)) return false;
+  return !hasDialog();
 }
 
 export const prefersCalm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

@@ -16,6 +16,12 @@ const KEYS = {
 };
 const SWIPE_PIXELS = 24;
 
+/** Someone who has scrolled past the board's top row, or has yet to reach the board, is reading. @param {HTMLElement} board */
+function isScrolledAway(board) {
+  const { top, height } = board.getBoundingClientRect();
+  return top < -height / 4 || top > innerHeight;
+}
+
 /**
  * @param {HTMLElement} board
  * @param {(direction: Direction) => void} push
@@ -28,8 +34,7 @@ export function listenToKeys(board, push, shortcuts, isOn = () => true) {
     const direction = KEYS[event.code] ?? KEYS[event.key];
     const shortcut = shortcuts[event.code];
     if (!(direction || shortcut) || !isFreeKey(event) || !isOn()) return;
-    // Someone who has scrolled down to read is not playing.
-    if (board.getBoundingClientRect().bottom < 0) return;
+    if (isScrolledAway(board)) return;
     event.preventDefault();
     if (direction) push(direction);
     else shortcut();

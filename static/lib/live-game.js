@@ -1,15 +1,29 @@
 // One game over its socket. Requests go out without waiting, and the game shown is always the server's.
 
 /** @import {Motion} from "./board.js" */
-/** @import {Game} from "./types.js" */
+/** @import {Game, Step} from "./types.js" */
 import { isProblem, Problem } from "./api.js";
+import { place, push } from "./rules.js";
 import { Socket } from "./socket.js";
 
 /**
- * `motion` leads from `before` to `game` when that was one move. `own` is false for another connection's move.
+ * `motion` is the move that led to `game`, if it is known. `own` is false for another connection's move.
  * @typedef {{game: Game, before: Game, motion: Motion | null, own: boolean}} Change
  * @typedef {{change: (change: Change) => void, link: (online: boolean) => void}} Listeners
  */
+
+/** @type {(before: Game, message: {game: Game, moved?: boolean, steps?: Step[]} & Motion) => Motion | null} */
+function lastMove(before, message) {
+  const { game, moved, steps } = message;
+  if (game.turn !== before.turn + (steps?.length ?? 1)) return null;
+  let [board, motion] = [before.board, moved ? /** @type {Motion} */ (message) : null];
+  for (const { direction, spawn } of steps ?? []) {
+    const pushed = push(board, direction);
+    if (!pushed) return null;
+    [board, motion] = [place(pushed.board, spawn), { ...pushed, spawn }];
+  }
+  return motion;
+}
 
 export class LiveGame {
   #listeners;
@@ -64,7 +78,7 @@ export class LiveGame {
     for (const { request } of this.#unanswered) this.#socket.send(request);
   }
 
-  /** The server may or may not have played them, so sending them again could play a move twice. */
+  /** The server may or may not have carried them out, so only their sender knows whether to repeat them. */
   #forgetUnanswered() {
     this.#state = "down";
     for (const { reject } of this.#unanswered.splice(0)) reject(Problem.offline());
@@ -79,7 +93,7 @@ export class LiveGame {
     if (!message.game) return;
     const before = this.game;
     this.game = message.game;
-    const motion = message.moved && this.game.turn === before.turn + 1 ? message : null;
+    const motion = lastMove(before, message);
     this.#listeners.change({ game: this.game, before, motion, own: Boolean(asked) || message.type !== "moved" });
   }
 }

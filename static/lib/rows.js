@@ -1,5 +1,7 @@
 // Keeps a live list in step with its data. An item keeps its element, so an update takes neither the focus nor a click.
 
+import { betweenTaps } from "./taps.js";
+
 /**
  * @template Item
  * @typedef {{element: HTMLElement, show: (item: Item) => void, drop?: () => void}} Row
@@ -16,7 +18,9 @@
 export function liveRows(parent, keyOf, make) {
   /** @type {Map<string, Row<Item>>} */
   const rows = new Map();
-  return (items) => {
+  /** @type {Item[]} */
+  let items = [];
+  const update = () => {
     const focused = document.activeElement;
     const keys = new Set(items.map(keyOf));
     for (const [key, row] of rows) {
@@ -32,5 +36,9 @@ export function liveRows(parent, keyOf, make) {
       if (parent.children[i] !== row.element) parent.insertBefore(row.element, parent.children[i]);
     }
     if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
+  };
+  return (latest) => {
+    items = latest;
+    betweenTaps(update);
   };
 }

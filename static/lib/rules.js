@@ -25,6 +25,14 @@ const ALONG = {
 /** @returns {Board} */
 export const emptyBoard = () => FOUR.map(() => [0, 0, 0, 0]);
 
+/** @param {any} rows @returns {rows is Board} */
+export const isBoard = (rows) =>
+  Array.isArray(rows) &&
+  rows.length === 4 &&
+  rows.every(
+    (row) => Array.isArray(row) && row.length === 4 && row.every((value) => value === 0 || TILES.includes(value)),
+  );
+
 /** The board with a tile in one cell, or with that cell emptied by a 0. @type {(board: Board, tile: Spawn) => Board} */
 export const place = (board, { row, col, value }) => board.with(row, board[row].with(col, value));
 
@@ -70,14 +78,15 @@ export function firstBoard(words) {
 /** @type {Words} */
 export const randomWords = () => crypto.getRandomValues(new Uint32Array(1))[0];
 
-/** The ChaCha20 stream that deals a seed's tiles. @type {(seed: string) => Words} */
-export function seededWords(seed) {
+/** The ChaCha20 stream that deals a seed's tiles, after `dealt` of them. @type {(seed: string, dealt?: number) => Words} */
+export function seededWords(seed, dealt = 0) {
   const bytes = new DataView(Uint8Array.from(seed.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16)).buffer);
   const key = Array.from({ length: 8 }, (_, i) => bytes.getUint32(4 * i, true));
-  let block = new Uint32Array();
-  let position = 0;
+  /** @type {Uint32Array | undefined} */
+  let block;
+  let position = 2 * dealt;
   return () => {
-    if (position % 16 === 0) block = chachaBlock(key, position / 16);
+    if (!block || position % 16 === 0) block = chachaBlock(key, position >> 4);
     return block[position++ % 16];
   };
 }

@@ -5,7 +5,7 @@ import { call, hasReason } from "./api.js";
 import { ask, field } from "./dialogs.js";
 import { button, el } from "./dom.js";
 import { dismiss, notify } from "./notices.js";
-import { site } from "./site.js";
+import { pathSegments, site } from "./site.js";
 
 /** @type {(invite?: string) => Promise<PlayerWithToken>} */
 export const createPlayer = (invite) => call("POST", "/players", { body: invite ? { invite } : undefined });
@@ -44,7 +44,7 @@ export async function askForInvite() {
       `To play on ${site.name}, enter its invite code, or the code of a contest that you are joining.`,
       site.contact ? `No code? Contact: ${site.contact}` : "No code? Ask whoever runs the site.",
       label,
-      location.pathname !== "/players/me" && el("a", { href: "/players/me" }, "I already have a player here"),
+      pathSegments()[0] !== "players" && el("a", { href: "players/me" }, "I already have a player here"),
     ],
     yes: "Continue",
     no: "Not now",

@@ -1,12 +1,15 @@
 // A WebSocket of JSON messages that reconnects by itself.
 
 import { API } from "./api.js";
+import { fullLink } from "./site.js";
 
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 3000;
 const BUSY_RETRY_MS = 1000;
 /** How long an awaited message may take before the connection counts as dead. */
 const SILENCE_MS = 8000;
+/** A connection that has been quiet for this long is asked whether it is alive. */
+const QUIET_MS = 12_000;
 
 /**
  * `down` is called after each drop and each failed attempt.
@@ -21,14 +24,15 @@ export class Socket {
   #retryMs = FIRST_RETRY_MS;
   /** While connected it waits for silence, and otherwise for the next attempt. */
   #timer = 0;
+  #quiet = 0;
   #closed = new AbortController();
 
   /** @param {string} path @param {Listeners} listeners */
   constructor(path, listeners) {
-    this.#url = location.origin.replace("http", "ws") + API + path;
+    this.#url = fullLink(API + path).replace("http", "ws");
     this.#listeners = listeners;
     const { signal } = this.#closed;
-    const hurry = () => this.#socket ?? this.#connect();
+    const hurry = () => (this.#socket ? this.#ping() : this.#connect());
     addEventListener("online", hurry, { signal });
     document.addEventListener("visibilitychange", hurry, { signal });
     addEventListener("offline", () => this.#socket && this.#drop(), { signal });
@@ -56,6 +60,12 @@ export class Socket {
     this.#release();
   }
 
+  #ping() {
+    if (document.hidden || this.#socket?.readyState !== WebSocket.OPEN) return;
+    this.send({ type: "ping" });
+    this.expect();
+  }
+
   #connect() {
     this.#release();
     const socket = new WebSocket(this.#url);
@@ -64,7 +74,9 @@ export class Socket {
     socket.onmessage = (event) => {
       this.#stopTimer();
       this.#retryMs = FIRST_RETRY_MS;
-      this.#listeners.message(JSON.parse(event.data));
+      this.#quiet = window.setTimeout(() => this.#ping(), QUIET_MS);
+      const message = JSON.parse(event.data);
+      if (message.type !== "pong") this.#listeners.message(message);
     };
     this.#socket = socket;
     this.expect();
@@ -88,6 +100,7 @@ export class Socket {
 
   #stopTimer() {
     clearTimeout(this.#timer);
+    clearTimeout(this.#quiet);
     this.#timer = 0;
   }
 }

@@ -1,9 +1,16 @@
 // Reads and writes local storage. A value that cannot be stored is held in memory, so the page plays on.
 
-/** The version changes whenever a stored value changes its meaning. */
-const PREFIX = "twenty48.v1.";
+import { site } from "./site.js";
 
-/** @typedef {"account" | "others" | "ranked" | "practice" | "best" | "won" | "sound"} Key */
+/** The version changes whenever a stored value changes its meaning. */
+const ROOT_PREFIX = "twenty48.v1.";
+/** Sites under different paths of one host share the browser's storage, and must not share their players. */
+const PREFIX = site.root.pathname === "/" ? ROOT_PREFIX : ROOT_PREFIX + site.root.pathname;
+
+/**
+ * @typedef {"account" | "others" | "ranked" | "practice" | "ranked-board" | "practice-board" | "ending" | "best"
+ *   | "best-of" | "won" | "sound" | `offline.${string}`} Key
+ */
 
 /** @type {Map<Key, unknown>} */
 const unsaved = new Map();
@@ -14,15 +21,20 @@ export function whenForgetful(listener) {
   onFailure = listener;
 }
 
-/** The stored value, which may be anything, or null. @type {(key: Key) => any} */
-export function recall(key) {
-  if (unsaved.has(key)) return unsaved.get(key);
+/** @param {string} name */
+function read(name) {
   try {
-    return JSON.parse(localStorage.getItem(PREFIX + key) ?? "null");
+    return JSON.parse(localStorage.getItem(name) ?? "null");
   } catch {
     return null;
   }
 }
+
+/** The stored value, which may be anything, or null. @type {(key: Key) => any} */
+export const recall = (key) => (unsaved.has(key) ? unsaved.get(key) : read(PREFIX + key));
+
+/** What a site at the root of this host has stored, if this site is under a path. @type {(key: Key) => any} */
+export const recallFromRoot = (key) => (PREFIX === ROOT_PREFIX ? null : read(ROOT_PREFIX + key));
 
 /** Returns whether the value will outlive the page. @type {(key: Key, value: unknown) => boolean} */
 export function remember(key, value) {
@@ -45,11 +57,31 @@ export function hold(key, value) {
 /** @param {Key} key */
 export const isHeld = (key) => unsaved.has(key);
 
-/** Calls `listener` when another tab changes `key`. @type {(key: Key, listener: () => void) => void} */
-export function watch(key, listener) {
-  addEventListener("storage", (event) => {
-    if (event.key === PREFIX + key) listener();
-  });
+/** @param {Key} key */
+export function erase(key) {
+  unsaved.delete(key);
+  try {
+    localStorage.removeItem(PREFIX + key);
+  } catch {
+    // Storage that is forbidden holds nothing.
+  }
+}
+
+/** @param {string} start */
+export function keysStartingWith(start) {
+  /** @type {string[]} */
+  const keys = [...unsaved.keys()];
+  try {
+    for (const name of Object.keys(localStorage)) if (name.startsWith(PREFIX)) keys.push(name.slice(PREFIX.length));
+  } catch {
+    // As above.
+  }
+  return [...new Set(keys)].filter((key) => key.startsWith(start));
+}
+
+/** Calls `listener` when another tab changes `key`. @type {(key: Key, listener: () => void, signal?: AbortSignal) => void} */
+export function watch(key, listener, signal) {
+  addEventListener("storage", (event) => event.key === PREFIX + key && listener(), { signal });
 }
 
 /** Calls `listener` when Back or Forward revives the page, which has then missed changes. @param {() => void} listener */

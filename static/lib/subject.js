@@ -1,13 +1,16 @@
 // Loads the game, player or contest that a page's address names.
 
-import { isPassing, isProblem, sleep } from "./api.js";
+import { isProblem } from "./api.js";
 import { byId } from "./dom.js";
 import { explain } from "./format.js";
 import { dismiss, notify } from "./notices.js";
+import { persistently } from "./patience.js";
+import { pathSegments } from "./site.js";
 
-const RETRY_MS = 2000;
+/** A page that loads quicker than this need not say that it is loading. */
+const QUICK_MS = 700;
 
-export const subjectId = () => location.pathname.split("/")[2];
+export const subjectId = () => pathSegments()[1];
 
 export function showMissing() {
   byId("found").hidden = true;
@@ -21,21 +24,22 @@ export function showMissing() {
  * @returns {Promise<Subject | null>}
  */
 export async function loadSubject(load) {
-  for (;;) {
-    try {
-      const subject = await load();
+  const slow = setTimeout(() => notify("loading", "Loading…"), QUICK_MS);
+  try {
+    const subject = await persistently(load, (error) => {
+      clearTimeout(slow);
+      notify("loading", explain(error), " Trying again…");
+    });
+    dismiss("loading");
+    byId("found").hidden = false;
+    return subject;
+  } catch (error) {
+    if (isProblem(error, "not_found")) {
       dismiss("loading");
-      byId("found").hidden = false;
-      return subject;
-    } catch (error) {
-      if (isProblem(error, "not_found")) {
-        dismiss("loading");
-        showMissing();
-        return null;
-      }
-      notify("loading", explain(error), isPassing(error) && " Trying again…");
-      if (!isPassing(error)) return null;
-      await sleep(RETRY_MS);
-    }
+      showMissing();
+    } else notify("loading", explain(error));
+    return null;
+  } finally {
+    clearTimeout(slow);
   }
 }

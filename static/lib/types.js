@@ -50,6 +50,8 @@
 /**
  * @typedef {object} Claim
  * @property {boolean | null} [merge]
+ * @property {Scope | null} [scope]
+ * @property {string | null} [retry_key]
  */
 
 /** @typedef {"malformed" | "unauthorized" | "forbidden" | "not_found" | "not_ranked" | "method_not_allowed" | "stale_turn" | "game_finished" | "game_active" | "cannot_undo" | "name_taken" | "seed_taken" | "too_many_games" | "too_large" | "invalid_request" | "illegal_move" | "rate_limited" | "internal" | "unavailable" | "contest_closed" | "no_games_left" | "unknown"} Code */
@@ -268,6 +270,7 @@
 
 /**
  * @typedef {object} Pairing
+ * @property {string} id
  * @property {string} code
  * @property {Scope} scope
  * @property {string} expires_at
@@ -324,7 +327,7 @@
  * @property {number | null} points
  */
 
-/** @typedef {"not_host" | "not_entrant" | "removed" | "bots_only" | "people_only" | "name_locked" | "banned" | "invite_needed" | "wrong_invite" | "blocked_word" | "not_started" | "ended" | "full" | "unknown"} Reason */
+/** @typedef {"not_host" | "not_entrant" | "removed" | "bots_only" | "people_only" | "name_locked" | "banned" | "invite_needed" | "wrong_invite" | "blocked_word" | "not_started" | "ended" | "full" | "wrong_scope" | "unknown"} Reason */
 
 /**
  * @typedef {object} RecentScores
@@ -440,6 +443,17 @@
  * @property {Scope} scope
  * @property {boolean} current
  * @property {string} created_at
+ * @property {TokenKind | null} kind
+ * @property {string | null} name
+ * @property {string | null} pairing_id
+ */
+
+/** @typedef {"browser" | "recovery_key" | "handheld" | "program"} TokenKind */
+
+/**
+ * @typedef {object} TokenLabel
+ * @property {TokenKind | null} [kind]
+ * @property {string | null} [name]
  */
 
 /**

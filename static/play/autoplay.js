@@ -1,8 +1,8 @@
 // Auto-play: asks for a hint, plays its best move, pauses, and repeats.
 
-/** @import {LiveGame} from "../lib/live-game.js" */
+/** @import {RemoteGame} from "../lib/remote-game.js" */
 import { isPassing, sleep } from "../lib/api.js";
-import { byId } from "../lib/dom.js";
+import { byId, hasDialog } from "../lib/dom.js";
 
 const SPEEDS = [
   { label: "Steady", pauseMs: 160 },
@@ -29,16 +29,17 @@ export class AutoPlay {
     return this.#run !== null;
   }
 
-  /** Plays until the game ends or `stop` is called. @param {LiveGame} live */
-  async play(live) {
+  /** Plays until the game ends, a dialog opens or `stop` is called. @param {RemoteGame} source */
+  async play(source) {
     const run = Symbol();
     this.#set(run);
+    const goesOn = () => this.#run === run && source.game.status === "active" && !hasDialog();
     let backoffMs = 0;
     try {
-      while (this.#run === run && live.game.status === "active") {
+      while (goesOn()) {
         try {
-          const { best } = await live.request({ type: "hint" });
-          if (this.#run === run) await live.request({ type: "move", direction: best });
+          const { best } = await source.hint();
+          if (best && goesOn()) source.push(best);
           backoffMs = Math.floor(0.8 * backoffMs);
         } catch (error) {
           if (!isPassing(error)) throw error;

@@ -1,68 +1,89 @@
 // The game page: what each key, swipe and button does.
 
-/** @import {Direction} from "../lib/types.js" */
+/** @import {Direction, Game} from "../lib/types.js" */
 import { advise } from "../lib/advice.js";
 import { announce, describeCells } from "../lib/announce.js";
+import { isProblem } from "../lib/api.js";
 import { ask } from "../lib/dialogs.js";
 import { byId, onClick } from "../lib/dom.js";
-import { capital, count, explain, number } from "../lib/format.js";
+import { count, number } from "../lib/format.js";
 import { listenToKeys, listenToSwipes } from "../lib/input.js";
-import { notify } from "../lib/notices.js";
+import { dismiss, notify } from "../lib/notices.js";
+import { bump, reportRefusal, UNTOUCHED } from "../lib/refusals.js";
+import { RemoteGame } from "../lib/remote-game.js";
+import { randomSeed } from "../lib/seed.js";
 import { whenForgetful } from "../lib/storage.js";
+import { sendOfflineGames } from "../lib/uploads.js";
 import { AutoPlay } from "./autoplay.js";
 import { mayAssist, showWorths } from "./hint.js";
-import { askForPractice, randomSeed, seedFrom, share } from "./practice.js";
-import { isCovered, showLeaders, showScreen } from "./results.js";
+import { showLeaders } from "./leaders.js";
+import { isLocal } from "./local-game.js";
+import { chooseName, showName } from "./name.js";
+import { showConnection, showWaysOn } from "./offline.js";
+import { askForPractice, pathFor, seedInAddress, share } from "./practice.js";
+import { isCovered, reportEnded, reportSent, showScreen } from "./results.js";
 import { raiseBest } from "./scores.js";
 import { Session } from "./session.js";
 import { setUpSound } from "./sound.js";
-import { board, showChange, showGame } from "./view.js";
-
-function seedInAddress() {
-  try {
-    return seedFrom(new URLSearchParams(location.search).get("seed") ?? "");
-  } catch (error) {
-    notify("seed", `That practice link is damaged. ${explain(error)} This is your ranked game instead.`);
-    return null;
-  }
-}
+import { board, draw, showChange, showGame } from "./view.js";
 
 const auto = new AutoPlay();
-const session = new Session(seedInAddress(), {
+const session = new Session({
+  draw,
+  refused,
+  line: showConnection,
+  bump: (direction) => bump(board, direction),
   game(game) {
     auto.stop();
     showGame(game);
+    showWaysOn(session);
   },
-  change: (change) => showChange(change, auto.running),
+  change(change) {
+    showChange(change, auto.running);
+    if (change.game.status !== "active" && isLocal(change.game)) sendOfflineGames(reportSent);
+  },
+  ended(game) {
+    reportEnded(game);
+    if (isLocal(game)) sendOfflineGames(reportSent);
+  },
+  player(account) {
+    raiseBest(account.bot ? 0 : account.best_score);
+    showName();
+    showWaysOn(session);
+    sendOfflineGames(reportSent);
+  },
 });
 
-/** The reply, or null after a refusal. @param {object} message */
-async function request(message) {
+/** @param {unknown} error */
+function refused(error) {
   auto.stop();
-  return session.live?.request(message).catch((error) => session.refused(error));
+  if (!session.recover(error)) reportRefusal(error);
 }
 
 /** @param {Direction} direction */
-async function push(direction) {
+function push(direction) {
   // The key that takes over from the engine is not a move: the board is no longer the one that was seen.
   if (auto.running) return auto.stop();
-  if (isCovered()) return;
-  const reply = await request({ type: "move", direction });
-  if (reply?.moved !== false) return;
-  board.bump(direction);
-  announce(`${capital(direction)} moves nothing.`);
+  if (!isCovered()) session.source?.push(direction);
 }
 
-/** The game's socket, if the player agrees to help in it. @param {string} yes */
+/** The server's game, if the player agrees to help in it. @param {string} yes */
 async function assistable(yes) {
-  const { live } = session;
-  if (!live || isCovered()) return null;
-  return (await mayAssist(live.game, yes)) && live === session.live ? live : null;
+  const { source } = session;
+  if (!(source instanceof RemoteGame) || isCovered()) return null;
+  return (await mayAssist(source.game, yes)) && source === session.source ? source : null;
 }
 
 async function hint() {
-  const analysis = (await assistable("Show hint")) && (await request({ type: "hint" }));
-  if (!analysis) return;
+  auto.stop();
+  dismiss("hint");
+  const source = await assistable("Show hint");
+  const analysis = await source?.hint().catch((error) => {
+    if (!isProblem(error, "offline")) refused(error);
+    else if (source === session.source) notify("hint", "The hint did not arrive. Ask again when the server is back.");
+  });
+  // A push may have overtaken the hint.
+  if (!analysis || source !== session.source || source?.isAhead) return;
   board.point(analysis.best);
   showWorths(analysis, push);
   announce(advise(analysis));
@@ -70,37 +91,61 @@ async function hint() {
 
 async function toggleAutoPlay() {
   if (auto.running) return auto.stop();
-  const live = await assistable("Start auto-play");
-  if (live) await auto.play(live).catch((error) => session.refused(error));
+  const source = await assistable("Start auto-play");
+  if (source) auto.play(source).catch(refused);
 }
 
-async function undo() {
-  if (session.seed && (await request({ type: "undo" }))) announce("Move undone.");
+function undo() {
+  auto.stop();
+  if (session.seed) session.source?.undo();
+}
+
+/** What becomes of a game that is ended early. @param {Game} game */
+function fateOf(game) {
+  const points = count(game.score, "point");
+  if (game.mode === "practice") return `This practice game ends at ${points}.`;
+  const where = game.player.bot ? "on the Bots board" : game.assisted ? "on the Assisted board" : "for the leaderboard";
+  return `This game ends here, and its ${points} count ${where}${isLocal(game) ? " once it has been sent" : ""}.`;
 }
 
 async function newGame() {
   auto.stop();
-  const { live, seed } = session;
-  if (!live) return;
-  const { status, score } = live.game;
-  if (status === "active" && score > 0) {
-    const points = count(score, "point");
-    const fate = seed
-      ? `This practice game ends at ${points}.`
-      : `This game ends here, and its ${points} count for the leaderboard.`;
+  const { source, seed } = session;
+  if (!source) return;
+  const { game } = source;
+  const isUntouched = game.turn === 0 && !game.assisted && !(source instanceof RemoteGame && source.isAhead);
+  // Ending it would add an empty game to the player's count.
+  if (game.mode === "ranked" && game.status === "active" && isUntouched) {
+    return notify("refusal", UNTOUCHED);
+  }
+  if (game.status === "active" && game.score > 0) {
     const agreed = await ask({
       title: "Start a new game?",
-      body: [fate],
+      body: [fateOf(game), isLocal(game) && !seed && session.isReachable && "Your ranked game comes next."],
       yes: "End and start anew",
       no: "Keep playing",
     });
-    if (!agreed || live !== session.live) return;
+    if (!agreed || source !== session.source) return;
   }
-  await session.restart(seed && randomSeed());
+  restart(seed && randomSeed());
+}
+
+/** @param {string | null} seed */
+function restart(seed) {
+  if (!session.source) return;
+  dismiss("result");
+  history.replaceState(null, "", pathFor(seed));
+  session.restart(seed);
+}
+
+/** The page stays loaded, since another could not be loaded without the server. @param {string | null} seed */
+function goTo(seed) {
+  history.pushState(null, "", pathFor(seed));
+  session.open(seedInAddress());
 }
 
 function readBoard() {
-  const game = session.live?.game;
+  const game = session.source?.game;
   if (game) announce(`${describeCells(game.board)} Score ${number(game.score)}.`);
 }
 
@@ -114,18 +159,30 @@ whenForgetful(() => {
   if (!warned) notify("storage", "This browser is not saving anything, so your game will not be remembered.");
   warned = true;
 });
-listenToKeys(byId("board"), push, { KeyB: readBoard, KeyH: hint, KeyU: undo, Escape: backOut });
+listenToKeys(byId("board"), push, { KeyB: readBoard, KeyH: () => byId("hint").click(), KeyU: undo, Escape: backOut });
 listenToSwipes(byId("board"), push);
 onClick("new-game", newGame);
 onClick("won-new-game", newGame);
 onClick("keep-going", () => showScreen(null));
-onClick("try-again", () => session.restart(session.seed));
+onClick("try-again", () => restart(session.seed));
 onClick("hint", hint);
 onClick("auto", toggleAutoPlay);
 onClick("undo", undo);
-onClick("practice", askForPractice);
+onClick("practice", () => askForPractice(goTo));
 onClick("share", () => session.seed && share(session.seed));
+onClick("change-name", chooseName);
+onClick("play-offline", () => session.playOffline());
+onClick("carry-on-offline", () => session.playOffline(true));
+onClick("play-online", () => session.playOnline());
+byId("to-ranked").addEventListener("click", (event) => {
+  event.preventDefault();
+  goTo(null);
+});
+addEventListener("popstate", () => session.open(seedInAddress()));
 setUpSound();
 raiseBest(0);
-session.resume();
+showName();
+session.open(seedInAddress());
 showLeaders();
+// Browsers offer a service worker only on HTTPS and on loopback, and may refuse one.
+navigator.serviceWorker?.register("service-worker.js").catch(() => {});

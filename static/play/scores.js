@@ -1,42 +1,58 @@
-// Shows the score and the best score.
+// Shows the score, and the best score of the browser's present player.
 
-/** @import {Change} from "../lib/live-game.js" */
+/** @import {Picture} from "../lib/remote-game.js" */
 /** @import {Game, Player} from "../lib/types.js" */
+import { currentAccount, otherAccounts } from "../lib/account.js";
 import { get } from "../lib/api.js";
-import { byId, prefersCalm } from "../lib/dom.js";
+import { byId, prefersCalm, setText } from "../lib/dom.js";
 import { number } from "../lib/format.js";
+import { persistently } from "../lib/patience.js";
 import { recall, remember, watch } from "../lib/storage.js";
 
-let best = 0;
+let shown = { owner: "", best: 0 };
 /** @type {Animation | undefined} */
 let rising;
 
-/** Raises the stored best score, and never lowers one that another tab stored. @param {number} score */
-export function raiseBest(score) {
-  const stored = Number.isSafeInteger(recall("best")) ? recall("best") : 0;
-  if (score > stored) remember("best", score);
-  best = Math.max(stored, score);
-  byId("best").textContent = number(best);
+const playerId = () => currentAccount()?.id ?? "";
+
+/** A best score with no owner is from before the browser had a player, or from a release that stored no owner. */
+function storedBest() {
+  const owner = recall("best-of");
+  const isOwn = owner ? owner === playerId() : otherAccounts().length === 0;
+  return isOwn && Number.isSafeInteger(recall("best")) ? recall("best") : 0;
 }
 
-/** Takes the server's best score, which falls when a game is marked as assisted. @param {string} playerId */
-export async function refreshBest(playerId) {
+/** Raises the stored best score, and never lowers one that another tab stored. @param {number} score */
+export function raiseBest(score) {
+  const stored = storedBest();
+  shown = { owner: playerId(), best: Math.max(stored, score) };
+  if (shown.best > stored || recall("best-of") !== shown.owner) {
+    remember("best", shown.best);
+    remember("best-of", shown.owner);
+  }
+  setText(byId("best"), number(shown.best));
+}
+
+/** Takes the server's best score, which falls when a game is marked as assisted. @param {string} id the player's */
+export async function refreshBest(id) {
   /** @type {Player | null} */
-  const player = await get(`/players/${playerId}`).catch(() => null);
-  if (!player) return;
+  const player = await persistently(() => get(`/players/${id}`)).catch(() => null);
+  if (player?.id !== playerId()) return;
   remember("best", null);
   raiseBest(player.best_score);
 }
 
-watch("best", () => raiseBest(recall("best") === null ? 0 : best));
+watch("best", () => raiseBest(recall("best") === null || shown.owner !== playerId() ? 0 : shown.best));
 
 /** @param {Game} game */
-export const countForBest = (game) => raiseBest(game.mode === "ranked" && !game.assisted ? game.score : 0);
+export function countForBest({ mode, assisted, player, score }) {
+  const isOwn = !player.id || player.id === playerId();
+  raiseBest(isOwn && mode !== "practice" && !assisted ? score : 0);
+}
 
-/** @param {Change} change */
-export function showScore({ game, motion }) {
-  byId("score").textContent = number(game.score);
-  countForBest(game);
+/** @param {Picture} picture */
+export function showScore({ score, motion }) {
+  setText(byId("score"), number(score));
   if (!motion?.gained || prefersCalm()) return;
   const gain = byId("gain");
   gain.dataset.text = `+${number(motion.gained)}`;

@@ -1,117 +1,234 @@
-// Keeps the page's player and game: opens them, switches them, and restores them after a fault.
+// Keeps the page's player and its source of games, remote or local: opens them, switches them, and restores them.
+//
+// The methods only record what is wanted. One loop then brings the server into line with that, and tries until it has.
 
 /** @import {Account} from "../lib/account.js" */
-/** @import {Change} from "../lib/live-game.js" */
-/** @import {Game} from "../lib/types.js" */
+/** @import {Line} from "../lib/line-status.js" */
+/** @import {Listeners} from "../lib/remote-game.js" */
+/** @import {Game, Player} from "../lib/types.js" */
 import { currentAccount, signIn } from "../lib/account.js";
 import { hasReason, isPassing, isProblem } from "../lib/api.js";
-import { byId } from "../lib/dom.js";
 import { explain } from "../lib/format.js";
-import { LiveGame } from "../lib/live-game.js";
 import { dismiss, notify } from "../lib/notices.js";
-import { watch, whenRevived } from "../lib/storage.js";
-import { freshGame, nextGame, rememberedGame, resign, resumeGame } from "./games.js";
-import { pathFor } from "./practice.js";
-import { reportEnded } from "./results.js";
-import { countForBest, raiseBest } from "./scores.js";
+import { RemoteGame } from "../lib/remote-game.js";
+import { recall, remember, watch, whenRevived } from "../lib/storage.js";
+import { firstGame, keepBoard, keptBoard, rememberedGame, replaceGame, resumeGame } from "./games.js";
+import { LocalGame, unfinishedGame } from "./local-game.js";
 
 const RETRY_MS = 2000;
 
-export class Session {
-  /** @type {LiveGame | null} */
-  live = null;
-  #listeners;
-  /** Steps run one at a time, so that a double click cannot make two players or two games. */
-  #steps = Promise.resolve();
-  #resuming = false;
-  /** A resume that is under way may have read the account before the change that asks for another. */
-  #resumeAgain = false;
+/**
+ * @typedef {object} SessionListeners
+ * @property {(game: Game | null) => void} game another game is in view, or none
+ * @property {(game: Game) => void} ended `restart` has ended this game
+ * @property {(account: Account & Player) => void} player the server has answered, and knows the browser as this player
+ */
 
-  /**
-   * @param {string | null} seed null for the ranked game
-   * @param {{game: (game: Game) => void, change: (change: Change) => void}} listeners
-   */
-  constructor(seed, listeners) {
-    this.seed = seed;
+export class Session {
+  /** @type {RemoteGame | LocalGame | null} */
+  source = null;
+  /** Null for the game that counts. @type {string | null} */
+  seed = null;
+  /** Whether the server answered when it was last asked. */
+  isReachable = false;
+  #listeners;
+  /** The server's games that `restart` is to replace, and each one's successor's seed. @type {[Game, string | null][]} */
+  #replacing = [];
+  /** Whether the page began an offline game that nobody had asked for. */
+  #isStandIn = false;
+  #isRunning = false;
+  /** What the loop has yet to do. To `follow` is only to take up a game that another tab has begun. @type {"resume" | "follow" | null} */
+  #due = null;
+  #wake = () => {};
+
+  /** @param {Listeners & SessionListeners} listeners */
+  constructor(listeners) {
     this.#listeners = listeners;
-    watch("account", () => currentAccount() && this.resume());
-    whenRevived(() => this.resume());
-    watch(seed ? "practice" : "ranked", () => this.#step((account) => rememberedGame(account, this.seed)));
+    const followPlayer = () => (this.#isStrangers() ? this.open(this.seed) : this.#run("resume"));
+    watch("account", () => currentAccount() && followPlayer());
+    whenRevived(followPlayer);
+    watch("ranked", () => this.seed || this.#run("follow"));
+    watch("practice", () => this.seed && this.#run("follow"));
+    addEventListener("online", () => this.isReachable || this.#run("resume"));
   }
 
-  /** Opens the game that the server has for this browser, and keeps trying while the server is down. */
-  async resume() {
-    this.#resumeAgain = this.#resuming;
-    if (this.#resuming) return;
-    this.#resuming = true;
-    const done = await this.#step((account) => resumeGame(account, this.seed));
-    this.#resuming = false;
-    const adrift = !this.live || this.live.token !== currentAccount()?.token;
-    if (this.#resumeAgain) this.resume();
-    else if (!done && adrift) setTimeout(() => this.resume(), RETRY_MS);
+  get isOffline() {
+    return this.source instanceof LocalGame;
+  }
+
+  /** Shows what the browser has of the ranked game or of a practice game, and then asks the server. @param {string | null} seed */
+  open(seed) {
+    this.seed = seed;
+    const [, offline] = unfinishedGame(seed) ?? [];
+    if (offline?.state === "open" && offline.moves) this.playOffline();
+    else this.playOnline();
+  }
+
+  playOnline() {
+    const account = currentAccount();
+    const game = account && keptBoard(account, this.seed);
+    // A New game that was confirmed before a reload still stands.
+    if (game && recall("ending") === game.id && !this.#isReplacing) this.#replacing.push([game, null]);
+    if (account && game && !this.#isReplacing) this.#attach(game, account);
+    else this.#show(null, this.#isReplacing ? "starting" : "connecting");
+    this.#run("resume");
+  }
+
+  /** A ranked game waits meanwhile. A practice game goes on from where it stands, unless one `isWaiting` offline. */
+  playOffline(isWaiting = false) {
+    const from = !isWaiting && this.seed && this.source instanceof RemoteGame ? this.source.game : null;
+    this.#detach();
+    this.#show(new LocalGame(this.seed, from, this.#listeners), "up");
+    this.#run("resume");
   }
 
   /** Ends the game, if it is still active, and starts another. @param {string | null} seed */
-  async restart(seed) {
-    const old = this.live;
-    dismiss("result");
-    await this.#step(async (account) => {
-      if (!old || old !== this.live) return null;
-      if (old.game.status === "active" && old.token === account.token) {
-        // Closed first, or the resignation would flash the final screen.
-        old.close();
-        this.live = null;
-        const ended = await resign(account, old.game);
-        countForBest(ended);
-        reportEnded(ended);
-      }
-      const game = await (old.game.status === "active" ? freshGame : nextGame)(account, seed);
-      this.seed = seed;
-      history.replaceState(null, "", pathFor(seed));
-      return game;
-    });
-    if (!this.live) this.resume();
+  restart(seed) {
+    const old = this.source;
+    if (!old) return;
+    this.seed = seed;
+    if (old instanceof LocalGame) {
+      if (old.game.status === "active") this.#listeners.ended(old.resign());
+      return this.isReachable ? this.playOnline() : this.playOffline();
+    }
+    if (!seed && old.game.status === "active") remember("ending", old.game.id);
+    this.#replacing.push([old.game, seed]);
+    // Closed first, or the resignation would flash the final screen.
+    this.#detach();
+    this.#listeners.line("starting");
+    this.#run("resume");
   }
 
-  /** Deals with a request that the game's socket refused. @param {unknown} error */
-  refused(error) {
-    if (isProblem(error, "unauthorized", "forbidden", "not_found") && !hasReason(error, "banned")) this.resume();
-    else if (!isProblem(error, "offline", "game_finished", "cannot_undo")) notify("error", explain(error));
+  /** Deals with a request that the game's socket refused, and tells whether that is all it needs. @param {unknown} error */
+  recover(error) {
+    const isLost = isProblem(error, "unauthorized", "forbidden", "not_found") && !hasReason(error, "banned");
+    if (isLost) this.#run("resume");
+    return isLost;
   }
 
-  /** Opens the game that `choose` gives, and tells whether all went well. */
-  #step(/** @type {(account: Account) => Promise<Game | null>} */ choose) {
-    const step = this.#steps.then(async () => {
+  get #isReplacing() {
+    return this.#replacing.some(([, seed]) => seed === this.seed);
+  }
+
+  /** Whether the offline game in view belongs to a player that the browser has left. */
+  #isStrangers() {
+    return this.source instanceof LocalGame && this.source.owner !== (currentAccount()?.id ?? null);
+  }
+
+  /** @param {"resume" | "follow"} task */
+  async #run(task) {
+    if (this.#due !== "resume") this.#due = task;
+    this.#wake();
+    if (this.#isRunning) return;
+    this.#isRunning = true;
+    for (let isRetry = false; this.#due; ) {
+      /** @type {"resume" | "follow"} */
+      const due = this.#due;
+      this.#due = null;
       try {
-        const account = await signIn();
-        if (!account.bot) raiseBest(account.best_score);
-        const game = await choose(account);
-        if (game && (game.id !== this.live?.game.id || account.token !== this.live.token)) this.#attach(game, account);
+        await this.#step(due, isRetry);
         dismiss("error");
-        return true;
+        isRetry = false;
       } catch (error) {
-        if (!isProblem(error, "offline"))
-          notify("error", explain(error), !this.live && isPassing(error) && " Trying again…");
-        else if (!this.live) byId("offline").hidden = false;
-        return false;
+        isRetry = true;
+        const isUrgent = this.#due !== null;
+        if (this.#fail(error)) this.#due ??= due;
+        if (this.#due && !isUrgent) await this.#rest();
       }
+    }
+    this.#isRunning = false;
+  }
+
+  /** @returns {Promise<void>} */
+  #rest() {
+    return new Promise((resolve) => {
+      this.#wake = resolve;
+      setTimeout(resolve, RETRY_MS);
     });
-    this.#steps = step.then(() => {});
-    return step;
+  }
+
+  /** @param {"resume" | "follow"} task @param {boolean} isRetry */
+  async #step(task, isRetry) {
+    const known = currentAccount();
+    // A new game need not wait for a sign-in, unless something has gone wrong.
+    const isQuick = known && this.#replacing.length > 0 && this.isReachable && !isRetry;
+    const account = isQuick ? known : await this.#signIn();
+    while (this.#replacing.length) {
+      const [old, seed] = this.#replacing[0];
+      const { ended, next } = await replaceGame(account, old, seed, Boolean(isQuick));
+      this.#replacing.shift();
+      if (ended) this.#listeners.ended(ended);
+      if (this.#offer(next, seed, account)) return;
+    }
+    if (this.isOffline) return;
+    const { seed } = this;
+    const choose = task === "follow" ? rememberedGame : known ? resumeGame : firstGame;
+    const game = await choose(account, seed);
+    if (game && !this.#isReplacing) this.#offer(game, seed, account);
+  }
+
+  async #signIn() {
+    const account = await signIn();
+    this.isReachable = true;
+    if (this.#isStrangers() || (this.#isStandIn && this.source?.game.turn === 0)) this.#show(null, "connecting");
+    this.#listeners.player(account);
+    return account;
+  }
+
+  /** Says what went wrong, and tells whether to try again. @param {unknown} error */
+  #fail(error) {
+    const isAdrift = !(this.source instanceof RemoteGame) || this.source.token !== currentAccount()?.token;
+    const isOffline = isProblem(error, "offline");
+    const hasNothing = !this.source && !this.#isReplacing;
+    if (isOffline) this.isReachable = false;
+    else notify("error", explain(error), isAdrift && isPassing(error) && " Trying again…");
+    if (isOffline && hasNothing) {
+      this.#show(new LocalGame(this.seed, null, this.#listeners), "up");
+      this.#isStandIn = true;
+    } else if (!this.source) this.#listeners.line(isOffline ? "down" : "refused");
+    return isAdrift || isPassing(error);
+  }
+
+  /** Shows a game of the server's, unless the page has moved on. @param {Game} game @param {string | null} seed @param {Account} account */
+  #offer(game, seed, account) {
+    if (this.isOffline || seed !== this.seed) return false;
+    const isShown = this.source instanceof RemoteGame && this.source.game.id === game.id;
+    if (!isShown || /** @type {RemoteGame} */ (this.source).token !== account.token) this.#attach(game, account);
+    return true;
   }
 
   /** @param {Game} game @param {Account} account */
   #attach(game, { token }) {
-    this.live?.close();
-    this.live = new LiveGame(game, token, {
-      change: this.#listeners.change,
-      link: (online) => {
-        const wasOffline = !byId("offline").hidden;
-        byId("offline").hidden = online;
+    /** @type {Line} */
+    let last = "connecting";
+    const source = new RemoteGame(game, token, {
+      ...this.#listeners,
+      change: (change) => {
+        keepBoard(change.game);
+        this.#listeners.change(change);
+      },
+      line: (line) => {
         // A socket cannot tell a server that is down from one that has lost the game, but a request can.
-        if (!online && wasOffline) this.resume();
+        if (line === "down" && last === "down" && !this.#isRunning) this.#run("resume");
+        last = line;
+        this.#listeners.line(line);
       },
     });
-    this.#listeners.game(game);
+    keepBoard(game);
+    this.#show(source, "connecting");
+  }
+
+  #detach() {
+    this.source?.close();
+    this.source = null;
+    this.#isStandIn = false;
+  }
+
+  /** @param {RemoteGame | LocalGame | null} source @param {Line} line */
+  #show(source, line) {
+    this.#detach();
+    this.source = source;
+    this.#listeners.game(source?.game ?? null);
+    this.#listeners.line(line);
   }
 }

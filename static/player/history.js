@@ -1,10 +1,13 @@
 // A player's games, newest first.
 
-/** @import {Game, Player} from "../lib/types.js" */
+/** @import {Game, GamePage} from "../lib/types.js" */
 import { get } from "../lib/api.js";
 import { byId, el, onClick } from "../lib/dom.js";
 import { chip, count, date, explain, howPlayed, number } from "../lib/format.js";
-import { notify } from "../lib/notices.js";
+import { dismiss, notify } from "../lib/notices.js";
+import { keep, kept } from "../lib/place.js";
+import { liveRows } from "../lib/rows.js";
+import { betweenTaps } from "../lib/taps.js";
 
 const FETCHED_AT_ONCE = 100;
 const SHOWN_AT_ONCE = 10;
@@ -15,44 +18,49 @@ function row(game) {
   const details = el("small", {}, ` ${howPlayed(game)} · ${count(game.turn, "move")}`);
   const link = el(
     "a",
-    { href: `/games/${game.id}` },
+    { href: `games/${game.id}` },
     chip(game.max_tile),
     el("span", {}, ` ${when}`, details),
     el("b", {}, ` ${number(game.score)}`),
   );
-  return el("li", {}, link);
+  return { element: el("li", {}, link), show() {} };
 }
 
-/** @param {Player} player */
-export function showHistory(player) {
-  /** @type {Game[]} */
-  const games = [];
-  /** Undefined before the first page and null after the last. @type {string | null | undefined} */
-  let cursor;
-  let busy = false;
+/** Returns a function that loads the list anew. @param {string} playerId */
+export function setUpHistory(playerId) {
   const list = byId("history");
+  const showRows = liveRows(list, (/** @type {Game} */ game) => JSON.stringify(game), row);
+  /** The cursor is undefined before the first page and null after the last. @type {{games: Game[], cursor?: string | null}} */
+  let loaded = { games: [] };
+  let length = kept("games") ?? SHOWN_AT_ONCE;
 
-  async function showMore() {
-    const shown = list.childElementCount;
-    while (cursor !== null && games.length <= shown + SHOWN_AT_ONCE) {
-      /** @type {{games: Game[], next: string | null}} */
-      const page = await get(`/players/${player.id}/games`, { limit: FETCHED_AT_ONCE, cursor });
-      games.push(...page.games.filter(({ turn }) => turn > 0));
-      cursor = page.next;
+  /** @param {number} wanted */
+  async function show(wanted) {
+    const own = loaded;
+    while (own.cursor !== null && own.games.length <= wanted) {
+      /** @type {GamePage} */
+      const page = await get(`/players/${playerId}/games`, { limit: FETCHED_AT_ONCE, cursor: own.cursor });
+      own.games.push(...page.games.filter(({ turn }) => turn > 0));
+      own.cursor = page.next;
     }
-    list.append(...games.slice(shown, shown + SHOWN_AT_ONCE).map(row));
-    if (shown) list.children[shown]?.querySelector("a")?.focus();
-    byId("more").hidden = games.length === list.childElementCount;
-    byId("no-games").hidden = games.length > 0;
+    if (own !== loaded) return;
+    length = wanted;
+    keep("games", length);
+    showRows(own.games.slice(0, length));
+    byId("more").hidden = own.games.length <= length;
+    byId("no-games").hidden = own.games.length > 0;
+    dismiss("history");
   }
 
-  async function tryMore() {
-    if (busy) return;
-    busy = true;
-    await showMore().catch((error) => notify("history", explain(error)));
-    busy = false;
-  }
-
-  onClick("more", tryMore);
-  tryMore();
+  onClick("more", () => {
+    const shown = length;
+    return show(shown + SHOWN_AT_ONCE).then(
+      () => betweenTaps(() => list.children[shown]?.querySelector("a")?.focus()),
+      (error) => notify("history", explain(error)),
+    );
+  });
+  return () => {
+    loaded = { games: [] };
+    return show(length);
+  };
 }

@@ -6,7 +6,7 @@ import { byId, onClick } from "../lib/dom.js";
 import { askForInvite, createPlayer } from "../lib/sign-up.js";
 import { enterCode } from "./pairing.js";
 import { loadKey } from "./recovery.js";
-import { showOthers } from "./settings.js";
+import { showOthers } from "./switching.js";
 
 /**
  * Makes a new player. A visitor who goes back to an existing one leaves the page instead.

@@ -7,7 +7,10 @@ import { ask, copyField, field } from "../lib/dialogs.js";
 import { el, onClick } from "../lib/dom.js";
 import { explain } from "../lib/format.js";
 import { notify } from "../lib/notices.js";
-import { become, claim, newCode, showTokens } from "./pairing.js";
+import { fullLink } from "../lib/site.js";
+import { labelOwn } from "./devices.js";
+import { claim, newCode } from "./pairing.js";
+import { become } from "./switching.js";
 
 const PREFIX = "twenty48-key-1:";
 const LARGEST_FILE_BYTES = 64 * 1024;
@@ -34,11 +37,14 @@ function readText(file) {
   });
 }
 
-/** @param {Account} account */
-async function saveKey(account) {
+/** @param {Account} account @param {() => void} onChange */
+async function saveKey(account, onChange) {
   await confirmPlayer(account);
-  const key = PREFIX + (await duplicate(account.token)).token;
-  const text = `${key}\n\nThis key lets anyone play as you. To use it, open ${location.origin}/players/me and choose Load a key.\n`;
+  const holder = await duplicate(account.token);
+  await labelOwn(holder, { kind: "recovery_key" });
+  onChange();
+  const key = PREFIX + holder.token;
+  const text = `${key}\n\nThis key lets anyone play as you. To use it, open ${fullLink("players/me")} and choose Load a key.\n`;
   const href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
   const download = el(
     "a",
@@ -46,12 +52,11 @@ async function saveKey(account) {
     "Download as a file",
   );
   const advice = `Keep it like a password: whoever has it can play as ${account.name}. It is shown only this once.`;
-  const asked = ask({
+  await ask({
     title: "Your recovery key",
     body: [advice, copyField("Recovery key", key), download],
     no: "Done",
   });
-  await Promise.all([asked, showTokens(account)]);
   URL.revokeObjectURL(href);
 }
 
@@ -64,18 +69,21 @@ export function loadKey() {
     yes: "Load",
     async action() {
       const file = picker.files?.[0];
-      const token = tokenIn(file && !input.value.trim() ? await readText(file) : input.value);
+      const text = file && !input.value.trim() ? await readText(file) : input.value;
+      const token = tokenIn(text);
       const account = await duplicate(token).catch((error) => {
         const refused = isProblem(error, "unauthorized", "forbidden") && !hasReason(error, "banned");
         throw refused ? new Error("This server does not know that key. It may be revoked, or cut short") : error;
       });
+      // A key from a release that had no labels gets its label now. It works as well without.
+      if (text.includes(PREFIX)) await labelOwn({ token }, { kind: "recovery_key" }).catch(() => {});
       await become(account);
     },
   });
 }
 
-/** @param {Account} account */
-export function setUpRecovery(account) {
-  onClick("save-key", () => saveKey(account).catch((error) => notify("recovery", explain(error))));
+/** @param {Account} account @param {() => void} onChange called when there is a new key */
+export function setUpRecovery(account, onChange) {
+  onClick("save-key", () => saveKey(account, onChange).catch((error) => notify("recovery", explain(error))));
   onClick("load-key", loadKey);
 }

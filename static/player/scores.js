@@ -20,7 +20,7 @@ function movingMean(scores, span) {
 /** The history has the same links for the keyboard. @param {GameScore} game */
 function link({ game_id, score }) {
   const hints = { title: count(score, "point"), tabindex: -1, "aria-hidden": "true" };
-  return el("a", { class: "plot-dot", href: `/games/${game_id}`, ...hints });
+  return el("a", { class: "plot-dot", href: `games/${game_id}`, ...hints });
 }
 
 /** @param {number[]} scores */
@@ -33,6 +33,7 @@ export async function showScores(player) {
   // Assisted scores would dwarf the rest, so they are plotted only when there is nothing else.
   const counted = all.filter(({ counts }) => counts);
   const games = (counted.length > 1 ? counted : all).toReversed();
+  byId("scores").hidden = games.length < 2;
   if (games.length < 2) return;
 
   const which = games.length === all.length ? "games" : player.bot ? "ranked games" : "games without help";
@@ -49,5 +50,4 @@ export async function showScores(player) {
     const legend = `${label}, a dot for each. The line is the mean of the nearest ${span}.`;
     fill(byId("plot"), plot.root, el("p", { class: "fine" }, legend));
   }
-  byId("scores").hidden = false;
 }

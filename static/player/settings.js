@@ -1,87 +1,73 @@
-// What players can do on their own page: rename, switch player and delete.
+// What players can do on their own page: rename, pair, switch player and delete.
 
 /** @import {Account} from "../lib/account.js" */
-/** @import {Player} from "../lib/types.js" */
-import { confirmPlayer, forget, otherAccounts, rename } from "../lib/account.js";
-import { call } from "../lib/api.js";
-import { ask, onSubmit } from "../lib/dialogs.js";
-import { button, byId, el, fill, onClick } from "../lib/dom.js";
-import { count, explain, nameOf } from "../lib/format.js";
+import { confirmPlayer, forget, otherAccounts, rename, switchTo } from "../lib/account.js";
+import { call, get, isProblem, nullOn } from "../lib/api.js";
+import { ask, leaveFor, onSubmit } from "../lib/dialogs.js";
+import { byId, onClick } from "../lib/dom.js";
+import { explain } from "../lib/format.js";
 import { notify } from "../lib/notices.js";
-import { remember, watch } from "../lib/storage.js";
-import { become, setUpPairing } from "./pairing.js";
+import { eraseGamesOf } from "../lib/offline-games.js";
+import { gamesInWords } from "./holdings.js";
+import { setUpPairing } from "./pairing.js";
 import { setUpRecovery } from "./recovery.js";
+import { showOthers, switchPlayer } from "./switching.js";
 
-/** @type {(account: Account & Player, onRenamed: (player: Player) => void) => void} */
-export function showSettings(account, onRenamed) {
+/** @param {Account} account @param {() => void} onChange called when the player may have changed */
+export function showSettings(account, onChange) {
   byId("settings").hidden = false;
   const input = byId("new-name", HTMLInputElement);
   input.value = account.name;
+  input.addEventListener("input", () => byId("renamed").replaceChildren());
   onSubmit(byId("rename", HTMLFormElement), async () => {
     byId("renamed").textContent = "";
-    const player = await rename(account, input.value);
-    input.value = account.name = player.name;
+    input.value = account.name = (await rename(account, input.value)).name;
     byId("renamed").textContent = "Saved.";
-    onRenamed(player);
+    onChange();
   });
-  setUpPairing(account);
-  setUpRecovery(account);
+  setUpPairing(account, onChange);
+  setUpRecovery(account, onChange);
   showOthers("others");
   onClick("new-player", () => switchPlayer(null));
-  onClick("delete", () => deletePlayer(account));
+  onClick("delete", () => askToDelete(account).catch((error) => notify("delete", explain(error))));
 }
 
-/** @param {Account | null} account */
-function switchPlayer(account) {
-  become(account).catch((error) => notify("switch", explain(error)));
-}
-
-/** Keeps a list of the other players whose tokens this browser holds. @param {string} id the list's */
-export function showOthers(id) {
-  fillOthers(id);
-  watch("others", () => fillOthers(id));
-}
-
-/** @param {string} id */
-function fillOthers(id) {
-  const rows = otherAccounts().map((other) =>
-    el(
-      "li",
-      {},
-      el("span", { class: "name" }, nameOf(other)),
-      button("Switch", () => switchPlayer(other), "small"),
-      button("Forget", () => forgetPlayer(other).then(() => fillOthers(id)), "small plain"),
-    ),
-  );
-  fill(byId(id), ...rows);
-}
-
-/** @param {Account} other */
-function forgetPlayer(other) {
-  return ask({
-    title: "Forget this player?",
-    body: [
-      `The scores of ${other.name} stay, but this browser will need a recovery key or a pairing code to play as them.`,
-    ],
-    yes: "Forget",
-    danger: true,
-    action: () => forget(other.id),
-  });
-}
-
-/** @param {Account & Player} account */
-function deletePlayer(account) {
+/** @param {Account} account */
+async function askToDelete(account) {
+  await confirmPlayer(account);
+  const games = await gamesInWords(account);
+  const [successor] = otherAccounts();
   return ask({
     title: "Delete this player?",
-    body: [`${account.name}, ${count(account.games, "finished game")} and every rank will be gone for good.`],
+    body: [
+      `${account.name} will be gone for good, with ${games ? `${games}, and ` : ""}every rank and replay.`,
+      successor ? `This browser will then play as ${successor.name}.` : null,
+    ],
     yes: "Delete for good",
     danger: true,
     async action() {
-      await confirmPlayer(account);
-      await call("DELETE", "/players/me", account);
+      // Another tab would make a new player as soon as this one was gone.
+      if (successor) switchTo(successor);
+      await deletePlayer(account).catch((error) => {
+        if (successor) switchTo(account);
+        throw error;
+      });
       forget(account.id);
-      remember("best", null);
-      location.assign("/leaderboard");
+      eraseGamesOf(account.id);
+      await leaveFor(successor ? "players/me" : "leaderboard");
     },
   });
+}
+
+/** @param {Account} account */
+async function deletePlayer(account) {
+  try {
+    await confirmPlayer(account);
+    await call("DELETE", "/players/me", account);
+  } catch (error) {
+    // An earlier try may have worked, and lost its reply.
+    const isGone =
+      isProblem(error, "unauthorized") && !(await get(`/players/${account.id}`).catch(nullOn("not_found")));
+    if (!isGone) throw error;
+  }
 }

@@ -39,11 +39,11 @@ function row(tile, made, games) {
 export async function showStats(player) {
   /** @type {PlayerStats} */
   const stats = await get(`/players/${player.id}/stats`);
+  byId("statistics").hidden = !stats.games;
   if (!stats.games) return;
   byId("mean").textContent = number(stats.mean_score);
   byId("counted").textContent = number(stats.games);
   fill(byId("reached"), ...reached(stats).map(({ tile, made }) => row(tile, made, stats.games)));
   const others = player.bot ? "uploads" : "games played with help";
   byId("what-counts").textContent = `Finished games count. Practice, ${others} and games with no move do not.`;
-  byId("statistics").hidden = false;
 }

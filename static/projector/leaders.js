@@ -1,13 +1,13 @@
 // The boards of the first three: the game that each is playing, live, or else their best.
 
-/** @import {Motion} from "../lib/board.js" */
-/** @import {Row} from "../contest/rows.js" */
-/** @import {Game, Standing, Standings} from "../lib/types.js" */
-import { liveRows } from "../contest/rows.js";
 import { showPlace } from "../contest/table.js";
 import { BoardView } from "../lib/board.js";
 import { byId, el, setText } from "../lib/dom.js";
 import { number } from "../lib/format.js";
+/** @import {Motion} from "../lib/board.js" */
+/** @import {Row} from "../lib/rows.js" */
+/** @import {Game, Standing, Standings} from "../lib/types.js" */
+import { liveRows } from "../lib/rows.js";
 import { Socket } from "../lib/socket.js";
 
 const LEADERS = 3;

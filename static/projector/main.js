@@ -1,12 +1,11 @@
 // The view for a room's screen: how to join, the countdown, the standings, the leaders' boards, and the podium.
 
-/** @import {Row} from "../contest/rows.js" */
+/** @import {Row} from "../lib/rows.js" */
 /** @import {Contest, Standing, Standings} from "../lib/types.js" */
 import { codeIn, contestWithCode, WrongCode } from "../contest/code.js";
 import { Feed } from "../contest/feed.js";
 import { showInvitation } from "../contest/invitation.js";
 import { showPodium } from "../contest/podium.js";
-import { liveRows } from "../contest/rows.js";
 import { setUpStart } from "../contest/start.js";
 import { showPlace } from "../contest/table.js";
 import { openContest } from "../contest/viewer.js";
@@ -15,6 +14,7 @@ import { inAddress } from "../lib/address.js";
 import { sleep } from "../lib/api.js";
 import { byId, el, onClick, setText } from "../lib/dom.js";
 import { count, number } from "../lib/format.js";
+import { liveRows } from "../lib/rows.js";
 import { showLeaders } from "./leaders.js";
 
 /** A column has the first number of rows, and gets smaller ones up to the second. Two columns fit. */
@@ -74,7 +74,7 @@ if (opened) {
     byId("start").hidden = !isHost || standings.contest.status !== "waiting";
   });
   byId("manage").hidden = !isHost;
-  byId("manage", HTMLAnchorElement).href = `/contests/${contest.id}/host`;
+  byId("manage", HTMLAnchorElement).href = `contests/${contest.id}/host`;
   if (isHost && account) setUpStart(contest, account, () => feed.refresh());
   byId("full-screen").hidden = !document.fullscreenEnabled;
   onClick("full-screen", () =>

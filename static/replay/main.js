@@ -8,13 +8,13 @@ import { BoardView } from "../lib/board.js";
 import { button, byId, fill, onClick } from "../lib/dom.js";
 import { afterCheck, whyAssisted } from "../lib/fair-play.js";
 import { chip, count, date, explain, howPlayed, number, playerLink } from "../lib/format.js";
-import { LiveGame } from "../lib/live-game.js";
 import { patiently } from "../lib/patience.js";
-import { GameRecord } from "../lib/record.js";
 import { sha256 } from "../lib/sha256.js";
 import { site } from "../lib/site.js";
 import { remember } from "../lib/storage.js";
 import { loadSubject, subjectId } from "../lib/subject.js";
+import { checkGame } from "./check.js";
+import { watchGame } from "./watch.js";
 
 const board = new BoardView(byId("board"));
 
@@ -23,7 +23,7 @@ const SEED_TITLES = { ranked: "Fair tiles", practice: "Practice deal", device: "
 const SECRET_SEED =
   "Every tile comes from a seed that is already fixed. Note its digest now, and compare when the game ends.";
 const UPLOADED_SEED =
-  "Every move is legal. The seed came with the upload, so nothing shows where the game was played, or that its tiles were not known ahead.";
+  "The seed came with the upload, so nothing shows where the game was played, or that its tiles were not known ahead.";
 
 /** @param {Game} game @param {Stretch | null} [stretch] the moves that matched an engine */
 function describe(game, stretch) {
@@ -84,18 +84,21 @@ async function showReview(game, lesson) {
 
 /** @param {Game} game @param {Game} first the game as this page first saw it */
 async function replay(game, first) {
+  byId("found").dataset.kind = "";
   /** @type {Replay | null} */
   const moves = await loadSubject(() => get(`/games/${game.id}/replay`));
   if (!moves) return;
   describe(game);
   showSeed(game, first);
-  byId("found").dataset.kind = "replay";
   const download = byId("download", HTMLAnchorElement);
   download.href = `${API}/games/${game.id}/replay`;
   download.download = `twenty48-${game.score}-${game.id.slice(-8)}.json`;
-  byId("practise", HTMLAnchorElement).href = `/?seed=${game.seed}`;
+  byId("practise", HTMLAnchorElement).href = `./?seed=${game.seed}`;
+  const record = checkGame(game, moves);
+  if (!record) return;
+  byId("found").dataset.kind = "replay";
   const lesson = new Lesson(board);
-  lesson.open(GameRecord.fromReplay(moves));
+  lesson.open(record);
   if (game.turn > 0) showReview(game, lesson);
   const checked = await afterCheck(game);
   if (checked.stretch || checked.game.assisted_by !== game.assisted_by) describe(checked.game, checked.stretch);
@@ -105,21 +108,14 @@ async function replay(game, first) {
 function watch(first) {
   byId("found").dataset.kind = "live";
   byId("carry-on").hidden = currentAccount()?.id !== first.player.id;
-  const ownPage = first.seed ? `/?seed=${first.seed}` : "/";
-  byId("carry-on", HTMLAnchorElement).href = first.contest_id ? `/contests/${first.contest_id}` : ownPage;
+  const ownPage = first.seed ? `./?seed=${first.seed}` : "./";
+  byId("carry-on", HTMLAnchorElement).href = first.contest_id ? `contests/${first.contest_id}` : ownPage;
   if (!first.contest_id) onClick("carry-on", () => remember(first.seed ? "practice" : "ranked", first.id));
-  const live = new LiveGame(first, null, {
-    change({ game, before, motion }) {
-      board.show(game.board, motion);
-      showPosition(game);
-      if (game.max_tile !== before.max_tile || game.assisted_by !== before.assisted_by) describe(game);
-      if (game.status === "active") return;
-      live.close();
-      replay(game, first);
-    },
-    link(online) {
-      byId("offline").hidden = online;
-    },
+  watchGame(first, ({ game, before, motion }) => {
+    board.show(game.board, motion);
+    showPosition(game);
+    if (game.max_tile !== before.max_tile || game.assisted_by !== before.assisted_by) describe(game);
+    if (game.status !== "active") replay(game, first);
   });
 }
 

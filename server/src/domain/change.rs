@@ -10,14 +10,17 @@ use super::{
     caller::Caller,
     error::{Error, Result},
     game::{GameRecord, Snapshot},
+    packed_moves::Chunk,
 };
 
 /// A change that names a `turn` is refused unless the game is at that turn.
 #[derive(Clone, Copy)]
-pub(crate) enum Change {
+pub(crate) enum Change<'a> {
     Move {
-        direction: Direction,
+        directions: &'a [Direction],
         turn: Option<u32>,
+        /// Whether an undo may have brought the game back to `turn` since the pushes were sent.
+        is_rewound: bool,
     },
     Undo {
         turn: Option<u32>,
@@ -31,11 +34,13 @@ pub(crate) enum Change {
 #[derive(Debug, PartialEq)]
 pub(crate) enum Accepted {
     Done,
+    /// The moves filled this chunk, which is to get a row of its own.
+    Filled(Chunk),
     /// An undo plays the game again up to the move before, and only the store has the older moves.
     NeedsReplay,
 }
 
-impl Change {
+impl Change<'_> {
     /// Applies this change to `game`, or refuses it. A refusal leaves `game` as it was, unless its time has run out.
     pub(crate) fn apply(self, game: &mut GameRecord, caller: &Caller, now: Timestamp) -> Result<Accepted> {
         if game.player != caller.key {
@@ -63,7 +68,10 @@ impl Change {
             }
             Self::Undo { .. } if game.state.turn() == 0 => return Err(Error::CannotUndo("no move has been made")),
             Self::Undo { .. } => return Ok(Accepted::NeedsReplay),
-            Self::Move { direction, .. } => game.play(direction, now),
+            Self::Move { is_rewound: true, .. } => return Err(Error::Rewound(shown())),
+            Self::Move { directions, .. } => {
+                return Ok(game.play_all(directions, now).map_or(Accepted::Done, Accepted::Filled));
+            }
             Self::Resign if game.is_active() => game.finish(now),
             Self::Resign => {}
             Self::Assist if game.is_known_to_be_assisted() => {}

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use twenty48_core::IllegalMove;
-use twenty48_protocol::{ReadError, Reason};
+use twenty48_protocol::{ReadError, Reason, Scope};
 use twenty48_record::FileError;
 
 use super::game::{MAX_ACTIVE_GAMES, Snapshot};
@@ -30,6 +30,8 @@ pub(crate) enum Error {
     MethodNotAllowed,
     #[error("the game is at turn {}, not {given}", game.game.state.turn())]
     StaleTurn { game: Arc<Snapshot>, given: u32 },
+    #[error("another connection has taken a move back; send the moves again if they still fit")]
+    Rewound(Arc<Snapshot>),
     #[error("the game is finished ({})", .0.game.status)]
     GameFinished(Arc<Snapshot>),
     #[error("a ranked game keeps its seed secret until it is finished")]
@@ -40,6 +42,8 @@ pub(crate) enum Error {
     NameTaken,
     #[error("that `name` has a word that this site does not allow; choose another")]
     BlockedWord,
+    #[error("that code is for a `{0}` token; it has not been used up")]
+    WrongScope(Scope),
     #[error("a game on this server has or had that `seed`, and a seed counts once")]
     SeedTaken,
     #[error("a player may have {MAX_ACTIVE_GAMES} active games; finish or resign one")]
@@ -93,7 +97,9 @@ impl Error {
     /// The game as it stood, for a refusal that shows it.
     pub(crate) fn game(&self) -> Option<&Arc<Snapshot>> {
         match self {
-            Self::StaleTurn { game, .. } | Self::GameFinished(game) | Self::GameGoing(game) => Some(game),
+            Self::StaleTurn { game, .. } | Self::Rewound(game) | Self::GameFinished(game) | Self::GameGoing(game) => {
+                Some(game)
+            }
             _ => None,
         }
     }

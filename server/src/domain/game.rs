@@ -82,6 +82,17 @@ impl GameRecord {
         }
     }
 
+    /// Makes up to a chunk's worth of pushes. If they start a new tail, it returns the one that they filled.
+    pub(crate) fn play_all(&mut self, directions: &[Direction], now: Timestamp) -> Option<Chunk> {
+        let mut filled = None;
+        for &direction in directions {
+            let (tail, start) = (self.tail, self.tail_start());
+            self.play(direction, now);
+            filled = filled.or((self.tail_start() > start).then_some(tail));
+        }
+        filled
+    }
+
     /// Changes nothing if the push shifts nothing.
     pub(crate) fn play(&mut self, direction: Direction, now: Timestamp) {
         let index = self.state.turn() % CHUNK_MOVES;

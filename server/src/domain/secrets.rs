@@ -5,6 +5,7 @@ use icu_normalizer::ComposingNormalizer;
 use icu_properties::{CodePointSetData, props::Dash};
 use rand::seq::IndexedRandom;
 use sha2::{Digest as _, Sha256};
+use uuid::Uuid;
 
 pub(crate) type Digest = [u8; 32];
 
@@ -25,7 +26,21 @@ pub(crate) fn hex(digest: &Digest) -> String {
 
 /// The prefix lets secret scanners recognise a token, and keeps it from starting with a dash on a command line.
 pub(crate) fn new_token() -> String {
-    format!("t48_{}", BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 27]>()))
+    token_of(rand::random())
+}
+
+/// The token that a claim of a code gives, which is the same whenever the claim is repeated with its secret key.
+pub(crate) fn claimed_token(code: &Digest, retry_key: Uuid) -> String {
+    token_of(sha256([&code[..], retry_key.as_bytes()].concat()))
+}
+
+fn token_of(secret: Digest) -> String {
+    format!("t48_{}", BASE64_URL_SAFE_NO_PAD.encode(&secret[..27]))
+}
+
+/// A token shows this only once the code is spent, so it gives nothing away.
+pub(crate) fn pairing_id(code: &Digest) -> Uuid {
+    Uuid::from_bytes(*code.first_chunk().expect("a digest is longer than a UUID"))
 }
 
 pub(crate) fn new_code() -> String {

@@ -20,6 +20,15 @@ pub struct SiteOptions {
 
 impl SiteOptions {
     pub const DEFAULT_NAME: &str = "twenty48";
+    /// The site cannot live under one of these paths, since a request for it could mean either.
+    pub const OWN_PATHS: [&str; 9] =
+        ["analysis", "api", "contests", "docs", "games", "join", "leaderboard", "players", "static"];
+
+    /// The path of the public address, such as `/2048`. It is empty if there is none.
+    pub(crate) fn path(&self) -> &str {
+        let after_scheme = self.public_address.as_deref().and_then(|address| address.split_once("://"));
+        after_scheme.and_then(|(_, rest)| Some(&rest[rest.find('/')?..])).unwrap_or_default()
+    }
 }
 
 impl Default for SiteOptions {

@@ -51,6 +51,12 @@ pub(crate) fn moved(before: Game, after: &Snapshot) -> Moved {
     Moved { game: game(after), moved: spawn.is_some(), gained, spawn, slides: slides(before.board(), direction) }
 }
 
+/// Those of the pushes that are moves when made from `game`, each with its new tile.
+pub(crate) fn steps(mut game: Game, directions: &[Direction]) -> Vec<api::Step> {
+    let play = |&direction| Some(api::Step { direction, spawn: game.play(direction)?.spawn.into() });
+    directions.iter().filter_map(play).collect()
+}
+
 fn slides(board: Board, direction: Option<Direction>) -> Vec<Slide> {
     let mut slides = Vec::with_capacity(16);
     direction.into_iter().for_each(|direction| board.slides(direction).for_each(|slide| slides.push(slide.into())));

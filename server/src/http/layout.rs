@@ -1,5 +1,6 @@
 //! Fills in `static/layout.html`, the frame that every page shares.
 
+use super::assets;
 use crate::domain::site::SiteOptions;
 
 #[derive(Clone, Copy)]
@@ -13,11 +14,14 @@ pub(super) struct Page<'a> {
     pub(super) description: &'a str,
 }
 
-/// Returns the page's whole HTML. `read` gives the text of a file of `static/`.
-pub(super) fn render(page: Page, site: &SiteOptions, read: &dyn Fn(&str) -> String) -> String {
+/// Returns the page's whole HTML. `root` is the site's root, relative to the page.
+pub(super) fn render(page: Page, site: &SiteOptions, root: &str) -> String {
+    let versioned = format!("=\"static/{}/", assets::version_for_page());
+    let read = &|name: &str| assets::text(name).replace("=\"static/", &versioned);
     let own = fill(&read(page.file), read);
     let (head, main) = own.split_at(own.find("<main").expect("every page has a <main>"));
     fill(&read("layout.html"), &|slot| match slot {
+        "root" => escape(root),
         "title" => escape(page.title),
         "description" => escape(page.description),
         "site" => escape(&site.name),

@@ -1,6 +1,7 @@
 //! The HTTP routes. A handler only translates: it reads a request, calls one service, and writes the reply.
 
 mod analysis;
+mod assets;
 mod contests;
 mod exports;
 mod fair_play;

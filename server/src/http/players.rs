@@ -6,7 +6,8 @@ use axum::{
     http::{HeaderMap, StatusCode},
 };
 use twenty48_protocol::{
-    Claim, NewPairing, NewPlayer, Pairing, Player, PlayerStats, PlayerWithToken, RecentScores, Rename, Tokens,
+    Claim, NewPairing, NewPlayer, Pairing, Player, PlayerStats, PlayerWithToken, RecentScores, Rename, TokenInfo,
+    TokenLabel, Tokens,
 };
 use utoipa_axum::routes;
 
@@ -29,7 +30,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(get_player_stats))
         .routes(routes!(list_player_scores))
         .routes(routes!(list_tokens))
-        .routes(routes!(revoke_token))
+        .routes(routes!(label_token, revoke_token))
         .routes(routes!(create_pairing))
         .routes(routes!(claim_pairing))
 }
@@ -105,6 +106,21 @@ async fn list_tokens(State(app): AppState, Owner(caller): Owner, _: NoQuery) -> 
     Ok(Json(Tokens { tokens: app.services.players.tokens(&caller).await? }))
 }
 
+/// Label a token
+///
+/// It says what holds the token, so that its player can tell a recovery key from a browser.
+#[utoipa::path(patch, path = "/players/me/tokens/{id}", tag = "pairing", security(("token" = [])),
+    params(("id" = uuid::Uuid, Path)), request_body = TokenLabel,
+    responses((status = 200, description = "The token, without its secret", body = TokenInfo)))]
+async fn label_token(
+    State(app): AppState,
+    Owner(caller): Owner,
+    Id(id): Id,
+    Body(label): Body<TokenLabel>,
+) -> Result<Json<TokenInfo>> {
+    app.services.players.label_token(&caller, id, label).await.map(Json)
+}
+
 /// Revoke a token
 ///
 /// It stops working, on open sockets too. The last `full` token is `forbidden`.
@@ -142,5 +158,5 @@ async fn claim_pairing(
     Body(claim): Body<Claim>,
 ) -> Result<Json<PlayerWithToken>> {
     let merging_token = claim.merge.then(|| bearer(&headers)).transpose()?;
-    app.services.players.claim(address, &code, merging_token).await.map(Json)
+    app.services.players.claim(address, &code, claim, merging_token).await.map(Json)
 }

@@ -11,7 +11,9 @@ use prometheus_client::metrics::counter::Counter;
 use quick_cache::sync::Cache;
 use tokio::sync::Mutex;
 use twenty48_core::{Game, Seed};
-use twenty48_protocol::{self as api, AssistedBy, GamePage, MoveRequest, NewGame, Replay, StatusFilter, Uploaded};
+use twenty48_protocol::{
+    self as api, AssistedBy, GamePage, MoveRequest, MovesRequest, NewGame, Replay, StatusFilter, Uploaded,
+};
 use uuid::Uuid;
 
 use super::{
@@ -43,6 +45,9 @@ use crate::{
 
 /// An attempt is lost only when another server's write to the same game wins.
 const MAX_ATTEMPTS: u32 = 100;
+
+/// The most pushes in one request. They must not fill more than one chunk.
+const MAX_PUSHES: usize = 100;
 
 /// What happens to a move that is over its player's rate limit.
 #[derive(Clone, Copy)]
@@ -171,8 +176,29 @@ impl Games {
 
     pub(crate) async fn play(&self, caller: &Caller, id: Uuid, push: MoveRequest, over: OverLimit) -> Result<Outcome> {
         self.take_move_permit(caller, over).await?;
-        let outcome = self.change(caller, id, Change::Move { direction: push.direction, turn: push.turn }).await?;
-        self.moves_played.inc_by(outcome.changed.into());
+        self.push(caller, id, Change::Move { directions: &[push.direction], turn: push.turn, is_rewound: false }).await
+    }
+
+    /// Plays the pushes with one write. If the caller knows that the game `is_rewound`, they are refused.
+    pub(crate) async fn play_all(
+        &self,
+        caller: &Caller,
+        id: Uuid,
+        MovesRequest { directions, turn }: &MovesRequest,
+        is_rewound: bool,
+    ) -> Result<Outcome> {
+        if !(1..=MAX_PUSHES).contains(&directions.len()) {
+            return Err(Error::Invalid(format!("`directions` takes 1 to {MAX_PUSHES}, not {}", directions.len())));
+        }
+        for _ in directions {
+            self.take_move_permit(caller, OverLimit::Wait).await?;
+        }
+        self.push(caller, id, Change::Move { directions, turn: *turn, is_rewound }).await
+    }
+
+    async fn push(&self, caller: &Caller, id: Uuid, pushes: Change<'_>) -> Result<Outcome> {
+        let outcome = self.change(caller, id, pushes).await?;
+        self.moves_played.inc_by((outcome.after.game.state.turn() - outcome.before.turn()).into());
         Ok(outcome)
     }
 
@@ -199,7 +225,7 @@ impl Games {
     }
 
     /// The rare steps are boxed, which keeps the future of a plain move small.
-    async fn change(&self, caller: &Caller, id: Uuid, change: Change) -> Result<Outcome> {
+    async fn change(&self, caller: &Caller, id: Uuid, change: Change<'_>) -> Result<Outcome> {
         let slot = self.cache.get_or_insert_with(&id, || Ok::<_, Error>(Arc::default()))?;
         let mut slot = slot.lock().await;
         // The slot stays empty until the outcome is known, so a failed commit leaves nothing in it.
@@ -211,12 +237,14 @@ impl Games {
                 None => Box::pin(self.store.game(id)).await?.game,
             };
             let mut after = before.clone();
-            let decision = match change.apply(&mut after, caller, self.clock.now()) {
-                Ok(Accepted::NeedsReplay) => Box::pin(self.take_back(&mut after)).await,
-                decision => decision.map(drop),
+            let (decision, filled) = match change.apply(&mut after, caller, self.clock.now()) {
+                Ok(Accepted::NeedsReplay) => (Box::pin(self.take_back(&mut after)).await, None),
+                Ok(Accepted::Filled(chunk)) => (Ok(()), Some(chunk)),
+                decision => (decision.map(drop), None),
             };
             let changed = after != before;
-            let stands = if changed { self.store.save(&before, &mut after, attempt > 1).await? } else { is_fresh };
+            let stands =
+                if changed { self.store.save(&before, &mut after, filled, attempt > 1).await? } else { is_fresh };
             if !stands {
                 continue;
             }

@@ -2,7 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use twenty48_protocol::{NewPlayer, Pairing, Player, PlayerStats, PlayerWithToken, RecentScores, Scope, TokenInfo};
+use twenty48_protocol::{
+    Claim, NewPlayer, Pairing, Player, PlayerStats, PlayerWithToken, RecentScores, Scope, TokenInfo, TokenLabel,
+};
 use uuid::Uuid;
 
 use super::{
@@ -15,7 +17,7 @@ use crate::{
         caller::{Address, Caller},
         error::{Bar, Error, Result},
         name::Name,
-        secrets::{Digest, code_digest, sha256},
+        secrets::{Digest, claimed_token, code_digest, new_token, sha256},
         site::SiteOptions,
     },
     live::hub::Hub,
@@ -149,6 +151,11 @@ impl Players {
         self.store.tokens(caller).await
     }
 
+    pub(crate) async fn label_token(&self, caller: &Caller, token: Uuid, label: TokenLabel) -> Result<TokenInfo> {
+        let name = label.name.as_deref().map(Name::parse).transpose()?;
+        self.store.label_token(caller, token, label.kind, name).await
+    }
+
     pub(crate) async fn revoke(&self, caller: &Caller, token: Uuid) -> Result<()> {
         self.store.revoke(caller.key, token).await
     }
@@ -162,15 +169,19 @@ impl Players {
         &self,
         address: Address,
         code: &str,
+        Claim { scope, retry_key, .. }: Claim,
         merging_token: Option<&str>,
     ) -> Result<PlayerWithToken> {
         self.unknown_codes.take(address)?;
+        let code = code_digest(code);
         let claimed = match merging_token {
             Some(token) => {
-                let player = self.store.claim_and_merge(code_digest(code), sha256(token)).await;
+                let player = self.store.claim_and_merge(code, scope, sha256(token)).await;
                 player.map(|player| PlayerWithToken { player, token: token.into() })
             }
-            None => self.store.claim(code_digest(code)).await,
+            None => {
+                self.store.claim(code, scope, retry_key.map_or_else(new_token, |key| claimed_token(&code, key))).await
+            }
         };
         if !matches!(claimed, Err(Error::NotFound(_))) {
             self.unknown_codes.give_back(address);

@@ -58,7 +58,7 @@ async fn open_contest_socket(
             outcome = match incoming {
                 Ok(Incoming::Update(Some(()))) => link.send_json(feed.message()).await,
                 Ok(Incoming::Update(None)) => Err(link.close(close_code::NORMAL, "the contest was deleted").await),
-                Ok(Incoming::Message(text)) => link.refuse_request(request::read(text.as_deref()).id).await,
+                Ok(Incoming::Message(text)) => link.answer_ping(request::read(text.as_deref())).await,
                 Err(Closed) => Err(Closed),
             };
         }

@@ -46,13 +46,16 @@ struct Session {
     watch: Watch,
     /// The newest game that the client has been sent.
     shown: (Version, Game),
+    /// Whether another connection has undone a move since this one's last `moves`. A turn can then come round again,
+    /// so `turn` alone would let in a request that was held up on its way.
+    is_rewound: bool,
 }
 
 /// Watch or play on a WebSocket
 ///
 /// The server sends `{"type": "game", "game": …}`, and then each change as `moved` or `game`. To play, send the
 /// `Authorization` header or `{"type": "auth", "token": …}`, and then `move`, `hint`, `undo` or `resign` with the
-/// keys of the REST body. Each request gets one reply, in order, which repeats the request's `id`.
+/// keys of the REST body, or `moves` with `directions` and `turn`. Each request gets one reply, in order, which repeats the request's `id`.
 #[utoipa::path(get, path = "/games/{id}/socket", tag = "sockets", security((), ("token" = [])),
     params(("id" = Uuid, Path)), responses((status = 101, description = "The socket is open")))]
 async fn open_game_socket(
@@ -65,7 +68,7 @@ async fn open_game_socket(
 ) -> Result<Response> {
     let (first, watch) = app.services.games.watch(id).await?;
     let (login, shown) = (caller.map(Login::from), (Version::of(&first), first.game.state));
-    let mut session = Box::new(Session { app: app.clone(), address, id, login, watch, shown });
+    let mut session = Box::new(Session { app: app.clone(), address, id, login, watch, shown, is_rewound: false });
     link::upgrade(&app, upgrade, address, async move |mut link| {
         let greeting = Box::pin(link.send_update(Message::Game { game: view::game(&first) }));
         drop(first);
@@ -133,8 +136,11 @@ impl Session {
             return Ok(());
         }
         let (version, before) = std::mem::replace(&mut self.shown, (Version::of(snapshot), snapshot.game.state));
-        let is_next =
-            snapshot.game.revision == version.revision() + 1 && snapshot.game.state.turn() == before.turn() + 1;
+        let changes = snapshot.game.revision - version.revision();
+        let moves = i64::from(snapshot.game.state.turn()) - i64::from(before.turn());
+        // One change that leaves the turn alone is no undo, but two may be a move and its undo.
+        self.is_rewound |= snapshot.game.kind.policy().may_undo && (moves < 0 || changes > moves + 1);
+        let is_next = changes == 1 && moves == 1;
         let message = match is_next {
             true => Message::Moved(view::moved(before, snapshot)),
             false => Message::Game { game: view::game(snapshot) },
@@ -161,6 +167,13 @@ impl Session {
                 let outcome = services.games.play(caller()?, id, request, OverLimit::Wait).await?;
                 (Message::Moved(view::moved(outcome.before, &outcome.after)), outcome)
             }
+            Action::Moves(request) => {
+                let is_rewound = std::mem::take(&mut self.is_rewound);
+                let outcome = Box::pin(services.games.play_all(caller()?, id, &request, is_rewound)).await?;
+                let steps = view::steps(outcome.before, &request.directions);
+                (Message::Played { game: view::game(&outcome.after), steps }, outcome)
+            }
+            Action::Ping => return Ok((Message::Pong, None)),
             Action::Undo(request) => {
                 as_game(Box::pin(services.games.undo(caller()?, id, request.turn, OverLimit::Wait)).await?)
             }

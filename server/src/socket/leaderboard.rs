@@ -57,7 +57,7 @@ async fn open_leaderboard_socket(
             let incoming = link.next(pin!(feed.changed())).await;
             outcome = match incoming {
                 Ok(Incoming::Update(Some(()))) => link.send_update(Message::Leaderboard(feed.page())).await,
-                Ok(Incoming::Message(text)) => link.refuse_request(request::read(text.as_deref()).id).await,
+                Ok(Incoming::Message(text)) => link.answer_ping(request::read(text.as_deref())).await,
                 Ok(Incoming::Update(None)) | Err(Closed) => Err(Closed),
             };
         }

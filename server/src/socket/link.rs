@@ -21,8 +21,9 @@ use axum::{
 use futures_util::{FutureExt, future::BoxFuture};
 use tokio::time::{self, Instant, Interval};
 use tokio_util::sync::WaitForCancellationFutureOwned;
-use twenty48_protocol::{Message, RequestId, SocketMessage};
+use twenty48_protocol::{Action, Message, RequestId, SocketMessage};
 
+use super::request::Request;
 use crate::{
     domain::{
         caller::Address,
@@ -152,9 +153,13 @@ impl Link {
         self.transmit(ws::Message::Text(json.into()))
     }
 
-    /// Answers a request on a socket that takes none.
-    pub(super) fn refuse_request(&mut self, id: Option<RequestId>) -> impl Future<Output = Result<(), Closed>> {
-        self.reply(self.refusal(Error::Invalid("this socket only sends, and takes no request".into())), id)
+    /// Answers a request on a socket that takes none but `ping`.
+    pub(super) fn answer_ping(&mut self, request: Request) -> impl Future<Output = Result<(), Closed>> {
+        let reply = match request.action {
+            Ok(Action::Ping) => Message::Pong,
+            _ => self.refusal(Error::Invalid("this socket only sends, and takes no request but `ping`".into())),
+        };
+        self.reply(reply, request.id)
     }
 
     pub(super) fn reply(

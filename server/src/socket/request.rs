@@ -23,7 +23,7 @@ struct Auth {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Resign {}
+struct NoKeys {}
 
 /// `text` is `None` for a binary message.
 pub(super) fn read(text: Option<&str>) -> Request {
@@ -47,12 +47,14 @@ pub(super) fn read(text: Option<&str>) -> Request {
     let action = match &*kind {
         "auth" => rest(keys).map(|Auth { token }| Action::Auth { token }),
         "move" => rest(keys).map(Action::Move),
+        "moves" => rest(keys).map(Action::Moves),
         "hint" => rest(keys).map(Action::Hint),
         "undo" => rest(keys).map(Action::Undo),
-        "resign" => rest(keys).map(|Resign {}| Action::Resign),
-        _ => return refusal(id, Error::Invalid("`type` takes auth, move, hint, undo or resign".into())),
+        "resign" => rest(keys).map(|NoKeys {}| Action::Resign),
+        "ping" => rest(keys).map(|NoKeys {}| Action::Ping),
+        _ => return refusal(id, Error::Invalid("`type` takes auth, move, moves, hint, undo, resign or ping".into())),
     };
-    Request { id, needs_token: kind != "auth", action }
+    Request { id, needs_token: !matches!(&*kind, "auth" | "ping"), action }
 }
 
 /// Reads the keys other than `type` and `id`. A wrong request is read twice, to get the message that REST would give.

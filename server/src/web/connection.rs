@@ -27,7 +27,7 @@ use tokio::{
 };
 use tower::ServiceExt;
 
-use super::app::App;
+use super::{app::App, site_path};
 
 const MAX_HEAD_BYTES: usize = 64 << 10;
 const MAX_DISCARDED_BYTES: usize = 16 << 20;
@@ -63,9 +63,10 @@ async fn serve(stream: TcpStream, peer: SocketAddr, router: Router, app: Arc<App
     // Otherwise the kernel would queue megabytes for each watcher that has stopped reading.
     #[cfg(target_os = "linux")]
     drop(socket2::SockRef::from(&stream).set_tcp_notsent_lowat(16 << 10));
-    let timeout = app.config.request_timeout;
+    let (timeout, site) = (app.config.request_timeout, &app.config.site);
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(peer));
+        site_path::normalise(&mut request, site.path());
         let is_coming = !request.headers().contains_key(header::EXPECT);
         let reply = router.clone().oneshot(request.map(|body| Drained { body: Some(body), is_coming, timeout }));
         async {

@@ -7,3 +7,4 @@ pub(crate) mod observe;
 pub(crate) mod problem;
 pub(crate) mod public_address;
 pub(crate) mod query;
+pub(crate) mod site_path;

@@ -26,7 +26,7 @@ pub(crate) fn problem(error: Error) -> Problem {
         Error::NotFound(_) => (StatusCode::NOT_FOUND, Code::NotFound),
         Error::NotRanked => (StatusCode::NOT_FOUND, Code::NotRanked),
         Error::MethodNotAllowed => (StatusCode::METHOD_NOT_ALLOWED, Code::MethodNotAllowed),
-        Error::StaleTurn { .. } => (StatusCode::CONFLICT, Code::StaleTurn),
+        Error::StaleTurn { .. } | Error::Rewound(_) => (StatusCode::CONFLICT, Code::StaleTurn),
         Error::GameFinished(_) => (StatusCode::CONFLICT, Code::GameFinished),
         Error::GameActive | Error::GameGoing(_) => (StatusCode::CONFLICT, Code::GameActive),
         Error::CannotUndo(_) => (StatusCode::CONFLICT, Code::CannotUndo),
@@ -36,7 +36,9 @@ pub(crate) fn problem(error: Error) -> Problem {
         Error::ContestClosed(..) => (StatusCode::CONFLICT, Code::ContestClosed),
         Error::NoGamesLeft { .. } => (StatusCode::CONFLICT, Code::NoGamesLeft),
         Error::TooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, Code::TooLarge),
-        Error::Invalid(_) | Error::BlockedWord => (StatusCode::UNPROCESSABLE_ENTITY, Code::InvalidRequest),
+        Error::Invalid(_) | Error::BlockedWord | Error::WrongScope(_) => {
+            (StatusCode::UNPROCESSABLE_ENTITY, Code::InvalidRequest)
+        }
         Error::IllegalMove(_) => (StatusCode::UNPROCESSABLE_ENTITY, Code::IllegalMove),
         Error::RateLimited { .. } => (StatusCode::TOO_MANY_REQUESTS, Code::RateLimited),
         Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, Code::Internal),
@@ -60,6 +62,7 @@ pub(crate) fn problem(error: Error) -> Problem {
         Error::IllegalMove(illegal) => problem.turn = Some(illegal.turn),
         Error::Barred(bar) => problem.reason = Some(reason_for(bar)),
         Error::BlockedWord => problem.reason = Some(Reason::BlockedWord),
+        Error::WrongScope(_) => problem.reason = Some(Reason::WrongScope),
         Error::ReviewPending => problem.pending = Some(true),
         Error::ContestForbids(reason, _) | Error::ContestClosed(reason, _) => problem.reason = Some(reason),
         Error::Database(error) => {

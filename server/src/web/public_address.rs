@@ -27,7 +27,9 @@ fn as_requested(config: &Config, peer: IpAddr, headers: &HeaderMap) -> Option<St
     let forwarded = |name| first(name).filter(|_| is_proxy);
     let host: Authority = forwarded("x-forwarded-host").or_else(|| first(header::HOST.as_str()))?.parse().ok()?;
     let scheme = forwarded("x-forwarded-proto").filter(|scheme| scheme == "https").unwrap_or("http".into());
-    (!is_own_machine(host.host()) && !host.as_str().contains('@')).then(|| format!("{scheme}://{host}"))
+    let prefix = headers.get("x-forwarded-prefix").filter(|_| is_proxy).and_then(|prefix| prefix.to_str().ok());
+    let path = prefix.filter(|prefix| prefix.starts_with('/')).unwrap_or_default().trim_end_matches('/');
+    (!is_own_machine(host.host()) && !host.as_str().contains('@')).then(|| format!("{scheme}://{host}{path}"))
 }
 
 /// Whether a host means "this machine" to whoever opens it.

@@ -1,6 +1,7 @@
 //! The whole API, over real HTTP and sockets and a real database. `TWENTY48_TEST_POSTGRES` runs it on PostgreSQL.
 
 mod analysis;
+mod batches;
 mod client_retries;
 mod collisions;
 mod contests;

@@ -38,6 +38,7 @@ const OPERATIONS: &[&str] = &[
     "GET /site",
     "PATCH /contests/{id}/entrants/{player_id}",
     "PATCH /players/me",
+    "PATCH /players/me/tokens/{id}",
     "POST /analysis",
     "POST /contests",
     "POST /contests/join",
@@ -101,10 +102,8 @@ async fn it_knows_which_routes_need_a_token_and_what_they_answer() {
         let needs_token = !schemes.is_empty() && schemes.iter().all(|scheme| !scheme.as_object().unwrap().is_empty());
         assert_eq!(reply.status == 401, needs_token, "{method} {path}");
 
-        let status = reply.status.to_string();
-        let responses = &operation["responses"];
-        let response = [&status, &format!("{}XX", &status[..1]), "default"].iter().find_map(|key| responses.get(key));
-        let response = response.unwrap_or_else(|| panic!("{method} {path} does not list {status}"));
+        let response = operation["responses"].get(reply.status.to_string());
+        let response = response.unwrap_or_else(|| panic!("{method} {path} does not list {}", reply.status));
         let response = response["$ref"].as_str().map_or(response, |to| document.pointer(&to[1..]).unwrap());
         assert!(response["content"].get(reply.header("content-type")).is_some(), "{method} {path}: {response}");
     }

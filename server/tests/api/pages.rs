@@ -7,6 +7,10 @@ const PAGES: &[&str] = &[
     "/leaderboard",
     "/analysis",
     "/docs",
+    "/docs/",
+    "/offline",
+    "/leaderboard/",
+    "/contests/any/host/",
     "/games/any",
     "/players/any",
     "/players/me",
@@ -52,11 +56,14 @@ async fn pages_load_only_files_that_this_server_has() {
         assert_eq!(page.header("x-content-type-options"), "nosniff");
 
         let html = page.text();
+        let folders = path.matches('/').count() - 1;
+        assert_eq!(addresses(&html, &["base"]), [if folders == 0 { "./".into() } else { "../".repeat(folders) }]);
+        assert_eq!(addresses(&html, &["a "]).into_iter().find(|link| link.starts_with('/')), None, "{path}");
         let files = addresses(&html, &["script", "link", "img"]);
         assert!(!files.is_empty(), "{path}");
         for file in files.into_iter().filter(|file| !file.starts_with("data:")) {
-            assert!(file.starts_with('/') && !file.starts_with("//"), "{path} loads {file}");
-            let reply = app.raw.get(file).await;
+            assert!(!file.starts_with('/') && !file.contains(':'), "{path} loads {file}");
+            let reply = app.raw.get(&format!("/{file}")).await;
             assert_eq!(reply.status, 200, "{path} loads {file}");
             for (extension, media_type) in [(".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg")] {
                 assert!(!file.ends_with(extension) || reply.header("content-type").starts_with(media_type), "{file}");
@@ -87,9 +94,8 @@ async fn a_link_preview_names_the_game_or_player_and_keeps_a_name_as_text() {
 #[tokio::test]
 async fn a_cache_must_ask_again_and_is_told_when_nothing_changed() {
     let app = App::start().await;
-    let home = app.raw.get("/").await.text();
     let mut tags = Vec::new();
-    for path in ["/", "/leaderboard", addresses(&home, &["script"])[0]] {
+    for path in ["/", "/leaderboard", "/service-worker.js", "/static/play/main.js", "/static/v-older/lib/api.js"] {
         let first = app.raw.get(path).await;
         let tag = first.header("etag");
         assert!(first.header("cache-control").contains("no-cache") && !tags.contains(&tag.to_owned()), "{path}");
@@ -100,6 +106,31 @@ async fn a_cache_must_ask_again_and_is_told_when_nothing_changed() {
         assert_eq!(app.raw.header("if-none-match", "\"other\"").get(path).await.body, first.body);
         tags.push(tag.to_owned());
     }
+}
+
+#[tokio::test]
+async fn the_files_that_a_page_names_carry_their_version_and_are_kept_for_good() {
+    let app = App::start().await;
+    let home = app.raw.get("/").await.text();
+    for file in addresses(&home, &["script", "link"]).into_iter().filter(|file| !file.starts_with("manifest")) {
+        assert!(file.starts_with("static/v-"), "{file}");
+        assert!(app.raw.get(&format!("/{file}")).await.header("cache-control").contains("immutable"), "{file}");
+    }
+}
+
+#[tokio::test]
+async fn a_site_under_a_path_answers_with_or_without_it_and_forgives_a_last_slash() {
+    let app = App::with(|config| config.site.public_address = Some("https://example.org/fun/2048".into())).await;
+    for path in ["/", "/leaderboard/", "/api/v1/site", "/api/v1/leaderboard/?limit=1", "/healthz/", "/static/icon.svg"]
+    {
+        for prefix in ["", "/fun/2048"] {
+            assert_eq!(app.raw.get(&format!("{prefix}{path}")).await.status, 200, "{prefix}{path}");
+        }
+    }
+    let bare = app.raw.get("/fun/2048?seed=a+b").await;
+    assert_eq!((bare.status, bare.header("location")), (307, "./2048/?seed=a+b"));
+    assert_eq!(addresses(&app.raw.get("/fun/2048/no/such/page").await.text(), &["base"]), ["../../"]);
+    app.raw.get("/fun/2048/api/v1/leaderboard/?limit=0").await.invalid(&["limit"]);
 }
 
 #[tokio::test]

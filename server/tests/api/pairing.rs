@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use twenty48_client::Page;
-use twenty48_protocol::{BoardName, Code, Period, Scope, Uuid};
+use twenty48_protocol::{BoardName, Code, Period, Scope, TokenKind, TokenLabel, Uuid};
 
 use crate::harness::{App, MINUTE, SECOND, refused, start_time};
 
@@ -12,7 +12,8 @@ async fn a_code_is_good_for_one_claim_in_any_case() {
     let ada = app.player("Ada").await;
     let pairing = ada.raw.post("pairings", json!({"scope": " FULL "})).await.json(201);
     let code = pairing["code"].as_str().unwrap();
-    assert_eq!(pairing, json!({"code": code, "scope": "full", "expires_at": "2027-01-06T12:10:00.000000Z"}));
+    let expires_at = "2027-01-06T12:10:00.000000Z";
+    assert_eq!(pairing, json!({"id": pairing["id"], "code": code, "scope": "full", "expires_at": expires_at}));
 
     let browser = app.user(app.anyone.claim(&code.to_lowercase()).await.unwrap());
     assert_ne!(browser.token, ada.token);
@@ -149,4 +150,58 @@ async fn tokens_are_listed_and_revoked_but_not_the_last_full_one() {
     ada.revoke_token(tokens[1].id).await.unwrap();
     refused(handheld.me().await, Code::Unauthorized);
     assert_eq!(ada.tokens().await.unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn a_claim_that_names_another_scope_leaves_the_code_good() {
+    let app = App::start().await;
+    let (ada, guest) = (app.player("Ada").await, app.player("Guest").await);
+    let code = ada.create_pairing(Scope::Sync).await.unwrap().code;
+    let path = format!("pairings/{code}/claim");
+    for merge in [false, true] {
+        let refusal = guest.raw.post(&path, json!({"scope": "full", "merge": merge})).await;
+        assert_eq!(refusal.refused(422, "invalid_request")["reason"], "wrong_scope");
+    }
+    assert_eq!(guest.me().await.unwrap().name, "Guest");
+    assert_eq!(app.anyone.claim_with_scope(&code, Scope::Sync).await.unwrap().player.id, ada.id);
+}
+
+#[tokio::test]
+async fn a_claim_with_a_retry_key_can_be_repeated_by_its_sender_alone_until_the_token_is_revoked() {
+    let app = App::start().await;
+    let ada = app.player("Ada").await;
+    let path = format!("pairings/{}/claim", ada.create_pairing(Scope::Full).await.unwrap().code);
+    let claim = json!({"retry_key": Uuid::from_u128(7)});
+    let first = app.raw.post(&path, &claim).await.json(200);
+    assert_eq!(app.raw.post(&path, &claim).await.json(200), first);
+    for other in [json!({}), json!({"retry_key": Uuid::from_u128(8)})] {
+        app.raw.post(&path, other).await.refused(404, "not_found");
+    }
+    let tokens = app.anyone.with_token(first["token"].as_str().unwrap()).tokens().await.unwrap();
+    assert_eq!(tokens.len(), 2);
+    ada.revoke_token(tokens.iter().find(|token| token.current).unwrap().id).await.unwrap();
+    app.raw.post(&path, &claim).await.refused(404, "not_found");
+}
+
+#[tokio::test]
+async fn a_token_names_its_code_and_keeps_the_label_that_its_own_player_gives_it() {
+    let app = App::start().await;
+    let (ada, guest, stranger) = (app.player("Ada").await, app.player("Guest").await, app.player("Eve").await);
+    let (browser, handheld) = (ada.create_pairing(Scope::Full).await, ada.create_pairing(Scope::Sync).await);
+    let (browser, handheld) = (browser.unwrap(), handheld.unwrap());
+    app.anyone.claim(&browser.code).await.unwrap();
+    guest.claim_and_merge(&handheld.code).await.unwrap();
+    let tokens = ada.tokens().await.unwrap();
+    let of = |pairing| tokens.iter().find(|token| token.pairing_id == pairing).unwrap();
+    assert_eq!([None, browser.id, handheld.id].map(|id| of(id).kind), [None, None, Some(TokenKind::Handheld)]);
+
+    let key = of(browser.id).id;
+    ada.label_token(key, &TokenLabel::new(Some(TokenKind::RecoveryKey), None)).await.unwrap();
+    let labelled = ada.label_token(key, &TokenLabel::new(None, Some(" In the drawer ".into()))).await.unwrap();
+    assert_eq!((labelled.kind, labelled.name.as_deref()), (Some(TokenKind::RecoveryKey), Some("In the drawer")));
+    refused(stranger.label_token(key, &TokenLabel::new(None, Some("Mine".into()))).await, Code::NotFound);
+    for wrong in ["", "a\u{1b}[2J", &"x".repeat(25)] {
+        refused(ada.label_token(key, &TokenLabel::new(None, Some(wrong.into()))).await, Code::InvalidRequest);
+    }
+    assert!(ada.tokens().await.unwrap().contains(&labelled));
 }

@@ -44,6 +44,11 @@ pub(super) const MIGRATIONS: &[(&str, &str, &str)] = &[
         include_str!("../../../../migrations/sqlite/0006_contests.sql"),
         include_str!("../../../../migrations/postgres/0006_contests.sql"),
     ),
+    (
+        "token labels",
+        include_str!("../../../../migrations/sqlite/0007_token_labels.sql"),
+        include_str!("../../../../migrations/postgres/0007_token_labels.sql"),
+    ),
 ];
 
 /// The version of the schema that the queries are written for. A version is the number of migrations applied.

@@ -44,7 +44,8 @@ const TABLES: &[(&str, &[Column])] = &[
     ("banned_names", &[column("look", Text).since(5), column("folded_look", Text).since(5)]),
     ("tokens", &[
         column("id", Blob), column("sha256", Blob), column("player", Int), column("scope", Text),
-        column("created_at", Int),
+        column("created_at", Int), column("kind", Text).since(7), column("name", Text).since(7),
+        column("pairing", Blob).since(7),
     ]),
     ("pairings", &[
         column("sha256", Blob), column("player", Int), column("scope", Text), column("expires_at", Int),

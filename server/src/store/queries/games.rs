@@ -22,6 +22,7 @@ use crate::{
         game::{GameRecord, LISTING_LAG, MAX_ACTIVE_GAMES, Snapshot},
         keys::{GameKey, PlayerKey},
         kind::Kind,
+        packed_moves::Chunk,
         packed_moves::{CHUNK_MOVES, pack},
         secrets::sha256,
         stats::TileCounts,
@@ -187,14 +188,22 @@ impl Store {
 
     /// Replaces `before` with `after`, and gives `after` its revision. False if the row had changed in the meantime.
     ///
-    /// A plain move also gives up on a row that another server has locked, unless it `waits_for_lock`.
-    pub(crate) async fn save(&self, before: &GameRecord, after: &mut GameRecord, waits_for_lock: bool) -> Result<bool> {
+    /// A plain move also gives up on a row that another server has locked, unless it `waits_for_lock`. If `after`
+    /// has begun a new tail, `filled` is the one before it.
+    pub(crate) async fn save(
+        &self,
+        before: &GameRecord,
+        after: &mut GameRecord,
+        filled: Option<Chunk>,
+        waits_for_lock: bool,
+    ) -> Result<bool> {
         after.revision = before.revision + 1;
         if !waits_for_lock && let Some(plain) = PlainMove::between(before, after) {
             return self.write_move(plain).await;
         }
-        let (change, clock) = (Box::new((before.clone(), after.clone())), self.clock.clone());
-        self.write(move |db| Box::pin(async move { update(db, &change.0, &change.1, clock.now()).await })).await
+        let (change, clock) = (Box::new((before.clone(), after.clone(), filled)), self.clock.clone());
+        self.write(move |db| Box::pin(async move { update(db, &change.0, &change.1, change.2, clock.now()).await }))
+            .await
     }
 }
 
@@ -228,7 +237,13 @@ pub(super) async fn insert(db: &mut Db, game: &mut GameRecord) -> Result<()> {
     Ok(())
 }
 
-async fn update(db: &mut Db, before: &GameRecord, after: &GameRecord, now: Timestamp) -> Result<bool> {
+async fn update(
+    db: &mut Db,
+    before: &GameRecord,
+    after: &GameRecord,
+    filled: Option<Chunk>,
+    now: Timestamp,
+) -> Result<bool> {
     if after.is_active() && !before.is_active() {
         require_room(db, after.player).await?;
     }
@@ -237,9 +252,9 @@ async fn update(db: &mut Db, before: &GameRecord, after: &GameRecord, now: Times
     if db.execute(game_rows::UPDATE, columns).await? == 0 {
         return Ok(false);
     }
-    if after.tail_start() > before.tail_start() {
+    if let Some(filled) = filled {
         let sql = "INSERT INTO moves (game, first_turn, packed) VALUES ($1, $2, $3)";
-        db.execute(sql, params![after.key, before.tail_start(), before.tail]).await?;
+        db.execute(sql, params![after.key, before.tail_start(), filled]).await?;
         check_queue::enqueue(db, after).await?;
     } else if after.tail_start() < before.tail_start() {
         let sql = "DELETE FROM moves WHERE game = $1 AND first_turn >= $2";
@@ -256,7 +271,7 @@ async fn update(db: &mut Db, before: &GameRecord, after: &GameRecord, now: Times
 pub(super) async fn end_at_deadline(db: &mut Db, game: &GameRecord, now: Timestamp) -> Result<()> {
     let mut ended = GameRecord { revision: game.revision + 1, ..game.clone() };
     ended.end_at_deadline();
-    if update(db, game, &ended, now).await? {
+    if update(db, game, &ended, None, now).await? {
         // No request made this change, so nothing else tells this server's watchers of it.
         db.events.push(Event::Game(game.key));
     }

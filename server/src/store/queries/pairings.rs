@@ -45,9 +45,10 @@ impl Store {
                            VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";
                 loop {
                     let code = secrets::new_code();
-                    let params = params![secrets::code_digest(&code), player, scope.name(), expires_at, made_by];
+                    let digest = secrets::code_digest(&code);
+                    let params = params![digest, player, scope.name(), expires_at, made_by];
                     if db.execute(sql, params).await? == 1 {
-                        return Ok(Pairing { code, scope, expires_at });
+                        return Ok(Pairing { id: Some(secrets::pairing_id(&digest)), code, scope, expires_at });
                     }
                 }
             })
@@ -55,14 +56,18 @@ impl Store {
         .await
     }
 
-    /// Trades a code for a new token.
-    pub(crate) async fn claim(&self, code: Digest) -> Result<PlayerWithToken> {
+    /// Trades a code for `token`, which the caller has made. If that token exists, the claim is a repeat.
+    pub(crate) async fn claim(&self, code: Digest, scope: Option<Scope>, token: String) -> Result<PlayerWithToken> {
         let now = self.clock.now();
         self.write(move |db| {
             Box::pin(async move {
-                let offer = offer(db, code, now).await?.filter(|offer| offer.merged_by.is_none()).ok_or(NO_CODE)?;
+                match tokens::authenticate(db, secrets::sha256(&token)).await {
+                    Err(Error::UnknownToken) => {}
+                    holder => return Ok(PlayerWithToken { player: players::by_key(db, holder?.key).await?, token }),
+                }
+                let offer = unspent(offer(db, code, now).await?, scope)?;
                 db.execute("DELETE FROM pairings WHERE sha256 = $1", params![code]).await?;
-                let token = tokens::add(db, offer.player, offer.scope, now).await?;
+                tokens::add(db, offer.player, &token, offer.scope, Some(secrets::pairing_id(&code)), now).await?;
                 Ok(PlayerWithToken { player: players::by_key(db, offer.player).await?, token })
             })
         })
@@ -70,7 +75,7 @@ impl Store {
     }
 
     /// Moves the token and its player's games to the code's player. The same token may repeat the claim.
-    pub(crate) async fn claim_and_merge(&self, code: Digest, token: Digest) -> Result<Player> {
+    pub(crate) async fn claim_and_merge(&self, code: Digest, scope: Option<Scope>, token: Digest) -> Result<Player> {
         let now = self.clock.now();
         self.write(move |db| {
             Box::pin(async move {
@@ -81,7 +86,7 @@ impl Store {
                     return players::by_key(db, claimer.key).await;
                 }
                 claimer.require_player()?;
-                let offer = offer.filter(|offer| offer.merged_by.is_none()).ok_or(NO_CODE)?;
+                let offer = unspent(offer, scope)?;
                 if offer.player == claimer.key {
                     return Err(Error::Invalid("`merge`: the code is this player's own".into()));
                 }
@@ -111,6 +116,11 @@ async fn offer(db: &mut Db, code: Digest, now: Timestamp) -> Result<Option<Offer
     Ok(Some(Offer { code, player: row.get("player")?, scope: row.word("scope")?, merged_by: row.get("merged_by")? }))
 }
 
+fn unspent(offer: Option<Offer>, wanted: Option<Scope>) -> Result<Offer> {
+    let offer = offer.filter(|offer| offer.merged_by.is_none()).ok_or(NO_CODE)?;
+    if wanted.is_some_and(|scope| scope != offer.scope) { Err(Error::WrongScope(offer.scope)) } else { Ok(offer) }
+}
+
 async fn merge(db: &mut Db, claimer: &Caller, offer: &Offer, now: Timestamp) -> Result<()> {
     let (from, to, token) = (claimer.key, offer.player, claimer.token_id);
     entrants::merge(db, from, to, now).await?;
@@ -118,8 +128,8 @@ async fn merge(db: &mut Db, claimer: &Caller, offer: &Offer, now: Timestamp) -> 
     db.execute("UPDATE games SET player = $1, revision = revision + 1 WHERE player = $2", params![to, from]).await?;
     let sql = "UPDATE players SET games = games + (SELECT games FROM players WHERE key = $2) WHERE key = $1";
     db.execute(sql, params![to, from]).await?;
-    db.execute("UPDATE tokens SET player = $1, scope = $2 WHERE id = $3", params![to, offer.scope.name(), token])
-        .await?;
+    let sql = "UPDATE tokens SET player = $1, scope = $2, pairing = $3 WHERE id = $4";
+    db.execute(sql, params![to, offer.scope.name(), secrets::pairing_id(&offer.code), token]).await?;
     db.execute("UPDATE pairings SET merged_by = $1 WHERE sha256 = $2", params![token, offer.code]).await?;
     let counts = stats::counts_of(db, from).await?;
     stats::add(db, to, &counts).await?;

@@ -13,6 +13,7 @@ use crate::{
         list::{Leaderboard, List},
         moderation::ListedPlayer,
         name::{self, Looks, Name},
+        secrets,
     },
     store::db::{
         backend::ReadClass::Browse,
@@ -105,7 +106,8 @@ impl Store {
                     let sql = "INSERT INTO players (folded_name, look, folded_look, name, id, bot, games, created_at) \
                                VALUES ($1, $2, $3, $4, $5, $6, 0, $7) RETURNING key";
                     let row = db.one(sql, [keys, params![name.as_str(), id, bot, created_at]].concat()).await?;
-                    let token = tokens::add(db, row.get("key")?, Scope::Full, created_at).await?;
+                    let token = secrets::new_token();
+                    tokens::add(db, row.get("key")?, &token, Scope::Full, None, created_at).await?;
                     let player = Player { id, name: name.as_str().into(), bot, best_score: 0, games: 0, created_at };
                     return Ok(PlayerWithToken { player, token });
                 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use twenty48_protocol::{Scope, TokenInfo};
+use twenty48_protocol::{Scope, TokenInfo, TokenKind};
 use uuid::Uuid;
 
 use super::game_rows::read_player_summary;
@@ -13,6 +13,7 @@ use crate::{
         error::{Error, Result},
         event::Event,
         keys::PlayerKey,
+        name::Name,
         secrets::{self, Digest},
     },
     store::db::{
@@ -30,12 +31,29 @@ impl Store {
     }
 
     pub(crate) async fn tokens(&self, caller: &Caller) -> Result<Vec<TokenInfo>> {
-        let sql = "SELECT id, scope, created_at FROM tokens WHERE player = $1 ORDER BY created_at, id";
-        let read = |row: &Row| {
-            let (id, scope, created_at) = (row.get("id")?, row.word("scope")?, row.get("created_at")?);
-            Ok(TokenInfo { id, scope, current: id == caller.token_id, created_at })
-        };
-        self.read(Browse).await?.all(sql, params![caller.key]).await?.iter().map(read).collect()
+        let sql = "SELECT id, scope, created_at, kind, name, pairing FROM tokens WHERE player = $1 \
+                   ORDER BY created_at, id";
+        let rows = self.read(Browse).await?.all(sql, params![caller.key]).await?;
+        rows.iter().map(|row| read_info(row, caller.token_id)).collect()
+    }
+
+    pub(crate) async fn label_token(
+        &self,
+        caller: &Caller,
+        token: Uuid,
+        kind: Option<TokenKind>,
+        name: Option<Name>,
+    ) -> Result<TokenInfo> {
+        let (player, current) = (caller.key, caller.token_id);
+        self.write(move |db| {
+            Box::pin(async move {
+                let sql = "UPDATE tokens SET kind = COALESCE($3, kind), name = COALESCE($4, name) \
+                           WHERE player = $1 AND id = $2 RETURNING id, scope, created_at, kind, name, pairing";
+                let params = params![player, token, kind.map(TokenKind::name), name.as_ref().map(Name::as_str)];
+                read_info(&db.optional(sql, params).await?.ok_or(Error::NotFound("token"))?, current)
+            })
+        })
+        .await
     }
 
     pub(crate) async fn revoke(&self, player: PlayerKey, token: Uuid) -> Result<()> {
@@ -65,10 +83,30 @@ pub(super) async fn authenticate(db: &mut Db, token_sha256: Digest) -> Result<Ca
     Ok(Caller { key, player, is_banned, scope: row.word("scope")?, token_id: row.get("token_id")?, token_sha256 })
 }
 
-/// Makes a new token for the player, and returns its text.
-pub(super) async fn add(db: &mut Db, player: PlayerKey, scope: Scope, now: Timestamp) -> Result<String> {
-    let token = secrets::new_token();
-    let sql = "INSERT INTO tokens (id, sha256, player, scope, created_at) VALUES ($1, $2, $3, $4, $5)";
-    db.execute(sql, params![Uuid::now_v7(), secrets::sha256(&token), player, scope.name(), now]).await?;
-    Ok(token)
+fn read_info(row: &Row, current: Uuid) -> Result<TokenInfo> {
+    let (id, scope) = (row.get("id")?, row.word("scope")?);
+    let kind = row.get::<Option<String>>("kind")?.and_then(|kind| kind.parse().ok());
+    Ok(TokenInfo {
+        id,
+        scope,
+        current: id == current,
+        created_at: row.get("created_at")?,
+        kind: kind.or((scope == Scope::Sync).then_some(TokenKind::Handheld)),
+        name: row.get("name")?,
+        pairing_id: row.get("pairing")?,
+    })
+}
+
+/// Gives the player a token. `pairing` is the id of the code that was claimed for it.
+pub(super) async fn add(
+    db: &mut Db,
+    player: PlayerKey,
+    token: &str,
+    scope: Scope,
+    pairing: Option<Uuid>,
+    now: Timestamp,
+) -> Result<()> {
+    let sql = "INSERT INTO tokens (id, sha256, player, scope, created_at, pairing) VALUES ($1, $2, $3, $4, $5, $6)";
+    db.execute(sql, params![Uuid::now_v7(), secrets::sha256(token), player, scope.name(), now, pairing]).await?;
+    Ok(())
 }

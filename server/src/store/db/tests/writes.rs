@@ -35,7 +35,7 @@ async fn new_game(store: &Store, number: u8) -> Result<GameRecord> {
 async fn play(store: &Store, game: &GameRecord) -> Result<bool> {
     let mut after = game.clone();
     after.play(game.state.board().legal_moves().next().unwrap(), store.clock.now());
-    store.save(game, &mut after, false).await
+    store.save(game, &mut after, None, false).await
 }
 
 /// Keeps the queue of compound writes busy until all of `writes` are in it, so that they make one batch.
