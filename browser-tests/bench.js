@@ -1,14 +1,15 @@
-// Times a key to the first frame that shows its move, on loopback, and a first visit to its board.
+// Times a key to the first frame that shows its move, and a visit to its board, on a line with a 300 ms round trip.
 
 import { chromium } from "@playwright/test";
 import { GAMES } from "./support/api.js";
 import build from "./support/build.js";
-import { launchOptions } from "./support/chromium.js";
+import { HOME_HOST, launchOptions } from "./support/chromium.js";
 import { Server } from "./support/server.js";
 import { arrow } from "./support/visitor.js";
 
 const KEYS = 200;
 const VISITS = 10;
+const ROUND_TRIP_MS = 300;
 
 /** Runs in the page. A message posted from an animation frame is delivered once that frame is painted. */
 function instrument() {
@@ -23,11 +24,17 @@ function instrument() {
   const tilesChange = () =>
     new Promise((resolve) => {
       const observer = new MutationObserver((records) => {
-        if (!records.some(({ target, addedNodes }) => target.className === "tiles" && addedNodes.length)) return;
+        if (
+          !records.some(
+            ({ target, addedNodes }) =>
+              target.className === "tile" || (target.className === "tiles" && addedNodes.length),
+          )
+        )
+          return;
         observer.disconnect();
         resolve();
       });
-      observer.observe(document, { childList: true, subtree: true });
+      observer.observe(document, { childList: true, attributeFilter: ["style"], subtree: true });
     });
   window.firstBoard = tilesChange().then(painted);
   window.samples = { move: [], bare: [] };
@@ -43,47 +50,76 @@ const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.floor(sh
 const summary = (times) =>
   `median ${quantile(times, 0.5).toFixed(1)} ms, 95th percentile ${quantile(times, 0.95).toFixed(1)} ms`;
 
-async function open(browser, url) {
-  const page = await browser.newPage();
+/** Opens the game in a new tab, with no connection left open, and times its first board. */
+async function visit(context, url) {
+  server.setLine("cut");
+  server.setLine("up");
+  const page = await context.newPage();
   await page.addInitScript(instrument);
-  await page.goto(url);
+  await page.goto(url, { waitUntil: "commit" });
   return { page, boardMs: await page.evaluate(() => window.firstBoard) };
 }
 
-async function timeKeys(page) {
-  for (const letter of GAMES.win.moves.slice(0, KEYS)) {
-    for (const key of [arrow(letter), "x"]) {
-      // Uneven pauses, so that keys fall at every phase of a frame.
-      await page.waitForTimeout(100 + 17 * Math.random());
-      await page.keyboard.press(key);
-    }
+/** Each move is followed by a key that only changes a number, which is the fastest that the browser can paint. */
+async function timeKeys(page, letters) {
+  await page.evaluate(() => Object.assign(window.samples, { move: [], bare: [] }));
+  for (const letter of letters) {
+    // A move waits for the last one's new tile. The pauses are uneven, so that keys fall at every phase of a frame.
+    await page.waitForTimeout(100 + 17 * Math.random());
+    await page.keyboard.press(arrow(letter));
+    await page.waitForTimeout(ROUND_TRIP_MS + 220 + 17 * Math.random());
+    await page.keyboard.press("x");
   }
-  await page.waitForFunction((keys) => window.samples.move.length === keys, KEYS);
+  await page.waitForFunction((keys) => window.samples.bare.length === keys, letters.length);
   return page.evaluate(() => window.samples);
 }
 
+const report = (label, text) => console.log(`${label}:`.padEnd(48), text);
+const ratio = (times, baseMs) => (quantile(times, 0.5) / baseMs).toFixed(2);
+
 build();
 const server = await Server.start();
+server.relay.delayMs = ROUND_TRIP_MS / 2;
 const browser = await chromium.launch(launchOptions());
 try {
-  const visits = [];
+  const visits = { "first visit": [], "returning, plain HTTP": [], "returning, with a service worker": [] };
+  // A browser allows a service worker on loopback, as it does on HTTPS.
+  const secureUrl = server.url.replace(HOME_HOST, "127.0.0.1");
   for (let i = 0; i < VISITS; i++) {
-    const { page, boardMs } = await open(browser, server.directUrl);
-    visits.push(boardMs);
-    await page.close();
+    const context = await browser.newContext();
+    const times = [];
+    for (const url of [server.url, server.url, secureUrl, secureUrl]) {
+      const { page, boardMs } = await visit(context, url);
+      times.push(boardMs);
+      await page.evaluate(() => navigator.serviceWorker?.ready);
+      await page.close();
+    }
+    for (const [index, kind] of Object.values(visits).entries()) kind.push(times[[0, 1, 3][index]]);
+    await context.close();
   }
-  const { page } = await open(browser, `${server.directUrl}/?seed=${GAMES.win.seed}`);
+  const { page } = await visit(await browser.newContext(), `${server.url}/?seed=${GAMES.win.seed}`);
   const bytes = await page.evaluate(() =>
     performance
       .getEntries()
       .reduce((sum, { name, encodedBodySize = 0 }) => sum + (name.includes("/api/") ? 0 : encodedBodySize), 0),
   );
-  const { move, bare } = await timeKeys(page);
-  console.log(`game page, compressed:             ${bytes} bytes`);
-  console.log(`first visit to first board:        ${summary(visits)}`);
-  console.log(`key to first changed frame:        ${summary(move)}`);
-  console.log(`the same for a key with no server: ${summary(bare)}`);
-  console.log(`ratio of the medians:              ${(quantile(move, 0.5) / quantile(bare, 0.5)).toFixed(2)}`);
+  await page.locator("#offline").waitFor({ state: "hidden" });
+  const online = await timeKeys(page, GAMES.win.moves.slice(0, KEYS));
+  server.setLine("cut");
+  await page.locator("#play-offline").click();
+  const offline = await timeKeys(page, GAMES.win.moves.slice(KEYS, 2 * KEYS));
+
+  report("game page, compressed", `${bytes} bytes`);
+  for (const [kind, times] of Object.entries(visits)) {
+    report(kind, `${summary(times)}, or ${ratio(times, ROUND_TRIP_MS)} round trips`);
+  }
+  report("key to first changed frame", summary(online.move));
+  for (const [label, times] of [
+    ["the same in a game with no server", offline.move],
+    ["the same for a key that only changes a number", online.bare],
+  ]) {
+    report(label, `${summary(times)}; a key online takes ${ratio(online.move, quantile(times, 0.5))} times that`);
+  }
 } finally {
   await browser.close();
   await server.stop();

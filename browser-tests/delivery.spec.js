@@ -53,9 +53,18 @@ test("no cache hides a new version, and it is the one that then opens offline", 
       const files = await (await caches.open((await caches.keys())[0])).keys();
       return [...new Set(files.flatMap(({ url }) => /v-\w+/.exec(url) ?? []))];
     });
+  // On a slow line the kept page is shown first. It reloads by itself, or offers to if it is being played.
+  server.relay.delayMs = 100;
+  proxy.version = "v-new";
+  await ada.visit("/");
+  await ada.page.waitForFunction(() => window.version === "v-new");
   proxy.version = "v-newer";
-  await ada.open();
-  expect(await ada.page.evaluate(() => window.version)).toBe("v-newer");
+  server.setLine("stalled");
+  await ada.visit("/");
+  await ada.page.keyboard.press("b");
+  server.setLine("up");
+  await ada.press("Reload");
+  await ada.page.waitForFunction(() => window.version === "v-newer");
   await expect.poll(keptVersions).toEqual(["v-newer"]);
   server.setLine("cut");
   await (await ada.page.context().newCDPSession(ada.page)).send("Network.clearBrowserCache");

@@ -73,9 +73,10 @@ async function fullPages() {
 
   await ada.open();
   await page.locator("#leaders li").first().waitFor();
+  await shoot("play-full", ".tile");
   await illustrate("game", "light", 680);
   await ada.visit("/leaderboard");
-  await shoot("leaderboard-full", "main:has(.own):has(.miniature)");
+  await shoot("leaderboard-full", "main:has(tr.own):has(.miniature)");
   await illustrate("leaderboard", "dark", 680);
   await ada.visit(`/games/${live[2].id}`);
   await shoot("watch", ".tile");
@@ -99,6 +100,8 @@ async function fullPages() {
   await ada.press("Open a game file");
   await shoot("analysis-file", "dialog[open]", false);
   await ada.visit("/players/me");
+  await ada.press("Save a key");
+  await ada.answer("Done");
   await shoot("player-full", ".plot");
   await ada.press("Pair a handheld");
   await shoot("pairing", ".code", false);
@@ -114,6 +117,34 @@ async function gameScreens() {
   await shoot("play-over", "#rank a", false);
   await page.keyboard.press(await ada.openBeforeLastMove(GAMES.win));
   await shoot("play-won", "#won", false);
+}
+
+async function badLine() {
+  await ada.open();
+  await ada.advance(60);
+  server.setLine("stalled");
+  await page.keyboard.press("ArrowUp");
+  await page.keyboard.press("ArrowRight");
+  await shoot("play-waiting", "[data-line=waiting]", false);
+  server.setLine("cut");
+  await shoot("play-cut-off", "[data-line=down]", false);
+  await ada.press("Play offline");
+  for (const key of "asdw".repeat(8)) await page.keyboard.press(key);
+  await shoot("play-offline", "[data-offline]");
+  while (await ada.text("over").isHidden()) for (const key of "asdw") await page.keyboard.press(key);
+  await shoot("play-offline-over", "#over", false);
+  server.setLine("up");
+  await shoot("play-offline-sent", "#rank a", false);
+  await ada.visit("/leaderboard");
+  await page.locator("#rows tr").first().waitFor();
+  server.setLine("cut");
+  await ada.press("Bots");
+  await shoot("leaderboard-offline", "#state:has-text('cannot')");
+  server.setLine("up");
+  await ada.visit("/offline");
+  await shoot("offline", ".void");
+  await ada.visit("/docs");
+  await shoot("docs", ".opblock", false);
 }
 
 async function contestPages() {
@@ -153,6 +184,7 @@ try {
   await emptyPages();
   await fullPages();
   await gameScreens();
+  await badLine();
   await contestPages();
 } finally {
   await browser.close();

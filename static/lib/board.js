@@ -1,7 +1,9 @@
 // The board on screen. It changes at once and the animation follows, so motion never holds up a move.
+//
+// A tile keeps its element as it slides, and is placed by `translate`. So the first frame of a move needs no layout.
 
-/** @import {Board, Direction, Frame, Spawn} from "./types.js" */
-import { el, prefersCalm } from "./dom.js";
+/** @import {Board, Direction, Frame, Slide} from "./types.js" */
+import { afterFrame, el, prefersCalm, setText } from "./dom.js";
 
 const SLIDE_MS = 110;
 /** @type {KeyframeAnimationOptions} */
@@ -14,12 +16,8 @@ const HEAD_START_MS = 16;
 const PITCH = 112;
 const BUMPS = { up: "0 -5px", right: "5px 0", down: "0 5px", left: "-5px 0" };
 
-/** @type {(value: number, row: number, col: number) => HTMLElement} */
-function tile(value, row, col) {
-  const element = el("div", { class: "tile", "data-tile": value, "data-digits": String(value).length }, String(value));
-  element.style.gridArea = `${row + 1} / ${col + 1}`;
-  return element;
-}
+/** @type {(cell: number[]) => string} */
+const offsetOf = ([row, col]) => `${col * PITCH}% ${row * PITCH}%`;
 
 export class BoardView {
   #cells;
@@ -34,7 +32,10 @@ export class BoardView {
   #ghosts = [];
   /** @type {Animation[]} */
   #animations = [];
-  #shown = "";
+  /** @type {Board} */
+  #board = [];
+  /** The last change, until its new tiles have been made. @type {{motion?: Motion | null} | null} */
+  #unfinished = null;
   #movedAt = -Infinity;
   #slideEndsAt = -Infinity;
 
@@ -47,26 +48,18 @@ export class BoardView {
     root.prepend(this.grid, this.#tiles, ...Object.values(this.#arrows));
   }
 
-  /** @param {Board} board @param {Motion | null} [motion] the move that led to it */
+  /** @param {Board} board @param {Motion | null} [motion] the move that led to it, or only its new tile */
   show(board, motion) {
-    if (String(board) === this.#shown) return;
-    this.#shown = String(board);
-    if (motion?.spawn && !motion.slides.length) return this.#deal(motion.spawn);
-    for (const animation of this.#animations.splice(0)) {
-      animation.onfinish = null;
-      animation.cancel();
-    }
-    this.#dropGhosts();
-    for (const [row, values] of board.entries()) {
-      for (const [col, value] of values.entries()) this.#put(value, row, col);
-    }
-    if (!motion || prefersCalm()) return;
-    // Moves in quick succession get shorter slides, and very fast ones get none.
-    const now = performance.now();
-    const duration = Math.min(SLIDE_MS, 0.8 * (now - this.#movedAt));
-    this.#movedAt = now;
-    this.#slideEndsAt = now + duration - HEAD_START_MS;
-    if (duration > HEAD_START_MS) this.#animate(motion, duration);
+    if (String(board) === String(this.#board)) return;
+    this.#fillIn();
+    this.#board = board;
+    // A new tile that comes by itself joins the slide that is running.
+    if (!motion || motion.slides.length) this.#settle();
+    this.#unfinished = { motion: prefersCalm() ? null : motion };
+    if (this.#unfinished.motion?.slides.length) this.#slide(this.#unfinished.motion.slides);
+    // The tiles that a move makes are hidden until its slide ends, so its first frame does not wait for them.
+    if (this.#slideEndsAt > performance.now() + 2 * HEAD_START_MS) afterFrame(() => this.#fillIn());
+    else this.#fillIn();
   }
 
   /** Marks a direction on the board's edge, or none. @param {Direction | null} direction @param {"advised" | "played"} [kind] */
@@ -80,45 +73,80 @@ export class BoardView {
     if (!prefersCalm()) this.#tiles.animate({ translate: ["0 0", BUMPS[direction], "0 0"] }, 140);
   }
 
-  /** Adds the new tile of the last move, whose slide may still be running. @param {Spawn} spawn */
-  #deal({ row, col, value }) {
-    this.#put(value, row, col);
-    if (prefersCalm()) return;
-    const delay = Math.max(-HEAD_START_MS, this.#slideEndsAt - performance.now());
-    const popping = this.#placed[row][col]?.animate({ scale: [0, 1] }, { ...POP, delay });
-    if (popping) this.#animations.push(popping);
+  /** Makes the tiles that the board lacks, and writes the cells that a screen reader reads. */
+  #fillIn() {
+    if (!this.#unfinished) return;
+    for (const [row, values] of this.#board.entries()) {
+      for (const [col, value] of values.entries()) {
+        this.#put(value, row, col);
+        setText(this.#cells[row][col], String(value || "empty"));
+      }
+    }
+    if (this.#unfinished.motion) this.#pop(this.#unfinished.motion);
+    this.#unfinished = null;
   }
 
   /** @param {number} value @param {number} row @param {number} col */
   #put(value, row, col) {
-    const text = value ? String(value) : "empty";
-    if (this.#cells[row][col].textContent === text) return;
-    this.#cells[row][col].textContent = text;
-    this.#placed[row][col]?.remove();
-    this.#placed[row][col] = value ? this.#tiles.appendChild(tile(value, row, col)) : null;
+    const old = this.#placed[row][col];
+    if (Number(old?.dataset.tile ?? 0) === value) return;
+    old?.remove();
+    this.#placed[row][col] = null;
+    if (!value) return;
+    const tile = el("div", { class: "tile", "data-tile": value, "data-digits": String(value).length }, String(value));
+    tile.style.translate = offsetOf([row, col]);
+    this.#placed[row][col] = this.#tiles.appendChild(tile);
+  }
+
+  /** Ends every animation. */
+  #settle() {
+    for (const animation of this.#animations.splice(0)) {
+      animation.onfinish = null;
+      animation.cancel();
+    }
+    this.#dropGhosts();
+    this.#slideEndsAt = -Infinity;
   }
 
   #dropGhosts() {
     for (const ghost of this.#ghosts.splice(0)) ghost.remove();
   }
 
-  /** @param {Motion} motion @param {number} duration */
-  #animate({ slides, spawn }, duration) {
-    const slide = { duration, delay: -HEAD_START_MS, easing: "cubic-bezier(.3, .6, .4, 1)" };
-    const pop = { ...POP, delay: duration - HEAD_START_MS };
-    /** @type {(element: HTMLElement | null, keyframes: PropertyIndexedKeyframes, timing: KeyframeAnimationOptions) => unknown} */
-    const start = (element, keyframes, timing) => element && this.#animations.push(element.animate(keyframes, timing));
-    const merges = new Set(slides.filter(({ merged }) => merged).map(({ to }) => this.#placed[to[0]][to[1]]));
-    for (const { from, to, value, merged } of slides) {
-      const ghost = merged ? tile(value, ...to) : null;
-      if (ghost) this.#ghosts.push(ghost);
-      const offset = `${(from[1] - to[1]) * PITCH}% ${(from[0] - to[0]) * PITCH}%`;
-      start(ghost ?? this.#placed[to[0]][to[1]], { translate: [offset, "0 0"] }, slide);
+  /** @param {Slide[]} slides */
+  #slide(slides) {
+    // Moves in quick succession get shorter slides, and very fast ones get none.
+    const now = performance.now();
+    const duration = Math.min(SLIDE_MS, 0.8 * (now - this.#movedAt));
+    this.#movedAt = now;
+    if (duration <= HEAD_START_MS) return;
+    this.#slideEndsAt = now + duration - HEAD_START_MS;
+    const tiles = slides.map(({ from: [row, col], value }) => {
+      // After several moves at once, the last one starts from a board that was never shown.
+      this.#put(value, row, col);
+      return /** @type {HTMLElement} */ (this.#placed[row].splice(col, 1, null)[0]);
+    });
+    const timing = { duration, delay: -HEAD_START_MS, easing: "cubic-bezier(.3, .6, .4, 1)" };
+    for (const [index, { from, to, merged }] of slides.entries()) {
+      const tile = tiles[index];
+      tile.style.translate = offsetOf(to);
+      this.#put(0, ...to);
+      if (merged) this.#ghosts.push(tile);
+      else this.#placed[to[0]][to[1]] = tile;
+      if (String(from) !== String(to))
+        this.#animations.push(tile.animate({ translate: [offsetOf(from), offsetOf(to)] }, timing));
     }
-    this.#tiles.prepend(...this.#ghosts);
     this.#animations[0].onfinish = () => this.#dropGhosts();
+  }
+
+  /** Makes the merged tiles and the new one appear as the slide ends. @param {Motion} motion */
+  #pop({ slides, spawn }) {
+    const timing = { ...POP, delay: Math.max(-HEAD_START_MS, this.#slideEndsAt - performance.now()) };
+    /** @type {(tile: HTMLElement | null, keyframes: PropertyIndexedKeyframes) => unknown} */
+    const start = (tile, keyframes) => tile && this.#animations.push(tile.animate(keyframes, timing));
+    if (slides.length && !this.#animations.length) return;
+    const merges = new Set(slides.filter(({ merged }) => merged).map(({ to }) => this.#placed[to[0]][to[1]]));
     // A merged tile is hidden until the slide ends, and then appears at full opacity at once.
-    for (const merge of merges) start(merge, { scale: [0, 1, 1.14, 1], offset: [0, 0.001, 0.5, 1] }, pop);
-    if (spawn) start(this.#placed[spawn.row][spawn.col], { scale: [0, 1] }, pop);
+    for (const merge of merges) start(merge, { scale: [0, 1, 1.14, 1], offset: [0, 0.001, 0.5, 1] });
+    if (spawn) start(this.#placed[spawn.row][spawn.col], { scale: [0, 1] });
   }
 }

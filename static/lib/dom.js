@@ -2,6 +2,8 @@
 
 /** @typedef {Node | string | null | false} Child */
 
+const FRAME_MS = 20;
+
 /** @param {Child[]} children */
 const present = (children) => children.filter((child) => child !== null && child !== false);
 
@@ -78,3 +80,6 @@ export function isFreeKey(event) {
 }
 
 export const prefersCalm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+/** Puts off work that the next frame can do without. @param {() => void} work */
+export const afterFrame = (work) => setTimeout(work, FRAME_MS);

@@ -16,6 +16,7 @@ import { whenForgetful } from "../lib/storage.js";
 import { sendOfflineGames } from "../lib/uploads.js";
 import { AutoPlay } from "./autoplay.js";
 import { mayAssist, showWorths } from "./hint.js";
+import { install } from "./install.js";
 import { showLeaders } from "./leaders.js";
 import { isLocal } from "./local-game.js";
 import { chooseName, showName } from "./name.js";
@@ -184,5 +185,4 @@ raiseBest(0);
 showName();
 session.open(seedInAddress());
 showLeaders();
-// Browsers offer a service worker only on HTTPS and on loopback, and may refuse one.
-navigator.serviceWorker?.register("service-worker.js").catch(() => {});
+install();

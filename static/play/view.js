@@ -5,7 +5,7 @@
 /** @import {Game} from "../lib/types.js" */
 import { announce, describeMove } from "../lib/announce.js";
 import { BoardView } from "../lib/board.js";
-import { byId } from "../lib/dom.js";
+import { afterFrame, byId } from "../lib/dom.js";
 import { dismiss } from "../lib/notices.js";
 import { emptyBoard } from "../lib/rules.js";
 import { recall, remember } from "../lib/storage.js";
@@ -56,10 +56,12 @@ export function showGame(game) {
 export function draw(picture) {
   const { motion, own } = picture;
   board.show(picture.board, motion);
-  showScore(picture);
-  if (!motion?.slides.length) return;
-  hideHint();
-  if (own) soundMove(motion);
+  if (motion?.slides.length) hideHint();
+  // The tiles come first. Timers run in order, so the score of the last picture is the one that stays.
+  afterFrame(() => {
+    showScore(picture);
+    if (own && motion?.slides.length) soundMove(motion);
+  });
 }
 
 /** @param {Change} change @param {boolean} automatic whether the engine is playing */
