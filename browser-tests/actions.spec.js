@@ -62,7 +62,7 @@ test("deleting one of two players makes no third, also with the game open and a 
 }) => {
   const [grace, linus] = [await api.player("Grace"), await api.player("Linus")];
   await openOwnPage(ada, linus);
-  await ada.store("others", [grace]);
+  await ada.store("others", [{ id: "gone", name: "Gone", token: "revoked" }, grace]);
   const tab = await newVisitor(ada);
   await tab.open();
   await ada.press("Delete player");
@@ -70,7 +70,7 @@ test("deleting one of two players makes no third, also with the game open and a 
   await ada.answer("Delete for good");
   await expect(ada.text("name")).toHaveText("Grace");
   await expect(tab.text("own-name")).toHaveText("Grace");
-  expect(await ada.stored("others")).toEqual([]);
+  expect((await ada.stored("others")).map(({ name }) => name)).toEqual(["Gone"]);
   await tab.page.close();
 
   await ada.press("Delete player");
@@ -89,11 +89,17 @@ for (const merges of [true, false]) {
     const game = await api.started(guest, 5);
     await openOwnPage(ada, guest);
     await ada.press("Enter a code");
-    await ada.page.getByLabel("Pairing code").fill((await api.post("/pairings", owner, { scope: "full" })).code);
+    const { code } = await api.post("/pairings", owner, { scope: "full" });
+    await ada.page.getByLabel("Pairing code").fill(code);
     await ada.page.getByLabel("Move Guest’s 1 game in progress").setChecked(merges);
     await loseReply(ada, "**/claim");
     await ada.answer("Pair");
     await expect(ada.dialog).toContainText("The server cannot be reached.");
+    if (!merges) {
+      await ada.page.reload();
+      await ada.press("Enter a code");
+      await ada.page.getByLabel("Pairing code").fill(code);
+    }
     await ada.answer("Pair");
     await expect(ada.text("name")).toHaveText("Ada");
     expect((await api.get("/players/me/tokens", owner)).tokens).toHaveLength(2);
@@ -127,6 +133,7 @@ test("devices have kinds and names, and revoking the only recovery key warns", a
   const player = await api.player("Ada");
   await api.post(`/pairings/${(await api.post("/pairings", player, { scope: "full" })).code}/claim`);
   await openOwnPage(ada, player);
+  await loseReply(ada, "**/tokens/*");
   await ada.press("Save a key");
   await ada.answer("Done");
   const rows = ada.text("tokens").getByRole("listitem");

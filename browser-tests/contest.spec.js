@@ -237,6 +237,7 @@ test("on a slow line, a lost reply and a double tap use no extra game, and the k
   await tab.visit(`/games/${second.id}`);
   await tab.text("carry-on").click();
   await tab.sees(second);
+  await expect(tab.page.getByRole("link", { name: "Play", exact: true })).toBeHidden();
   expect(await tab.stored("ranked")).toBeNull();
   await tab.press("New game");
   await expect(tab.notices).toContainText("This game is new");

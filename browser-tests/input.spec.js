@@ -108,7 +108,18 @@ test("the arrow keys scroll while the guide is being read", async ({ ada }) => {
   await ada.page.evaluate((top) => scrollTo(0, top), top);
   for (const key of ["ArrowLeft", "ArrowRight", "ArrowDown"]) await ada.page.keyboard.press(key);
   await expect.poll(() => ada.page.evaluate(() => scrollY)).toBeGreaterThan(top);
+  // A key that is already down repeats.
+  while (await ada.page.evaluate(() => scrollY > 0)) await ada.page.keyboard.down("ArrowUp");
+  for (let i = 0; i < 5; i++) await ada.page.keyboard.down("ArrowUp");
+  await ada.page.keyboard.up("ArrowUp");
+
+  await ada.page.setViewportSize({ width: 1920, height: 1200 });
+  await ada.page.getByText("Keep room to breathe").click();
+  await ada.page.evaluate(() => scrollTo(0, 100));
+  for (const key of ["ArrowLeft", "ArrowRight", "ArrowDown"]) await ada.page.keyboard.press(key);
   await ada.reaches(0);
+  await ada.text("board").click();
+  await ada.move();
 });
 
 test.describe("on a phone", () => {

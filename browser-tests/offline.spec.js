@@ -49,6 +49,7 @@ test("on plain HTTP an open page plays offline, the ranked game waits, and the r
   await goOffline(ada);
   await expect(ada.button("Hint")).toBeHidden();
   await playOffline(ada, 1);
+  await ada.audit("[data-offline]");
   while (await ada.text("over").isHidden()) for (const way of "ldru") await ada.page.keyboard.press(arrow(way));
   const [game] = await storedGames(ada);
   await expect(ada.text("final-score")).toHaveText(figure(game.score));
@@ -97,6 +98,7 @@ test("the page installs, opens with no network, and keeps its games through relo
   const second = await playOffline(ada, 25);
   await ada.visit("/games/any");
   await expect(ada.page.getByRole("heading", { level: 1 })).toHaveText("You are offline");
+  await ada.audit(".void");
   await ada.page.getByRole("link", { name: "Play a game" }).click();
   await ada.sees(second);
 
@@ -238,4 +240,39 @@ test("practice goes on offline with the same tiles and with undo, and another de
   server.setLine("up");
   await expect(ada.text("way-back")).toBeVisible();
   expect(await uploadsOf(api, player)).toEqual([]);
+});
+
+test("an offline practice game is kept while other games are played", async ({ ada, server }) => {
+  const { seed, moves } = GAMES.upload;
+  const frame = GameRecord.fromReplay(GAMES.upload).at(15);
+  await ada.open(seed);
+  await goOffline(ada);
+  for (const letter of moves.slice(0, 15)) await ada.page.keyboard.press(arrow(letter));
+  server.setLine("up");
+  await ada.press("Back to the online game");
+  await ada.reaches(0);
+  await goOffline(ada);
+  await ada.sees(frame);
+
+  server.setLine("up");
+  await ada.open();
+  await ada.advance();
+  await ada.press("Practice");
+  await ada.page.getByLabel("Seed").fill(seed);
+  await ada.answer("Start");
+  await ada.sees(frame);
+});
+
+test("the way back is offered only while the server answers", async ({ ada, server }) => {
+  await ada.open();
+  const game = await ada.advance();
+  server.setLine("stalled");
+  await ada.page.keyboard.press(arrow(game.legal_moves[0]));
+  await ada.press("Play offline");
+  await playOffline(ada, 1);
+  await expect(ada.text("way-back")).toBeHidden();
+  server.setLine("up");
+  await expect(ada.text("way-back")).toBeVisible();
+  server.setLine("cut");
+  await expect(ada.text("way-back")).toBeHidden();
 });

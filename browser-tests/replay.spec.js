@@ -64,6 +64,7 @@ test("the page plays the game itself, and says where the server's account of it 
     ["", { ...game, score: score + 4 }, `Its moves score ${figure(score)}, not ${figure(score + 4)}.`],
     ["", { ...game, board: game.board.toReversed() }, "Its moves lead to another board."],
     ["", { ...game, seed: GAMES.win.seed }, "Its replay has another seed."],
+    ["/replay", { seed, moves, score: 4 }, `Its moves score ${figure(score)}, not 4.`],
     ["/replay", { seed, moves: `${moves}L` }, `Move ${game.turn + 1} of this game shifts nothing.`],
   ]) {
     await ada.page.route(`**/api/v1/games/${game.id}${path}`, (route) => route.fulfill({ json }), { times: 1 });

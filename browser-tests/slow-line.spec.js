@@ -36,6 +36,7 @@ for (const [name, open] of Object.entries(PAGES)) {
     await ada.page.keyboard.press(arrow(toCorner(game)));
     await ada.sees({ board: slid.board, score: game.score + slid.gained });
     expect(await latest(api, game)).toEqual(game);
+    await ada.audit("[data-line=waiting]");
     server.setLine("up");
     await expect.poll(async () => (await latest(api, game)).turn).toBe(game.turn + 1);
     await ada.sees(await latest(api, game));
@@ -96,6 +97,21 @@ test("a move in an old connection is refused even after an undo has brought its 
   await strandMove(ada);
   await ada.press("Undo");
   await ada.reaches(1);
+  await server.relay.deliverLate();
+  await ada.page.waitForTimeout(500);
+  expect(await ada.game()).toEqual(game);
+});
+
+test("an undo in an old connection does not take back a later move", async ({ ada, server }) => {
+  await ada.open("late");
+  await ada.advance(3);
+  server.setLine("stalled");
+  await ada.press("Undo");
+  await expect(ada.text("offline")).toHaveText("Waiting for the server…");
+  server.relay.strand();
+  await ada.reaches(2);
+  await expect(ada.text("offline")).toBeHidden();
+  const game = await ada.move();
   await server.relay.deliverLate();
   await ada.page.waitForTimeout(500);
   expect(await ada.game()).toEqual(game);
@@ -168,18 +184,22 @@ for (const fault of ["deaf", "cut"]) {
   });
 }
 
-test("a confirmed New game outlives a reload", async ({ ada, api }) => {
-  await ada.open();
-  const old = await ada.advance();
-  await ada.page.route("**/api/**", (route) => route.abort());
-  await ada.press("New game");
-  await ada.answer("End and start anew");
-  await expect(ada.text("offline")).toHaveText("Offline. Reconnecting…");
-  await ada.visit("/nowhere");
-  await ada.page.unrouteAll();
-  expect((await ada.open()).turn).toBe(0);
-  expect((await latest(api, old)).status).toBe("resigned");
-});
+for (const [fate, moves] of Object.entries({ "outlives a reload": 0, "spares a game that has been played on": 3 })) {
+  test(`a confirmed New game ${fate}`, async ({ ada, api }) => {
+    await ada.open();
+    const old = await ada.advance();
+    const player = await ada.stored("account");
+    await ada.page.route("**/api/**", (route) => route.abort());
+    await ada.press("New game");
+    await ada.answer("End and start anew");
+    await expect(ada.text("offline")).toHaveText("Offline. Reconnecting…");
+    await ada.visit("/nowhere");
+    await ada.page.unrouteAll();
+    await api.play(player, old, moves);
+    expect((await ada.open()).turn).toBe(moves && old.turn + moves);
+    expect((await latest(api, old)).status).toBe(moves ? "active" : "resigned");
+  });
+}
 
 test("a connection that dies while nobody moves is noticed", async ({ ada, server }) => {
   await ada.page.clock.install();

@@ -36,6 +36,26 @@ test("a game is played by keys and mouse, resumes after a reload, and is ranked 
   expect(moves.slice(0, pushes.length).toLowerCase()).toBe(pushes.map(([letter]) => letter).join(""));
 });
 
+test("the page opens with no server, plays offline, and sends the game later", async ({ ada, api, server }) => {
+  const ranked = await ada.open();
+  await ada.driver.evaluate(() => navigator.serviceWorker.ready.then(() => true));
+  server.setLine("cut");
+  await ada.driver.reload();
+  await ada.sees(ranked);
+  await ada.press("Play offline");
+  await ada.reads("#mode", "Offline");
+  for (let i = 0; i < 10; i++) for (const way of ["Left", "Down", "Right", "Up"]) await ada.driver.key(`Arrow${way}`);
+  await ada.photograph("offline");
+  await ada.press("New game");
+  await ada.press("End and start anew");
+  await ada.reads("#notices", /It is saved here/);
+  server.setLine("up");
+  await ada.reads("#notices", /Your offline game has been sent.*You rank #1 of 1/);
+  expect((await api.get("/leaderboard?board=device")).entries[0].player.id).toBe(ranked.player.id);
+  await ada.press("Back to the ranked game");
+  await ada.move();
+});
+
 test("a replay is reviewed, steps, follows its slider, and plays and pauses with Space", async ({ ada, api }) => {
   const { id, turn: last } = await api.upload(await api.player("Linus"), GAMES.upload);
   const frame = async (turn) => (await api.get(`/games/${id}/frames?from=${turn}&limit=1`)).frames[0];

@@ -17,10 +17,12 @@ use crate::{
     saved_players::{Role, SavedPlayers},
 };
 
-/// Names the client's token in its player's list of devices.
-async fn label(client: &Client, bot: bool) -> Result<(), Error> {
+/// Names the client's token in its player's list of devices, unless it has a label.
+pub async fn label(client: &Client, bot: bool) -> Result<(), Error> {
     let label = TokenLabel::new(Some(TokenKind::Program), Some(if bot { "Bot" } else { "Terminal" }.into()));
-    let Some(own) = client.tokens().await?.into_iter().find(|token| token.current) else { return Ok(()) };
+    let Some(own) = client.tokens().await?.into_iter().find(|token| token.current && token.kind.is_none()) else {
+        return Ok(());
+    };
     client.label_token(own.id, &label).await.map(drop)
 }
 

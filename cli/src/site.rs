@@ -81,10 +81,10 @@ fn public_address(text: &str) -> Result<String, String> {
     let address = |url: &Url| format!("{}{}", url.origin().ascii_serialization(), url.path());
     let url = (url.filter(|url| matches!(url.scheme(), "http" | "https") && url.as_str() == address(url)))
         .ok_or("expected an address such as https://2048.example.org or https://example.org/2048")?;
-    match url.path().trim_matches('/') {
-        path if SiteOptions::OWN_PATHS.contains(&path) => Err(format!("the site uses the path /{path} itself")),
-        _ => Ok(address(&url).trim_end_matches('/').into()),
+    if SiteOptions::is_own_path(url.path()) {
+        return Err(format!("the site uses the path {} itself", url.path()));
     }
+    Ok(address(&url).trim_end_matches('/').into())
 }
 
 #[cfg(test)]
@@ -101,7 +101,9 @@ mod tests {
         ] {
             assert_eq!(public_address(typed).unwrap(), address);
         }
-        for wrong in ["", "https://example.org/games/", "ftp://example.org", "http://me@example.org", "a b", "a?b"] {
+        for wrong in
+            ["", "https://example.org/games/", "den/api/v1", "ftp://example.org", "http://me@example.org", "a b", "a?b"]
+        {
             assert!(public_address(wrong).is_err(), "{wrong}");
         }
     }

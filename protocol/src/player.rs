@@ -143,7 +143,7 @@ object! {
         // An older server refuses this key and the next, even as null.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub scope: Option<Scope>,
-        /// A random UUID, kept as secret as a token. Repeating the claim with it gives the same token again.
+        /// A random UUID, kept as secret as a token. For ten minutes, repeating the claim with it gives the same token.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub retry_key: Option<Uuid>,
     }

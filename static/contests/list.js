@@ -7,6 +7,7 @@ import { call, withQuery } from "../lib/api.js";
 import { byId, el, fill, onClick } from "../lib/dom.js";
 import { count, explain, nameOf } from "../lib/format.js";
 import { dismiss, notify } from "../lib/notices.js";
+import { persistently } from "../lib/patience.js";
 import { keep, kept } from "../lib/place.js";
 import { whenRevived } from "../lib/storage.js";
 
@@ -58,7 +59,9 @@ export function showOwnContests() {
   async function tryToShow(cursor) {
     if (busy) return;
     busy = true;
-    await show(cursor).catch((error) => notify("list", `Your contests could not be loaded. ${explain(error)}`));
+    const complain = (/** @type {unknown} */ error) =>
+      notify("list", `Your contests could not be loaded. ${explain(error)}`);
+    await persistently(() => show(cursor), complain).catch(complain);
     busy = false;
   }
 

@@ -76,7 +76,7 @@ class EntrantPage {
     const [{ contest }, { entry }, live] = [this.feed, this.own, this.games?.live];
     if (!entry || !live) return;
     // Ending it would only use up a try.
-    if (live.game.turn === 0 && !live.isAhead) return notify("refusal", UNTOUCHED);
+    if (live.game.turn === 0) return notify("refusal", UNTOUCHED);
     const left = gamesLeft(contest, entry);
     const fate = isMean(contest) ? "goes into your mean" : "counts if it is your best";
     const agreed = await ask({

@@ -14,6 +14,8 @@ const MORE_GAMES = 20;
 const MOST_GAMES = 100;
 
 let wanted = kept("playing") ?? FIRST_GAMES;
+/** Where the row of games on a phone was left, until it has been put there again. @type {number | null} */
+let left = kept("strip") ?? null;
 
 /** @type {(first: Game) => Row<Game>} */
 function row({ id }) {
@@ -47,6 +49,8 @@ export async function showPlayingNow() {
   }
   if (asked !== wanted) return;
   showRows(games.slice(0, asked));
+  if (games.length && left !== null) byId("strip").scrollLeft = left;
+  if (games.length) left = null;
   byId("more-playing").hidden = games.length <= asked;
   byId("nobody").hidden = !note;
   setText(byId("nobody"), note);
@@ -57,3 +61,4 @@ onClick("more-playing", () => {
   keep("playing", wanted);
   return showPlayingNow();
 });
+byId("strip").addEventListener("click", () => keep("strip", byId("strip").scrollLeft));

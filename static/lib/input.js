@@ -16,6 +16,9 @@ const KEYS = {
 };
 const SWIPE_PIXELS = 24;
 
+/** A key this soon after one that scrolled the page is part of the same scrolling. */
+const SCROLLING_MS = 600;
+
 /** Someone who has scrolled past the board's top row, or has yet to reach the board, is reading. @param {HTMLElement} board */
 function isScrolledAway(board) {
   const { top, height } = board.getBoundingClientRect();
@@ -29,12 +32,27 @@ function isScrolledAway(board) {
  * @param {() => boolean} [isOn] whether the keys are pushes at the moment
  */
 export function listenToKeys(board, push, shortcuts, isOn = () => true) {
+  /** When the last push key was pressed, if it was left to scroll the page. @type {number | null} */
+  let scrolledAt = null;
+  // A tall screen shows the board and the guide together, and then the last click tells which is in use.
+  let isInGuide = false;
+  for (const type of ["pointerdown", "focusin"]) {
+    addEventListener(type, ({ target }) => {
+      isInGuide = target instanceof Element && target.closest(".guide") !== null;
+    });
+  }
   addEventListener("keydown", (event) => {
     // The number pad's arrows show as arrows in `key`, but not in `code`.
     const direction = KEYS[event.code] ?? KEYS[event.key];
     const shortcut = shortcuts[event.code];
     if (!(direction || shortcut) || !isFreeKey(event) || !isOn()) return;
-    if (isScrolledAway(board)) return;
+    if (direction) {
+      // Scrolling back up must not run on into moves.
+      const isScrolling = scrolledAt !== null && (event.repeat || event.timeStamp - scrolledAt < SCROLLING_MS);
+      const isAway = isScrolledAway(board) || (isInGuide && scrollY > 0);
+      scrolledAt = isAway || (isScrolling && event.key === "ArrowUp") ? event.timeStamp : null;
+      if (scrolledAt !== null) return;
+    }
     event.preventDefault();
     if (direction) push(direction);
     else shortcut();

@@ -9,7 +9,9 @@ export const kept = (key) => history.state?.[key];
 /** @type {(key: string, value: unknown) => void} */
 export const keep = (key, value) => history.replaceState({ ...history.state, [key]: value }, "");
 
+// Not every browser lets a page change its entry as late as `pagehide`.
 addEventListener("click", ({ target }) => target instanceof Element && target.closest("a") && keep("top", scrollY));
+addEventListener("pagehide", () => keep("top", scrollY));
 
 const top = kept("top");
 if (top) {
@@ -18,5 +20,4 @@ if (top) {
   growth.observe(document.body);
   for (const type of ["pointerdown", "keydown", "wheel"]) addEventListener(type, stop, { once: true });
   setTimeout(stop, PATIENCE_MS);
-  keep("top", null);
 }

@@ -15,6 +15,8 @@ import { place, push } from "./rules.js";
 
 /** With no reply for this long, the player would be pushing boards that they cannot see. */
 const PATIENCE_MS = 850;
+/** Opening the socket takes a few round trips more. The page says `Connecting…` meanwhile. */
+const FIRST_PATIENCE_MS = 2000;
 const BUSY_RETRY_MS = 500;
 /** The server's limit for one request. */
 const MOST_PUSHES = 100;
@@ -32,7 +34,7 @@ const MOST_PUSHES = 100;
  *
  * @typedef {{resolve: (analysis: Analysis) => void, reject: (error: unknown) => void}} Asker
  * @typedef {{type: "moves", directions: Direction[]} | {type: "undo"} | {type: "hint", asker: Asker}} Job
- * @typedef {{request: object, base: Game, isCut?: boolean, isRepeat?: boolean}} Flight
+ * @typedef {{request: {type: string, turn: number, directions?: Direction[]}, base: Game, isCut?: boolean, isRepeat?: boolean}} Flight
  */
 
 /** @type {(game: Game, base: Game) => boolean} */
@@ -75,6 +77,10 @@ export class RemoteGame {
     return this.#flight !== null;
   }
 
+  get pushesInFlight() {
+    return this.#flight?.request.directions?.length ?? 0;
+  }
+
   /** @param {Direction} direction */
   push(direction) {
     const last = this.#queue.at(-1);
@@ -113,7 +119,7 @@ export class RemoteGame {
     while (!this.#flight && this.#queue.length) {
       const [job] = this.#queue.splice(0, 1);
       if (job.type === "hint") this.#ask(job.asker);
-      else if (job.type === "undo") this.#launch(job);
+      else if (job.type === "undo") this.#launch({ ...job, strict: true });
       else if (this.game.status === "active") this.#slide(job.directions);
     }
   }
@@ -133,7 +139,7 @@ export class RemoteGame {
     }
   }
 
-  /** @param {object} job */
+  /** @param {{type: string, directions?: Direction[], strict?: true}} job */
   #launch(job) {
     this.#flight = { request: { ...job, turn: this.game.turn }, base: this.game };
     this.#expectReply();
@@ -188,11 +194,14 @@ export class RemoteGame {
   }
 
   #expectReply() {
-    this.#patience ||= window.setTimeout(() => {
-      this.#isLate = true;
-      this.#dropUnsent();
-      this.#showLine();
-    }, PATIENCE_MS);
+    this.#patience ||= window.setTimeout(
+      () => {
+        this.#isLate = true;
+        this.#dropUnsent();
+        this.#showLine();
+      },
+      this.#link === "connecting" ? FIRST_PATIENCE_MS : PATIENCE_MS,
+    );
   }
 
   #answered() {

@@ -9,7 +9,7 @@ const PREFIX = site.root.pathname === "/" ? ROOT_PREFIX : ROOT_PREFIX + site.roo
 
 /**
  * @typedef {"account" | "others" | "ranked" | "practice" | "ranked-board" | "practice-board" | "ending" | "best"
- *   | "best-of" | "won" | "sound" | `offline.${string}`} Key
+ *   | "best-of" | "won" | "sound" | "retry-key" | `offline.${string}`} Key
  */
 
 /** @type {Map<Key, unknown>} */

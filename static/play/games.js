@@ -46,7 +46,8 @@ export async function firstGame(/** @type {Account} */ account, /** @type {Seed}
 }
 
 /**
- * Ends `old`, if it is still active and the player's, and finds the game after it. It is safe to repeat.
+ * Ends `old`, if it is still active and the player's, and finds the game after it. It is safe to repeat. If
+ * `old` has meanwhile been played beyond its `turn`, it goes on instead.
  * @type {(account: Account, old: Game, seed: Seed, isFirstTry: boolean) => Promise<{ended: Game | null, next: Game}>}
  */
 export async function replaceGame(account, old, seed, isFirstTry) {
@@ -56,6 +57,10 @@ export async function replaceGame(account, old, seed, isFirstTry) {
     // A paired browser may have begun the next ranked game already.
     return { ended: null, next: await findOrCreate(account, seed, seed ? isFresh : () => true) };
   }
+  /** @type {Game | null} */
+  const now = isFirstTry ? null : await get(`/games/${old.id}`).catch(nullOn("not_found"));
+  const isPlayedOn = now?.status === "active" && now.turn > old.turn && now.player.id === account.id && fits(now, seed);
+  if (isPlayedOn) return { ended: null, next: now };
   const ending = resign(account, old).catch(nullOn("forbidden", "not_found"));
   const [, created] = await Promise.allSettled([ending, isFirstTry ? create(account, seed) : Promise.reject()]);
   const ended = await ending;

@@ -45,8 +45,11 @@ export class LocalGame {
     const start = from ? { board: from.board, score: from.score, turn: from.turn } : undefined;
     /** @type {SavedGame} */
     const fresh = { owner: currentAccount()?.id ?? null, seed: seed ?? randomSeed(), moves: "", state: "open", start };
+    const unfinished = unfinishedGame(seed);
+    // It is given up only if the server's practice game has been played on since.
+    const isBehind = from && from.turn !== (unfinished?.[1].start?.turn ?? 0);
     /** @type {[GameKey, SavedGame]} */
-    const [key, saved] = (!from && unfinishedGame(seed)) || [seed ? PRACTICE_KEY : `offline.${fresh.seed}`, fresh];
+    const [key, saved] = (!isBehind && unfinished) || [seed ? PRACTICE_KEY : `offline.${fresh.seed}`, fresh];
     this.#key = key;
     this.#listeners = listeners;
     this.#record = new GameRecord(saved.start?.board ?? firstBoard(seededWords(saved.seed)));

@@ -1,6 +1,7 @@
 // The game page: what each key, swipe and button does.
 
 /** @import {Direction, Game} from "../lib/types.js" */
+import { currentAccount } from "../lib/account.js";
 import { advise } from "../lib/advice.js";
 import { announce, describeCells } from "../lib/announce.js";
 import { isProblem } from "../lib/api.js";
@@ -12,7 +13,7 @@ import { dismiss, notify } from "../lib/notices.js";
 import { bump, reportRefusal, UNTOUCHED } from "../lib/refusals.js";
 import { RemoteGame } from "../lib/remote-game.js";
 import { randomSeed } from "../lib/seed.js";
-import { whenForgetful } from "../lib/storage.js";
+import { watch, whenForgetful } from "../lib/storage.js";
 import { sendOfflineGames } from "../lib/uploads.js";
 import { AutoPlay } from "./autoplay.js";
 import { mayAssist, showWorths } from "./hint.js";
@@ -28,11 +29,13 @@ import { Session } from "./session.js";
 import { setUpSound } from "./sound.js";
 import { board, draw, showChange, showGame } from "./view.js";
 
+let playerId = currentAccount()?.id;
 const auto = new AutoPlay();
 const session = new Session({
   draw,
   refused,
   line: showConnection,
+  reach: () => showWaysOn(session),
   bump: (direction) => bump(board, direction),
   game(game) {
     auto.stop();
@@ -49,6 +52,7 @@ const session = new Session({
   },
   player(account) {
     raiseBest(account.bot ? 0 : account.best_score);
+    playerId = account.id;
     showName();
     showWaysOn(session);
     sendOfflineGames(reportSent);
@@ -114,7 +118,7 @@ async function newGame() {
   const { source, seed } = session;
   if (!source) return;
   const { game } = source;
-  const isUntouched = game.turn === 0 && !game.assisted && !(source instanceof RemoteGame && source.isAhead);
+  const isUntouched = game.turn === 0 && !game.assisted;
   // Ending it would add an empty game to the player's count.
   if (game.mode === "ranked" && game.status === "active" && isUntouched) {
     return notify("refusal", UNTOUCHED);
@@ -180,6 +184,12 @@ byId("to-ranked").addEventListener("click", (event) => {
   goTo(null);
 });
 addEventListener("popstate", () => session.open(seedInAddress()));
+watch("account", () => {
+  if (currentAccount()?.id !== playerId) for (const topic of ["result", "upload"]) dismiss(topic);
+  playerId = currentAccount()?.id;
+  showName();
+  raiseBest(0);
+});
 setUpSound();
 raiseBest(0);
 showName();

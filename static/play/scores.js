@@ -10,6 +10,8 @@ import { persistently } from "../lib/patience.js";
 import { recall, remember, watch } from "../lib/storage.js";
 
 let shown = { owner: "", best: 0 };
+/** The score on screen, if its game counts. It may be a move ahead of the server, so it is never stored. */
+let onScreen = 0;
 /** @type {Animation | undefined} */
 let rising;
 
@@ -30,8 +32,10 @@ export function raiseBest(score) {
     remember("best", shown.best);
     remember("best-of", shown.owner);
   }
-  setText(byId("best"), number(shown.best));
+  showBest();
 }
+
+const showBest = () => setText(byId("best"), number(Math.max(shown.best, onScreen)));
 
 /** Takes the server's best score, which falls when a game is marked as assisted. @param {string} id the player's */
 export async function refreshBest(id) {
@@ -39,6 +43,7 @@ export async function refreshBest(id) {
   const player = await persistently(() => get(`/players/${id}`)).catch(() => null);
   if (player?.id !== playerId()) return;
   remember("best", null);
+  onScreen = 0;
   raiseBest(player.best_score);
 }
 
@@ -50,8 +55,10 @@ export function countForBest({ mode, assisted, player, score }) {
   raiseBest(isOwn && mode !== "practice" && !assisted ? score : 0);
 }
 
-/** @param {Picture} picture */
-export function showScore({ score, motion }) {
+/** @param {Picture} picture @param {boolean} counts whether its game can set the best score */
+export function showScore({ score, motion }, counts) {
+  onScreen = counts ? score : 0;
+  showBest();
   setText(byId("score"), number(score));
   if (!motion?.gained || prefersCalm()) return;
   const gain = byId("gain");

@@ -11,16 +11,19 @@ import { hasReason, isPassing, isProblem } from "../lib/api.js";
 import { explain } from "../lib/format.js";
 import { dismiss, notify } from "../lib/notices.js";
 import { RemoteGame } from "../lib/remote-game.js";
-import { recall, remember, watch, whenRevived } from "../lib/storage.js";
+import { erase, recall, remember, watch, whenRevived } from "../lib/storage.js";
 import { firstGame, keepBoard, keptBoard, rememberedGame, replaceGame, resumeGame } from "./games.js";
 import { LocalGame, unfinishedGame } from "./local-game.js";
 
 const RETRY_MS = 2000;
+/** How often the server is asked during an offline game, once it has answered. */
+const RECHECK_MS = 10_000;
 
 /**
  * @typedef {object} SessionListeners
  * @property {(game: Game | null) => void} game another game is in view, or none
  * @property {(game: Game) => void} ended `restart` has ended this game
+ * @property {() => void} reach `isReachable` may have changed
  * @property {(account: Account & Player) => void} player the server has answered, and knows the browser as this player
  */
 
@@ -50,6 +53,8 @@ export class Session {
     watch("ranked", () => this.seed || this.#run("follow"));
     watch("practice", () => this.seed && this.#run("follow"));
     addEventListener("online", () => this.isReachable || this.#run("resume"));
+    addEventListener("offline", () => this.isOffline && this.#run("resume"));
+    setInterval(() => this.isOffline && !document.hidden && !this.#isRunning && this.#run("resume"), RECHECK_MS);
   }
 
   get isOffline() {
@@ -60,7 +65,7 @@ export class Session {
   open(seed) {
     this.seed = seed;
     const [, offline] = unfinishedGame(seed) ?? [];
-    if (offline?.state === "open" && offline.moves) this.playOffline();
+    if (offline?.state === "open" && offline.moves) this.playOffline(true);
     else this.playOnline();
   }
 
@@ -68,7 +73,8 @@ export class Session {
     const account = currentAccount();
     const game = account && keptBoard(account, this.seed);
     // A New game that was confirmed before a reload still stands.
-    if (game && recall("ending") === game.id && !this.#isReplacing) this.#replacing.push([game, null]);
+    const ending = recall("ending");
+    if (game && ending?.id === game.id && !this.#isReplacing) this.#replacing.push([{ ...game, ...ending }, null]);
     if (account && game && !this.#isReplacing) this.#attach(game, account);
     else this.#show(null, this.#isReplacing ? "starting" : "connecting");
     this.#run("resume");
@@ -77,6 +83,8 @@ export class Session {
   /** A ranked game waits meanwhile. A practice game goes on from where it stands, unless one `isWaiting` offline. */
   playOffline(isWaiting = false) {
     const from = !isWaiting && this.seed && this.source instanceof RemoteGame ? this.source.game : null;
+    // The page offers this only when the server has stopped answering.
+    if (!isWaiting) this.isReachable = false;
     this.#detach();
     this.#show(new LocalGame(this.seed, from, this.#listeners), "up");
     this.#run("resume");
@@ -91,8 +99,9 @@ export class Session {
       if (old.game.status === "active") this.#listeners.ended(old.resign());
       return this.isReachable ? this.playOnline() : this.playOffline();
     }
-    if (!seed && old.game.status === "active") remember("ending", old.game.id);
-    this.#replacing.push([old.game, seed]);
+    const ending = { id: old.game.id, turn: old.game.turn + old.pushesInFlight };
+    if (!seed && old.game.status === "active") remember("ending", ending);
+    this.#replacing.push([{ ...old.game, ...ending }, seed]);
     // Closed first, or the resignation would flash the final screen.
     this.#detach();
     this.#listeners.line("starting");
@@ -157,6 +166,8 @@ export class Session {
       const [old, seed] = this.#replacing[0];
       const { ended, next } = await replaceGame(account, old, seed, Boolean(isQuick));
       this.#replacing.shift();
+      if (recall("ending")?.id === old.id) erase("ending");
+      if (next.id === old.id) notify("result", "This game has been played on since you chose New game, so it goes on.");
       if (ended) this.#listeners.ended(ended);
       if (this.#offer(next, seed, account)) return;
     }
@@ -180,8 +191,9 @@ export class Session {
     const isAdrift = !(this.source instanceof RemoteGame) || this.source.token !== currentAccount()?.token;
     const isOffline = isProblem(error, "offline");
     const hasNothing = !this.source && !this.#isReplacing;
-    if (isOffline) this.isReachable = false;
-    else notify("error", explain(error), isAdrift && isPassing(error) && " Trying again…");
+    this.isReachable &&= !isOffline;
+    this.#listeners.reach();
+    if (!isOffline) notify("error", explain(error), isAdrift && isPassing(error) && " Trying again…");
     if (isOffline && hasNothing) {
       this.#show(new LocalGame(this.seed, null, this.#listeners), "up");
       this.#isStandIn = true;

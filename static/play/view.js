@@ -59,7 +59,7 @@ export function draw(picture) {
   if (motion?.slides.length) hideHint();
   // The tiles come first. Timers run in order, so the score of the last picture is the one that stays.
   afterFrame(() => {
-    showScore(picture);
+    showScore(picture, ["ranked", "device"].includes(byId("play").dataset.standing ?? ""));
     if (own && motion?.slides.length) soundMove(motion);
   });
 }

@@ -56,6 +56,10 @@ function setUpFigures(first, account) {
     const player = known ?? (await (account ? call("GET", "/players/me", account) : get(`/players/${first.id}`)));
     // The same token for another player is a merge, which leaves nobody at this address.
     if (player.id !== first.id) return location.replace("players/me");
+    if (account && player.name !== account.name) {
+      account.name = player.name;
+      byId("new-name", HTMLInputElement).value = player.name;
+    }
     showProfile(player);
     const parts = [
       showRank(player),

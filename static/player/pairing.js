@@ -10,20 +10,22 @@ import { explain } from "../lib/format.js";
 import { notify } from "../lib/notices.js";
 import { randomSeed } from "../lib/seed.js";
 import { site } from "../lib/site.js";
+import { erase, recall, remember } from "../lib/storage.js";
 import { tokensOf } from "./devices.js";
 import { gamesInWords } from "./holdings.js";
 import { become } from "./switching.js";
 
 const POLL_MS = 1500;
-/** With this, a claim whose reply was lost can be made again. */
-const RETRY_KEY = randomSeed().slice(0, 32);
 
 /** @type {(token: string, scope: Scope) => Promise<Pairing>} */
 export const newCode = (token, scope) => call("POST", "/pairings", { token, body: { scope } });
 
-/** Claims a browser's code, and leaves a handheld's unspent. @type {(code: string, mergeFrom?: Account | null) => Promise<Account>} */
-export async function claim(code, mergeFrom) {
-  const body = { merge: Boolean(mergeFrom), scope: "full", retry_key: RETRY_KEY };
+/**
+ * Claims a browser's code, and leaves a handheld's unspent.
+ * @type {(code: string, mergeFrom?: Account | null, retryKey?: string) => Promise<Account>}
+ */
+export async function claim(code, mergeFrom, retryKey) {
+  const body = { merge: Boolean(mergeFrom), scope: "full", retry_key: retryKey };
   const { id, name, token } = await call("POST", `/pairings/${code}/claim`, { token: mergeFrom?.token, body });
   return { id, name, token };
 }
@@ -101,10 +103,13 @@ export async function enterCode(account) {
       if (code.length !== 8) throw new Error("A code has 8 letters and digits");
       const leaving = merge.checked ? account : null;
       if (leaving && code !== unanswered) await confirmPlayer(leaving);
-      const paired = await claim(code, leaving).catch((error) => {
+      // With the same key, a claim whose reply was lost can be made again, also after a reload.
+      if (!/^[0-9a-f]{32}$/.test(recall("retry-key"))) remember("retry-key", randomSeed().slice(0, 32));
+      const paired = await claim(code, leaving, recall("retry-key")).catch((error) => {
         if (leaving && isProblem(error, "offline", "unavailable")) unanswered = code;
         refuseCode(error);
       });
+      erase("retry-key");
       await become(paired);
     },
   });

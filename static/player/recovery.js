@@ -7,6 +7,7 @@ import { ask, copyField, field } from "../lib/dialogs.js";
 import { el, onClick } from "../lib/dom.js";
 import { explain } from "../lib/format.js";
 import { notify } from "../lib/notices.js";
+import { persistently } from "../lib/patience.js";
 import { fullLink } from "../lib/site.js";
 import { labelOwn } from "./devices.js";
 import { claim, newCode } from "./pairing.js";
@@ -41,8 +42,8 @@ function readText(file) {
 async function saveKey(account, onChange) {
   await confirmPlayer(account);
   const holder = await duplicate(account.token);
-  await labelOwn(holder, { kind: "recovery_key" });
-  onChange();
+  // The key exists by now, so nothing may keep it from being shown.
+  persistently(() => labelOwn(holder, { kind: "recovery_key" })).then(onChange, onChange);
   const key = PREFIX + holder.token;
   const text = `${key}\n\nThis key lets anyone play as you. To use it, open ${fullLink("players/me")} and choose Load a key.\n`;
   const href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));

@@ -32,11 +32,20 @@ export function showSettings(account, onChange) {
   onClick("delete", () => askToDelete(account).catch((error) => notify("delete", explain(error))));
 }
 
+/** The first that the server knows. A token is sent only for a player of this site. @param {Account[]} accounts */
+async function firstKnown(accounts) {
+  for (const account of accounts) {
+    const exists = await get(`/players/${account.id}`).catch(nullOn("not_found"));
+    if (exists && (await call("GET", "/players/me", account).catch(nullOn("unauthorized")))) return account;
+  }
+  return null;
+}
+
 /** @param {Account} account */
 async function askToDelete(account) {
   await confirmPlayer(account);
   const games = await gamesInWords(account);
-  const [successor] = otherAccounts();
+  const successor = await firstKnown(otherAccounts());
   return ask({
     title: "Delete this player?",
     body: [

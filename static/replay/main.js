@@ -1,6 +1,6 @@
 // A game's own page: live while it is active, and a replay once it has finished.
 
-/** @import {Game, Mode, Replay, Stretch} from "../lib/types.js" */
+/** @import {Game, Mode, ScoredReplay, Stretch} from "../lib/types.js" */
 import { Lesson } from "../lesson/lesson.js";
 import { currentAccount } from "../lib/account.js";
 import { API, get } from "../lib/api.js";
@@ -85,9 +85,14 @@ async function showReview(game, lesson) {
 /** @param {Game} game @param {Game} first the game as this page first saw it */
 async function replay(game, first) {
   byId("found").dataset.kind = "";
-  /** @type {Replay | null} */
+  /** @type {ScoredReplay | null} */
   const moves = await loadSubject(() => get(`/games/${game.id}/replay`));
   if (!moves) return;
+  // An undo can reopen a practice game between the two requests.
+  if (game.mode === "practice" && (moves.score !== game.score || moves.moves.length !== game.turn)) {
+    const now = await loadSubject(() => get(`/games/${game.id}`));
+    if (String(now?.board) !== String(game.board)) return location.reload();
+  }
   describe(game);
   showSeed(game, first);
   const download = byId("download", HTMLAnchorElement);

@@ -10,7 +10,9 @@ const SHORTEST_CUT_SEED: usize = 24;
 
 /// 64 hex digits as they are, the seed of a shared link, or the SHA-256 of any other words.
 pub fn parse(text: &str) -> Result<Seed, String> {
-    let linked = ["?seed=", "&seed="].iter().find_map(|key| Some(text.to_ascii_lowercase().find(key)? + 1));
+    let text = text.trim();
+    let marked = format!("&{}", text.to_ascii_lowercase());
+    let linked = ["?seed=", "&seed="].iter().filter_map(|key| marked.find(key)).min();
     let Some(start) = linked else {
         return if text.contains("://") { Err("that link has no seed in it".into()) } else { parse_words(text) };
     };
@@ -23,24 +25,19 @@ fn parse_words(text: &str) -> Result<Seed, String> {
     // These are the characters of `\s` in JavaScript.
     let is_space = |character: char| character == '\u{feff}' || character.is_whitespace() && character != '\u{85}';
     let words: Vec<_> = text.split(is_space).filter(|word| !word.is_empty()).collect();
-    let (spaced, joined) = (words.join(" "), words.concat());
-    if let Ok(seed) = bare(&joined).parse() {
+    let is_punctuation = |character: char| !character.is_ascii_alphanumeric() && character != '_';
+    if let Ok(seed) = words.concat().trim_end_matches(is_punctuation).parse() {
         return Ok(seed);
     }
-    match bare(&spaced) {
-        _ if words.is_empty() => Err("expected some words, a shared link or 64 hex digits".into()),
-        // A seed that was cut short must not quietly deal other tiles.
-        digits if digits.len() >= SHORTEST_CUT_SEED && digits.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
-            Err(format!("a seed has 64 hex digits, and this one has {}", digits.len()))
+    let mut runs = text.split(|character: char| !character.is_ascii_hexdigit());
+    match runs.find(|digits| digits.len() >= SHORTEST_CUT_SEED) {
+        // A seed that was cut short or mistyped must not quietly deal other tiles.
+        Some(digits) => {
+            digits.parse().map_err(|_| format!("a seed has 64 hex digits, and this one has {}", digits.len()))
         }
-        _ => Ok(Seed::new(Sha256::digest(&spaced).into())),
+        None if words.is_empty() => Err("expected some words, a shared link or 64 hex digits".into()),
+        None => Ok(Seed::new(Sha256::digest(words.join(" ")).into())),
     }
-}
-
-/// Without what tends to be copied along with a seed: its key before it, and punctuation after it.
-fn bare(text: &str) -> &str {
-    let value = text.rsplit("seed=").next().unwrap_or_default();
-    value.trim_end_matches(|character: char| !character.is_ascii_alphanumeric() && character != '_')
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use twenty48_client::{
 
 use super::keys::Key;
 use crate::{
-    account::{Account, board_of},
+    account::{self, Account, board_of},
     fair_play::{may_match, until_marked, why_assisted},
     output::printable,
     remote::{QUICK, SLOW},
@@ -288,6 +288,8 @@ impl Session {
     }
 
     async fn pair(&mut self) -> Result<(), Error> {
+        // The other device will list this one, and pairing works as well if that fails.
+        drop(account::label(&self.account.client.with_timeout(QUICK), false).await);
         let code = printable(&self.account.client.create_pairing(Scope::Full).await?.code);
         self.notice =
             Some(Notice::Code(format!("To be this player elsewhere, enter the code {code} within 10 minutes.")));

@@ -125,8 +125,10 @@ async fn a_pairing_code_switches_player_and_a_forgotten_player_is_replaced() {
     let (ada, bea) = (home.client(&site), site.rank("Bea", 9, 30).await);
     let code = bea.create_pairing(Scope::Sync).await.unwrap().code;
     assert!(home.error(site.url(), &["replay", "upload", "game.json", "--pair", &code]).contains("handheld"));
+    bea.claim_with_scope(&code, Scope::Sync).await.expect("the handheld's code is still good");
     assert_eq!(upload(2, &["--pair", &bea.create_pairing(Scope::Full).await.unwrap().code]), "Bea");
     assert_eq!(upload(3, &[]), "Bea");
+    assert_eq!(bea.tokens().await.unwrap().last().unwrap().name.as_deref(), Some("Terminal"));
     bea.delete_me().await.unwrap();
     assert_eq!(upload(4, &[]), "Ada");
     ada.delete_me().await.unwrap();

@@ -13,17 +13,18 @@ use super::{
     packed_moves::Chunk,
 };
 
-/// A change that names a `turn` is refused unless the game is at that turn.
+/// A change that names a `turn` is refused unless the game is at that turn. It is also refused if the game
+/// `is_rewound`, which means that an undo may have brought it back to that turn since the change was sent.
 #[derive(Clone, Copy)]
 pub(crate) enum Change<'a> {
     Move {
         directions: &'a [Direction],
         turn: Option<u32>,
-        /// Whether an undo may have brought the game back to `turn` since the pushes were sent.
         is_rewound: bool,
     },
     Undo {
         turn: Option<u32>,
+        is_rewound: bool,
     },
     Resign,
     /// Marks the game as assisted, before a hint is shown.
@@ -63,12 +64,14 @@ impl Change<'_> {
             Self::Undo { .. } if game.status == Status::Resigned => {
                 return Err(Error::GameFinished(shown()));
             }
-            Self::Move { turn, .. } | Self::Undo { turn } if let Some(given) = stale(turn) => {
+            Self::Move { turn, .. } | Self::Undo { turn, .. } if let Some(given) = stale(turn) => {
                 return Err(Error::StaleTurn { game: shown(), given });
+            }
+            Self::Move { is_rewound: true, .. } | Self::Undo { is_rewound: true, .. } => {
+                return Err(Error::Rewound(shown()));
             }
             Self::Undo { .. } if game.state.turn() == 0 => return Err(Error::CannotUndo("no move has been made")),
             Self::Undo { .. } => return Ok(Accepted::NeedsReplay),
-            Self::Move { is_rewound: true, .. } => return Err(Error::Rewound(shown())),
             Self::Move { directions, .. } => {
                 return Ok(game.play_all(directions, now).map_or(Accepted::Done, Accepted::Filled));
             }

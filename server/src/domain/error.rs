@@ -30,7 +30,7 @@ pub(crate) enum Error {
     MethodNotAllowed,
     #[error("the game is at turn {}, not {given}", game.game.state.turn())]
     StaleTurn { game: Arc<Snapshot>, given: u32 },
-    #[error("another connection has taken a move back; send the moves again if they still fit")]
+    #[error("another connection has taken a move back; send this again if it still fits the game")]
     Rewound(Arc<Snapshot>),
     #[error("the game is finished ({})", .0.game.status)]
     GameFinished(Arc<Snapshot>),

@@ -20,9 +20,14 @@ pub struct SiteOptions {
 
 impl SiteOptions {
     pub const DEFAULT_NAME: &str = "twenty48";
-    /// The site cannot live under one of these paths, since a request for it could mean either.
-    pub const OWN_PATHS: [&str; 9] =
-        ["analysis", "api", "contests", "docs", "games", "join", "leaderboard", "players", "static"];
+
+    /// Whether the site cannot live under a path, because a request for it could also mean one of its own routes.
+    pub fn is_own_path(path: &str) -> bool {
+        const PAGES: [&str; 9] =
+            ["analysis", "contests", "docs", "games", "healthz", "join", "leaderboard", "offline", "players"];
+        let path = path.trim_matches('/').to_ascii_lowercase();
+        PAGES.contains(&&*path) || matches!(path.split('/').next(), Some("api" | "static"))
+    }
 
     /// The path of the public address, such as `/2048`. It is empty if there is none.
     pub(crate) fn path(&self) -> &str {

@@ -88,7 +88,7 @@ async fn play(State(app): AppState, caller: Caller, Id(id): Id, Body(push): Body
 #[utoipa::path(post, path = "/games/{id}/undo", tag = "games", security(("token" = [])), params(("id" = Uuid, Path)),
     request_body = Option<UndoRequest>, responses((status = 200, description = "The game a move ago", body = Game)))]
 async fn undo(State(app): AppState, caller: Caller, Id(id): Id, Body(undo): Body<UndoRequest>) -> Result<Json<Game>> {
-    Ok(Json(view::game(&app.services.games.undo(&caller, id, undo.turn, OverLimit::Refuse).await?.after)))
+    Ok(Json(view::game(&app.services.games.undo(&caller, id, undo.turn, false, OverLimit::Refuse).await?.after)))
 }
 
 /// End a game

@@ -202,9 +202,16 @@ impl Games {
         Ok(outcome)
     }
 
-    pub(crate) async fn undo(&self, caller: &Caller, id: Uuid, turn: Option<u32>, over: OverLimit) -> Result<Outcome> {
+    pub(crate) async fn undo(
+        &self,
+        caller: &Caller,
+        id: Uuid,
+        turn: Option<u32>,
+        is_rewound: bool,
+        over: OverLimit,
+    ) -> Result<Outcome> {
         self.take_move_permit(caller, over).await?;
-        self.change(caller, id, Change::Undo { turn }).await
+        self.change(caller, id, Change::Undo { turn, is_rewound }).await
     }
 
     pub(crate) async fn resign(&self, caller: &Caller, id: Uuid) -> Result<Outcome> {

@@ -46,7 +46,7 @@ struct Session {
     watch: Watch,
     /// The newest game that the client has been sent.
     shown: (Version, Game),
-    /// Whether another connection has undone a move since this one's last `moves`. A turn can then come round again,
+    /// Whether another connection has undone a move since this one's last strict request. A turn can then come round again,
     /// so `turn` alone would let in a request that was held up on its way.
     is_rewound: bool,
 }
@@ -100,9 +100,10 @@ impl Session {
             Incoming::Update(Some(snapshot)) => return self.show(link, &snapshot).await,
             Incoming::Update(None) => return Err(link.close(close_code::NORMAL, "the game was deleted").await),
         };
-        let Request { id, needs_token, action } = request::read(text.as_deref());
+        let Request { id, needs_token, is_strict, action } = request::read(text.as_deref());
         drop(text);
-        let (reply, seen, is_own) = match self.act(needs_token, action).await {
+        let is_rewound = is_strict && std::mem::take(&mut self.is_rewound);
+        let (reply, seen, is_own) = match self.act(needs_token, is_rewound, action).await {
             Ok((reply, Some(outcome))) => (reply, Some(outcome.after), outcome.changed),
             Ok((reply, None)) => (reply, None, false),
             Err(error) => {
@@ -149,7 +150,12 @@ impl Session {
     }
 
     /// Returns the reply, and what the request did to the game.
-    async fn act(&mut self, needs_token: bool, action: Result<Action>) -> Result<(Message, Option<Outcome>)> {
+    async fn act(
+        &mut self,
+        needs_token: bool,
+        is_rewound: bool,
+        action: Result<Action>,
+    ) -> Result<(Message, Option<Outcome>)> {
         let (services, id) = (&self.app.services, self.id);
         if needs_token {
             services.players.check(self.login.as_mut().ok_or(Error::NoToken)?).await?;
@@ -168,14 +174,13 @@ impl Session {
                 (Message::Moved(view::moved(outcome.before, &outcome.after)), outcome)
             }
             Action::Moves(request) => {
-                let is_rewound = std::mem::take(&mut self.is_rewound);
                 let outcome = Box::pin(services.games.play_all(caller()?, id, &request, is_rewound)).await?;
                 let steps = view::steps(outcome.before, &request.directions);
                 (Message::Played { game: view::game(&outcome.after), steps }, outcome)
             }
             Action::Ping => return Ok((Message::Pong, None)),
             Action::Undo(request) => {
-                as_game(Box::pin(services.games.undo(caller()?, id, request.turn, OverLimit::Wait)).await?)
+                as_game(Box::pin(services.games.undo(caller()?, id, request.turn, is_rewound, OverLimit::Wait)).await?)
             }
             Action::Resign => as_game(Box::pin(services.games.resign(caller()?, id)).await?),
             Action::Hint(request) => {

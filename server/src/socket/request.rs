@@ -12,6 +12,8 @@ pub(super) struct Request {
     pub(super) id: Option<RequestId>,
     /// Whether its type needs a token. A fault in the token is reported before one in the request.
     pub(super) needs_token: bool,
+    /// Whether it is refused after another connection's undo. `moves` always is, and `undo` if it says `strict`.
+    pub(super) is_strict: bool,
     pub(super) action: Result<Action>,
 }
 
@@ -27,7 +29,7 @@ struct NoKeys {}
 
 /// `text` is `None` for a binary message.
 pub(super) fn read(text: Option<&str>) -> Request {
-    let refusal = |id, error| Request { id, needs_token: false, action: Err(error) };
+    let refusal = |id, error| Request { id, needs_token: false, is_strict: false, action: Err(error) };
     let mut keys: Map<String, Value> = match text.map(|text| read_json(text.as_bytes())) {
         Some(Ok(keys)) => keys,
         Some(Err(error)) => return refusal(None, error.into()),
@@ -44,6 +46,10 @@ pub(super) fn read(text: Option<&str>) -> Request {
     };
     let kind = keys.remove("type");
     let kind = kind.as_ref().and_then(Value::as_str).unwrap_or_default().trim().to_ascii_lowercase();
+    let is_strict = match keys.get("strict") {
+        Some(&Value::Bool(strict)) if kind == "undo" => keys.remove("strict").is_some() && strict,
+        _ => kind == "moves",
+    };
     let action = match &*kind {
         "auth" => rest(keys).map(|Auth { token }| Action::Auth { token }),
         "move" => rest(keys).map(Action::Move),
@@ -54,7 +60,7 @@ pub(super) fn read(text: Option<&str>) -> Request {
         "ping" => rest(keys).map(|NoKeys {}| Action::Ping),
         _ => return refusal(id, Error::Invalid("`type` takes auth, move, moves, hint, undo, resign or ping".into())),
     };
-    Request { id, needs_token: !matches!(&*kind, "auth" | "ping"), action }
+    Request { id, needs_token: !matches!(&*kind, "auth" | "ping"), is_strict, action }
 }
 
 /// Reads the keys other than `type` and `id`. A wrong request is read twice, to get the message that REST would give.

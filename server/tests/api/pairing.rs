@@ -167,7 +167,7 @@ async fn a_claim_that_names_another_scope_leaves_the_code_good() {
 }
 
 #[tokio::test]
-async fn a_claim_with_a_retry_key_can_be_repeated_by_its_sender_alone_until_the_token_is_revoked() {
+async fn a_claim_with_a_retry_key_can_be_repeated_by_its_sender_alone_for_ten_minutes() {
     let app = App::start().await;
     let ada = app.player("Ada").await;
     let path = format!("pairings/{}/claim", ada.create_pairing(Scope::Full).await.unwrap().code);
@@ -179,7 +179,11 @@ async fn a_claim_with_a_retry_key_can_be_repeated_by_its_sender_alone_until_the_
     }
     let tokens = app.anyone.with_token(first["token"].as_str().unwrap()).tokens().await.unwrap();
     assert_eq!(tokens.len(), 2);
-    ada.revoke_token(tokens.iter().find(|token| token.current).unwrap().id).await.unwrap();
+    app.raw
+        .post(&path, json!({"retry_key": claim["retry_key"], "scope": "sync"}))
+        .await
+        .refused(422, "invalid_request");
+    app.clock.advance(10 * MINUTE);
     app.raw.post(&path, &claim).await.refused(404, "not_found");
 }
 

@@ -61,9 +61,13 @@ impl Store {
         let now = self.clock.now();
         self.write(move |db| {
             Box::pin(async move {
-                match tokens::authenticate(db, secrets::sha256(&token)).await {
-                    Err(Error::UnknownToken) => {}
-                    holder => return Ok(PlayerWithToken { player: players::by_key(db, holder?.key).await?, token }),
+                let sql = "SELECT player, scope, created_at FROM tokens WHERE sha256 = $1";
+                if let Some(given) = db.optional(sql, params![secrets::sha256(&token)]).await? {
+                    let is_recent = now < given.get::<Timestamp>("created_at")? + LIFETIME;
+                    let offer =
+                        Offer { code, player: given.get("player")?, scope: given.word("scope")?, merged_by: None };
+                    let offer = unspent(is_recent.then_some(offer), scope)?;
+                    return Ok(PlayerWithToken { player: players::by_key(db, offer.player).await?, token });
                 }
                 let offer = unspent(offer(db, code, now).await?, scope)?;
                 db.execute("DELETE FROM pairings WHERE sha256 = $1", params![code]).await?;
