@@ -47,8 +47,9 @@ function instrument() {
 }
 
 const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.floor(share * (times.length - 1))];
+const mean = (times) => times.reduce((sum, time) => sum + time) / times.length;
 const summary = (times) =>
-  `median ${quantile(times, 0.5).toFixed(1)} ms, 95th percentile ${quantile(times, 0.95).toFixed(1)} ms`;
+  `mean ${mean(times).toFixed(1)} ms, median ${quantile(times, 0.5).toFixed(1)} ms, 95th percentile ${quantile(times, 0.95).toFixed(1)} ms`;
 
 /** Opens the game in a new tab, with no connection left open, and times its first board. */
 async function visit(context, url) {
@@ -75,7 +76,8 @@ async function timeKeys(page, letters) {
 }
 
 const report = (label, text) => console.log(`${label}:`.padEnd(48), text);
-const ratio = (times, baseMs) => (quantile(times, 0.5) / baseMs).toFixed(2);
+// A key falls anywhere in a frame, and of such times the mean is steadier than the median.
+const ratio = (times, baseMs) => (mean(times) / baseMs).toFixed(2);
 
 build();
 const server = await Server.start();
@@ -118,7 +120,7 @@ try {
     ["the same in a game with no server", offline.move],
     ["the same for a key that only changes a number", online.bare],
   ]) {
-    report(label, `${summary(times)}; a key online takes ${ratio(online.move, quantile(times, 0.5))} times that`);
+    report(label, `${summary(times)}; a key online takes ${ratio(online.move, mean(times))} times that`);
   }
 } finally {
   await browser.close();

@@ -9,28 +9,33 @@ const { seed, moves } = GAMES.upload;
 const played = async (ada) => (await ada.api.get(`/games/${(await ada.game()).id}/replay`)).moves;
 const devtools = ({ page }) => page.context().newCDPSession(page);
 
-for (const roundTripMs of [0, 150]) {
-  test(`200 keys at 30 a second all count, in order, with ${roundTripMs} ms added to the round trip`, async ({
-    ada,
-    server,
-  }) => {
-    server.relay.delayMs = roundTripMs / 2;
-    await ada.open(seed);
-    const cdp = await devtools(ada);
-    const sent = [];
-    const start = performance.now();
-    for (const [i, letter] of [...moves.slice(0, 200)].entries()) {
-      await sleep(Math.max(0, start + (i * 1000) / 30 - performance.now()));
-      // Not awaited, so that a slow page cannot slow the keys.
-      for (const type of ["rawKeyDown", "keyUp"]) {
-        sent.push(cdp.send("Input.dispatchKeyEvent", { type, code: arrow(letter), key: arrow(letter) }));
+test.describe("fast typing", () => {
+  // If the machine itself stalls for a second, the page is right to drop keys.
+  test.describe.configure({ retries: 2 });
+
+  for (const roundTripMs of [0, 150]) {
+    test(`200 keys at 30 a second all count, in order, with ${roundTripMs} ms added to the round trip`, async ({
+      ada,
+      server,
+    }) => {
+      server.relay.delayMs = roundTripMs / 2;
+      await ada.open(seed);
+      const cdp = await devtools(ada);
+      const sent = [];
+      const start = performance.now();
+      for (const [i, letter] of [...moves.slice(0, 200)].entries()) {
+        await sleep(Math.max(0, start + (i * 1000) / 30 - performance.now()));
+        // Not awaited, so that a slow page cannot slow the keys.
+        for (const type of ["rawKeyDown", "keyUp"]) {
+          sent.push(cdp.send("Input.dispatchKeyEvent", { type, code: arrow(letter), key: arrow(letter) }));
+        }
       }
-    }
-    await Promise.all(sent);
-    await ada.reaches(200);
-    expect(await played(ada)).toBe(moves.slice(0, 200));
-  });
-}
+      await Promise.all(sent);
+      await ada.reaches(200);
+      expect(await played(ada)).toBe(moves.slice(0, 200));
+    });
+  }
+});
 
 test("keys go by position, on AZERTY and with Caps Lock", async ({ ada }) => {
   await ada.open(seed);

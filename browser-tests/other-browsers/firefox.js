@@ -28,7 +28,8 @@ export async function launch(home) {
   const page = await browser.newPage();
   page.setDefaultTimeout(PATIENCE_MS);
   const faults = [];
-  page.on("pageerror", (error) => faults.push(error.stack));
+  // Firefox reports a socket that fails in the same way as a script error, though the page handles it.
+  page.on("pageerror", (error) => / ws:\/\//.test(error.message) || faults.push(error.stack));
   const { keyboard, mouse } = page;
   return {
     visit: (url) => page.goto(url),

@@ -92,6 +92,7 @@ export function showChange(change, automatic) {
 }
 
 function hideHint() {
+  if (!byId("worths").hasChildNodes()) return;
   board.point(null);
   hideWorths();
 }
