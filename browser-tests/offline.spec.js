@@ -276,3 +276,19 @@ test("the way back is offered only while the server answers", async ({ ada, serv
   server.setLine("cut");
   await expect(ada.text("way-back")).toBeHidden();
 });
+
+test("a switch of player in another tab takes the old player's game away, with no server", async ({
+  ada,
+  api,
+  newVisitor,
+  server,
+}) => {
+  await ada.open();
+  await ada.advance();
+  const tab = await newVisitor(ada);
+  await tab.visit("/nowhere");
+  server.setLine("cut");
+  await tab.store("account", await api.player("Grace"));
+  await expect(ada.text("own-name")).toHaveText("Grace");
+  for (const id of ["score", "best"]) await expect(ada.text(id)).toHaveText("0");
+});

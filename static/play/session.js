@@ -119,9 +119,11 @@ export class Session {
     return this.#replacing.some(([, seed]) => seed === this.seed);
   }
 
-  /** Whether the offline game in view belongs to a player that the browser has left. */
+  /** Whether the game in view belongs to a player that the browser has left. */
   #isStrangers() {
-    return this.source instanceof LocalGame && this.source.owner !== (currentAccount()?.id ?? null);
+    const [{ source }, account] = [this, currentAccount()];
+    if (source instanceof LocalGame) return source.owner !== (account?.id ?? null);
+    return source !== null && source.token !== account?.token;
   }
 
   /** @param {"resume" | "follow"} task */
@@ -188,7 +190,7 @@ export class Session {
 
   /** Says what went wrong, and tells whether to try again. @param {unknown} error */
   #fail(error) {
-    const isAdrift = !(this.source instanceof RemoteGame) || this.source.token !== currentAccount()?.token;
+    const isAdrift = !(this.source instanceof RemoteGame) || this.#isStrangers();
     const isOffline = isProblem(error, "offline");
     const hasNothing = !this.source && !this.#isReplacing;
     this.isReachable &&= !isOffline;
@@ -204,8 +206,7 @@ export class Session {
   /** Shows a game of the server's, unless the page has moved on. @param {Game} game @param {string | null} seed @param {Account} account */
   #offer(game, seed, account) {
     if (this.isOffline || seed !== this.seed) return false;
-    const isShown = this.source instanceof RemoteGame && this.source.game.id === game.id;
-    if (!isShown || /** @type {RemoteGame} */ (this.source).token !== account.token) this.#attach(game, account);
+    if (this.source?.game.id !== game.id || this.#isStrangers()) this.#attach(game, account);
     return true;
   }
 
