@@ -11,7 +11,7 @@ const OFFLINE_PAGE = `${ROOT}offline`;
 const FILES = `${ROOT}static/v-`;
 const BASE = /<base href="[^"]*">/;
 /** How long the server has to answer before the kept game page is shown. */
-const PATIENCE_MS = 150;
+const PATIENCE_MS = 50;
 
 /** @param {string} address */
 async function download(address) {
