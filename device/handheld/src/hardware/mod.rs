@@ -6,7 +6,9 @@
 mod clock;
 mod devices;
 mod radio;
+mod tls;
 
 pub use clock::Clock;
 pub use devices::{Devices, Hardware, Key, Speaker};
 pub use radio::{Credentials, CredentialsError, JoinError, Network, Radio, Ssid};
+pub use tls::{Tls, TlsError, UnixTime};
