@@ -1,18 +1,19 @@
-//! DHCP, DNS and TCP, on embassy-net.
+//! DHCP, DNS, TCP and mDNS queries, on embassy-net.
 
 use core::{
     cell::RefCell,
     future::poll_fn,
-    net::{IpAddr, SocketAddr},
+    net::{IpAddr, Ipv4Addr, SocketAddr},
     pin::pin,
     task::{Context, Poll, Waker},
 };
 
 use embassy_executor::Spawner;
 use embassy_net::{
-    Config, ConfigV4, DhcpConfig, Runner, Stack, StackResources,
+    Config, ConfigV4, DhcpConfig, IpAddress, Runner, Stack, StackResources,
     dns::{self, DnsSocket},
     tcp::{self, TcpSocket},
+    udp::{PacketMetadata, UdpSocket},
 };
 use embassy_sync::{
     blocking_mutex::raw::NoopRawMutex,
@@ -24,9 +25,10 @@ use embedded_nal_async::{AddrType, Dns, TcpConnect};
 use esp_hal::rng::Rng;
 use esp_radio::wifi::Interface;
 use static_cell::{ConstStaticCell, StaticCell};
+use twenty48_handheld::hardware::{self, MDNS_GROUP};
 
-/// One each for DHCP, DNS and TCP.
-const SOCKETS: usize = 3;
+/// One each for DHCP, DNS, TCP and mDNS.
+const SOCKETS: usize = 4;
 
 /// How long a new connection waits for the reset that ends the last one to be sent.
 const RESET_LIMIT: Duration = Duration::from_secs(1);
@@ -51,7 +53,20 @@ pub fn start(spawner: Spawner) -> (Internet, &'static StackRunner) {
     let mut socket = TcpSocket::new(stack, RECEIVED.take(), TO_SEND.take());
     // A request's last few bytes would otherwise wait for the server's delayed ACK.
     socket.set_nagle_enabled(false);
-    (Internet { stack, socket: Mutex::new(socket) }, runner)
+    (Internet { stack, socket: Mutex::new(socket), queries: query_socket(stack) }, runner)
+}
+
+fn query_socket(stack: Stack<'static>) -> UdpSocket<'static> {
+    // Several servers may answer within one turn of the main loop.
+    static REPLIES: ConstStaticCell<([PacketMetadata; 8], [u8; 2048])> =
+        ConstStaticCell::new(([PacketMetadata::EMPTY; _], [0; _]));
+    static QUERY: ConstStaticCell<([PacketMetadata; 1], [u8; 64])> =
+        ConstStaticCell::new(([PacketMetadata::EMPTY; _], [0; _]));
+
+    let ((reply_heads, replies), (query_head, query)) = (REPLIES.take(), QUERY.take());
+    let mut socket = UdpSocket::new(stack, reply_heads, replies, query_head, query);
+    socket.bind(0).expect("the stack chooses a free port");
+    socket
 }
 
 fn dhcp_config() -> DhcpConfig {
@@ -95,11 +110,28 @@ async fn run_stack(runner: &'static StackRunner) -> ! {
     .await
 }
 
-/// DNS, and one TCP socket. embassy-net's own `TcpClient` can neither disable Nagle's algorithm nor tell the server
+/// DNS, one TCP socket and one for mDNS. embassy-net's own `TcpClient` can neither disable Nagle's algorithm nor tell the server
 /// that a connection has been dropped.
 pub struct Internet {
     pub stack: Stack<'static>,
     socket: Mutex<NoopRawMutex, TcpSocket<'static>>,
+    queries: UdpSocket<'static>,
+}
+
+impl hardware::Stack for Internet {
+    async fn send_query(&self, query: &[u8]) {
+        self.queries.send_to(query, MDNS_GROUP).await.ok();
+    }
+
+    async fn receive_reply(&self, buffer: &mut [u8]) -> (usize, Ipv4Addr) {
+        loop {
+            // The only error is a datagram that is too long, which is then dropped.
+            if let Ok((bytes, from)) = self.queries.recv_from(buffer).await {
+                let IpAddress::Ipv4(sender) = from.endpoint.addr;
+                return (bytes, sender);
+            }
+        }
+    }
 }
 
 impl Dns for Internet {

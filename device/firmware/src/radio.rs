@@ -1,5 +1,7 @@
 //! The Wi-Fi station, on esp-radio. The handheld sets the time limits and does the retrying.
 
+use core::hash::{Hash, Hasher};
+
 use embassy_net::Stack;
 use esp_hal::{peripherals::WIFI, time::Duration};
 use esp_radio::wifi::{
@@ -8,7 +10,7 @@ use esp_radio::wifi::{
     scan::{ScanConfig, ScanTypeConfig},
     sta::{ScanMethod, StationConfig},
 };
-use twenty48_handheld::hardware::{Credentials, JoinError, Network, Radio};
+use twenty48_handheld::hardware::{Credentials, JoinError, Network, Radio, Ssid};
 
 use crate::network::{self, StackRunner};
 
@@ -38,7 +40,7 @@ impl Station {
             password => AuthenticationMethodConfig::Wpa2Personal(password.try_into()?),
         };
         let config = StationConfig::default()
-            .with_ssid(credentials.ssid().as_str().try_into()?)
+            .with_ssid(credentials.ssid().as_bytes().try_into()?)
             .with_authentication(authentication)
             // The default takes the first access point with the name, which in a mesh may be the farthest.
             .with_scan_method(ScanMethod::AllChannels);
@@ -56,7 +58,7 @@ impl Radio for Station {
         self.controller.set_max_tx_power(TRANSMIT_POWER).ok();
         for point in self.controller.scan_async(&config).await.unwrap_or_default() {
             found(Network {
-                ssid: point.ssid.as_str().try_into().unwrap_or_default(),
+                ssid: bytes_of(&point.ssid),
                 rssi: point.signal_strength,
                 secured: point.auth_method != Some(AuthenticationMethod::None),
             });
@@ -86,6 +88,25 @@ impl Radio for Station {
     fn is_online(&self) -> bool {
         self.controller.is_connected() && self.stack.is_config_up()
     }
+}
+
+/// esp-radio offers a name only as text, cut at the first byte that is not UTF-8. But it hashes all 32 bytes.
+fn bytes_of(ssid: &esp_radio::wifi::Ssid) -> Ssid {
+    struct Bytes([u8; 32]);
+
+    impl Hasher for Bytes {
+        fn write(&mut self, bytes: &[u8]) {
+            self.0 = bytes.try_into().unwrap_or(self.0);
+        }
+
+        fn finish(&self) -> u64 {
+            0
+        }
+    }
+
+    let mut bytes = Bytes([0; _]);
+    ssid.hash(&mut bytes);
+    Ssid::new(&bytes.0[..ssid.len()]).unwrap_or_default()
 }
 
 fn join_error(reason: DisconnectReason) -> JoinError {

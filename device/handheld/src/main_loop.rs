@@ -93,7 +93,8 @@ pub async fn run<H: Hardware, F: MultiwriteNorFlash>(
         next_frame: Duration::ZERO,
         saved_at: Duration::ZERO,
     };
-    let background = pin!(background::run(&link, &devices.clock, devices.radio, devices.tcp, devices.serial));
+    let background =
+        pin!(background::run(&link, &devices.clock, devices.radio, devices.tcp, devices.tls, devices.serial));
     handheld.run(table, background).await
 }
 

@@ -18,6 +18,7 @@ pub mod serial;
 mod simulator;
 mod state;
 pub mod time;
+pub mod tls;
 pub mod touch;
 mod window;
 

@@ -13,7 +13,8 @@ use twenty48_simulator::{Options, SharedArguments, Simulator, panel::PanelModel}
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
-    /// Sync with this server, like a device that was built with it and with a network in reach
+    /// Sync with this server, like a device that was built with it and with a network in reach. Without it,
+    /// `Connect` looks for servers on this computer's network
     #[arg(long, value_name = "URL")]
     server: Option<ServerAddress>,
 
@@ -34,6 +35,9 @@ fn main() -> ExitCode {
             ..Options::default()
         };
         options.air.allow_any_host();
+        if options.server.is_none() {
+            options.air.allow_multicast()?;
+        }
         Ok(Simulator::new(options))
     })
 }

@@ -1,10 +1,12 @@
-//! A model of Wi-Fi networks that can be scanned, joined and put out of reach. They lead to this computer's own TCP.
+//! A model of Wi-Fi networks that can be scanned, joined and put out of reach. They lead to this computer's own TCP
+//! and UDP.
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
+    collections::VecDeque,
     future::poll_fn,
     io::{self, ErrorKind, Read, Write},
-    net::{IpAddr, Ipv4Addr, SocketAddr, SocketAddrV4, TcpStream, ToSocketAddrs},
+    net::{IpAddr, Ipv4Addr, SocketAddr, SocketAddrV4, TcpStream, ToSocketAddrs, UdpSocket},
     rc::Rc,
     sync::mpsc,
     task::Poll,
@@ -14,7 +16,7 @@ use std::{
 
 use embedded_io_async::ErrorKind as TcpError;
 use embedded_nal_async::{AddrType, Dns, TcpConnect};
-use twenty48_handheld::hardware::{Clock, Credentials, JoinError, Network, Radio};
+use twenty48_handheld::hardware::{Clock, Credentials, JoinError, MDNS_GROUP, Network, Radio, Ssid, Stack};
 
 use crate::time::Time;
 
@@ -38,6 +40,10 @@ struct Surroundings {
     /// An address that the handheld dials, and where that leads.
     forward: Cell<Option<(SocketAddrV4, SocketAddrV4)>>,
     allows_any_host: Cell<bool>,
+    /// The socket for real mDNS queries, if those are allowed.
+    multicast: OnceCell<UdpSocket>,
+    /// What each modelled responder answers to any query, and its address.
+    announcements: RefCell<Vec<(Vec<u8>, Ipv4Addr)>>,
     is_paced: Cell<bool>,
     /// When DHCP answers, if the radio is on a network.
     online_at: Cell<Option<Duration>>,
@@ -47,7 +53,7 @@ struct Surroundings {
 #[derive(Clone)]
 pub struct AccessPoint {
     /// Empty if it is hidden.
-    pub ssid: String,
+    pub ssid: Vec<u8>,
     /// Empty if it is open.
     pub password: String,
     /// Its signal, in dBm.
@@ -71,6 +77,8 @@ impl Air {
             is_in_reach: true.into(),
             forward: None.into(),
             allows_any_host: false.into(),
+            multicast: OnceCell::new(),
+            announcements: RefCell::default(),
             is_paced: true.into(),
             online_at: None.into(),
         }))
@@ -79,6 +87,19 @@ impl Air {
     /// Lets the handheld reach whatever this computer can.
     pub fn allow_any_host(&self) {
         self.0.allows_any_host.set(true);
+    }
+
+    /// Lets the handheld's mDNS queries out on this computer's network.
+    pub fn allow_multicast(&self) -> io::Result<()> {
+        let socket = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0))?;
+        socket.set_nonblocking(true)?;
+        self.0.multicast.get_or_init(|| socket);
+        Ok(())
+    }
+
+    /// Replaces the replies that every mDNS query gets, each with the address that it comes from.
+    pub fn set_announcements(&self, replies: Vec<(Vec<u8>, Ipv4Addr)>) {
+        self.0.announcements.replace(replies);
     }
 
     /// Has calls to `dialled` go to `real`, so that a server on any port can stand at a fixed address.
@@ -111,7 +132,7 @@ impl Air {
 
     /// Its TCP stack.
     pub fn tcp(&self, time: Time) -> RealTcp {
-        RealTcp { air: self.clone(), time }
+        RealTcp { air: self.clone(), time, replies: RefCell::default() }
     }
 
     fn in_reach(&self) -> Vec<AccessPoint> {
@@ -133,14 +154,14 @@ impl Radio for WifiRadio {
     async fn scan(&mut self, mut found: impl FnMut(Network)) {
         self.time.sleep(SCAN_TIME).await;
         for AccessPoint { ssid, password, rssi, .. } in self.air.in_reach() {
-            let ssid = ssid.as_str().try_into().expect("an SSID has at most 32 bytes");
+            let ssid = Ssid::new(ssid).expect("an SSID has at most 32 bytes");
             found(Network { ssid, rssi, secured: !password.is_empty() });
         }
     }
 
     async fn join(&mut self, credentials: &Credentials) -> Result<(), JoinError> {
         self.time.sleep(JOIN_TIME).await;
-        let access_point = self.air.in_reach().into_iter().find(|known| known.ssid == credentials.ssid().as_str());
+        let access_point = self.air.in_reach().into_iter().find(|known| known.ssid == credentials.ssid().as_bytes());
         let access_point = access_point.ok_or(JoinError::NotFound)?;
         let online_at = match access_point.fault {
             None if access_point.password != credentials.password() => return Err(JoinError::WrongPassword),
@@ -169,6 +190,8 @@ impl Radio for WifiRadio {
 pub struct RealTcp {
     air: Air,
     time: Time,
+    /// The modelled responders' replies that have yet to be read.
+    replies: RefCell<VecDeque<(Vec<u8>, Ipv4Addr)>>,
 }
 
 impl RealTcp {
@@ -235,6 +258,29 @@ impl TcpConnect for RealTcp {
             stream.set_nonblocking(true).map(|()| stream)
         };
         Ok(Connection { stream: self.in_thread(connect).await?, tcp: self })
+    }
+}
+
+impl Stack for RealTcp {
+    async fn send_query(&self, query: &[u8]) {
+        self.replies.replace(self.air.0.announcements.borrow().iter().cloned().collect());
+        if let Some(socket) = self.air.0.multicast.get() {
+            socket.send_to(query, MDNS_GROUP).ok();
+        }
+    }
+
+    async fn receive_reply(&self, buffer: &mut [u8]) -> (usize, Ipv4Addr) {
+        let modelled = self.replies.borrow_mut().pop_front();
+        if let Some((reply, sender)) = modelled {
+            buffer[..reply.len()].copy_from_slice(&reply);
+            return (reply.len(), sender);
+        }
+        if let Some(socket) = self.air.0.multicast.get()
+            && let Ok((bytes, SocketAddr::V4(sender))) = self.wait(|| socket.recv_from(buffer)).await
+        {
+            return (bytes, *sender.ip());
+        }
+        std::future::pending().await
     }
 }
 

@@ -33,6 +33,7 @@ use crate::{
     serial::SerialPort,
     state::State,
     time::Time,
+    tls::HostTls,
     touch::{TouchModel, TouchScreen},
 };
 
@@ -83,6 +84,7 @@ impl Hardware for Models {
     type Speaker = Speaker;
     type Radio = WifiRadio;
     type Tcp = RealTcp;
+    type Tls = HostTls;
     type Serial = SerialPort;
 
     fn set_display_mode(panel: &mut Panel, mode: Mode) {
@@ -137,6 +139,7 @@ impl Simulator {
             speaker,
             radio: self.options.air.radio(time.clone()),
             tcp: self.options.air.tcp(time),
+            tls: HostTls,
             serial,
         }
     }

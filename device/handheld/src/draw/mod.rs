@@ -6,6 +6,7 @@
 mod color;
 mod damage;
 mod font;
+mod qr;
 mod scene;
 mod strip;
 

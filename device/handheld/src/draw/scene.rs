@@ -9,12 +9,15 @@ use core::{
 use hash32::Hasher;
 use heapless::{String, Vec};
 
-use super::{color::Color, font::Font};
+use super::{color::Color, font::Font, qr::Modules};
 use crate::geometry::{Point, Rect};
 
 /// The keyboard and the leaderboard are the fullest screens.
 pub(super) const MAX_ITEMS: usize = 112;
 const MAX_TEXT_BYTES: usize = 1280;
+
+/// The light margin that a reader needs around a QR code, in modules.
+const QUIET_ZONE: i16 = 4;
 
 const ELLIPSIS: &str = "…";
 
@@ -45,6 +48,10 @@ pub(super) enum Shape {
         font: Font,
         pen: Point,
     },
+    /// The dark modules of the scene's QR code, each a square of so many pixels.
+    Modules {
+        pixels: i16,
+    },
 }
 
 pub(super) struct Item {
@@ -58,11 +65,12 @@ pub(super) struct Item {
 pub struct Scene {
     pub(super) items: Vec<Item, MAX_ITEMS>,
     text: String<MAX_TEXT_BYTES>,
+    pub(super) modules: Modules,
 }
 
 impl Scene {
     pub const fn new() -> Self {
-        Self { items: Vec::new(), text: String::new() }
+        Self { items: Vec::new(), text: String::new(), modules: Modules::NONE }
     }
 
     pub fn clear(&mut self) {
@@ -81,6 +89,16 @@ impl Scene {
     pub fn line(&mut self, from: Point, to: Point, thickness: u8, color: Color) {
         let bounds = Rect::around(from, 1, 1).joined(Rect::around(to, 1, 1)).grown(i16::from(thickness) / 2 + 1);
         self.push(Shape::Line { from, to, thickness }, color, bounds, 0..0);
+    }
+
+    /// Adds a QR code of up to 230 bytes, as large as fits in a square `area`. A scene has room for one.
+    pub fn qr_code(&mut self, area: Rect, text: &str) {
+        let Some(modules) = Modules::encode(text) else { return };
+        let pixels = area.width / (modules.size + 2 * QUIET_ZONE);
+        let side = pixels * modules.size;
+        self.fill(area, 4, Color::hex(0xFFFFFF));
+        self.push(Shape::Modules { pixels }, Color::hex(0x000000), Rect::around(area.middle(), side, side), 0..0);
+        self.modules = modules;
     }
 
     /// Adds one line of text, centred vertically in `area`. A line that is too long is cut, and ends in an ellipsis.
@@ -124,6 +142,9 @@ impl Scene {
     pub(super) fn fingerprint(&self, item: &Item) -> u32 {
         let mut hasher = hash32::FnvHasher::default();
         (&item.shape, item.color, item.bounds, self.text_of(item)).hash(&mut hasher);
+        if matches!(item.shape, Shape::Modules { .. }) {
+            self.modules.hash(&mut hasher);
+        }
         hasher.finish32()
     }
 }

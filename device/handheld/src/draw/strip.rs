@@ -43,6 +43,10 @@ impl Canvas<'_> {
             Shape::Box { radius } => self.rounded_box(bounds, radius.into(), color),
             Shape::Veil => self.shade(bounds, color, |_| VEIL_COVERAGE),
             Shape::Line { from, to, thickness } => self.shade(bounds, color, |at| on_line(at, from, to, thickness)),
+            Shape::Modules { pixels } => {
+                let is_dark = |at: Point| scene.modules.is_dark((at.x - bounds.x) / pixels, (at.y - bounds.y) / pixels);
+                self.shade(bounds, color, |at| if is_dark(at) { OPAQUE } else { 0 });
+            }
             Shape::Text { font, pen } => {
                 for (area, ink) in font.lay_out(scene.text_of(item), pen) {
                     self.shade(area, color, |at| (i32::from(ink.level(area, at.x - area.x, at.y - area.y)) * 35) >> 4);

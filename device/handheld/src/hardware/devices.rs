@@ -6,10 +6,9 @@ use embedded_hal::{
     spi::{Mode, SpiDevice},
 };
 use embedded_io_async::{Read, Write};
-use embedded_nal_async::{Dns, TcpConnect};
 use twenty48_core::Direction;
 
-use super::{clock::Clock, radio::Radio};
+use super::{clock::Clock, radio::Radio, stack::Stack, tls::Tls};
 use crate::sound::Samples;
 
 /// Plays sound in the background.
@@ -39,8 +38,8 @@ pub trait Hardware {
     type Backlight: SetDutyCycle;
     type Speaker: Speaker;
     type Radio: Radio;
-    /// The game opens one connection at a time, and abandons any call that takes too long by dropping its future.
-    type Tcp: TcpConnect + Dns;
+    type Tcp: Stack;
+    type Tls: Tls;
     type Serial: Read + Write;
 
     /// Changes the display bus's clock polarity and phase, which depend on the panel.
@@ -71,6 +70,7 @@ pub struct Devices<H: Hardware> {
     pub speaker: H::Speaker,
     pub radio: H::Radio,
     pub tcp: H::Tcp,
+    pub tls: H::Tls,
     /// The USB port, for Improv.
     pub serial: H::Serial,
 }

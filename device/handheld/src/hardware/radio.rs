@@ -3,8 +3,7 @@
 use heapless::String;
 use serde::{Deserialize, Serialize};
 
-/// A Wi-Fi network's name.
-pub type Ssid = String<32>;
+use super::ssid::Ssid;
 
 /// A Wi-Fi station. It needs no time limits, since the caller drops the future of any call that takes too long.
 pub trait Radio {
@@ -74,8 +73,8 @@ pub enum CredentialsError {
 
 impl Credentials {
     /// An empty password is for an open network. Neither the name nor the password is trimmed.
-    pub fn new(ssid: &str, password: &str) -> Result<Self, CredentialsError> {
-        let ssid = Ssid::try_from(ssid).ok().filter(|ssid| !ssid.is_empty()).ok_or(CredentialsError::Ssid)?;
+    pub fn new(ssid: impl AsRef<[u8]>, password: &str) -> Result<Self, CredentialsError> {
+        let ssid = Ssid::new(ssid).filter(|ssid| !ssid.as_bytes().is_empty()).ok_or(CredentialsError::Ssid)?;
         let password = String::try_from(password).ok().filter(|password| !(1..8).contains(&password.len()));
         Ok(Self { ssid, password: password.ok_or(CredentialsError::Password)? })
     }
@@ -83,6 +82,11 @@ impl Credentials {
     /// The network's name.
     pub fn ssid(&self) -> &Ssid {
         &self.ssid
+    }
+
+    /// The same password with each other name that a person who typed this one may have meant.
+    pub(crate) fn other_spellings(&self) -> impl Iterator<Item = Self> {
+        self.ssid.other_spellings().map(|ssid| Self { ssid, password: self.password.clone() })
     }
 
     /// Empty for an open network.

@@ -100,8 +100,8 @@ fn read_command(data: &[u8]) -> Result<Command, Error> {
         1 => {
             let (ssid, rest) = split_counted(arguments)?;
             let (password, _) = split_counted(rest)?;
-            let text = |bytes| str::from_utf8(bytes).or(Err(Error::InvalidPacket));
-            Credentials::new(text(ssid)?, text(password)?).map(Command::Join).or(Err(Error::UnableToConnect))
+            let password = str::from_utf8(password).or(Err(Error::InvalidPacket))?;
+            Credentials::new(ssid, password).map(Command::Join).or(Err(Error::UnableToConnect))
         }
         2 => Ok(Command::State),
         3 => Ok(Command::Info),

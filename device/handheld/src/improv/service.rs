@@ -10,7 +10,7 @@ use super::packet::{Command, Error, Packet, Parser, State};
 use crate::{
     hardware::Clock,
     net::timing::{POLL, until, within},
-    sync::{Link, WifiStatus},
+    sync::{Link, Phone, Scores, WifiStatus},
 };
 
 /// ESP Web Tools offers an update, which keeps the saves, when this is the `name` in its manifest.
@@ -18,6 +18,9 @@ pub const FIRMWARE_NAME: &str = "twenty48";
 
 /// A packet that stalls for this long is dropped, so that it cannot swallow the next one.
 const PACKET_GAP: Duration = Duration::from_millis(500);
+
+/// A browser waits 30 seconds for the answer to a join. After this long it gets the best page that there is so far.
+const JOIN_ANSWER_LIMIT: Duration = Duration::from_secs(25);
 
 /// Tells a browser that the handheld speaks Improv. Call this as early in the boot as possible.
 ///
@@ -61,9 +64,12 @@ async fn answer(
     match command {
         Command::Join(credentials) => {
             send(serial, Packet::state(State::Provisioning)).await;
+            let deadline = clock.now() + JOIN_ANSWER_LIMIT;
             link.join(credentials);
             until(clock, || link.wifi() != WifiStatus::Joining).await;
             if link.wifi() == WifiStatus::Online {
+                within(clock, deadline.saturating_sub(clock.now()), prepare_pairing(link, clock)).await;
+                link.cue_set_up();
                 // People unplug the device as soon as the browser reports success, so save the network first.
                 until(clock, || link.saves.is_profile_flushed() || link.saves.is_failing()).await;
             } else {
@@ -81,19 +87,39 @@ async fn answer(
             until(clock, || !link.is_scanning()).await;
             for network in &link.networks() {
                 let rssi: String<4> = format!("{}", network.rssi).unwrap_or_default();
-                send(serial, Packet::result(code, &[&network.ssid, &rssi, if network.secured { "YES" } else { "NO" }]))
-                    .await;
+                // The browser reads UTF-8. If that changes the name's bytes, joining finds the right spelling again.
+                let ssid: String<64> = format!("{}", network.ssid).unwrap_or_default();
+                send(serial, Packet::result(code, &[&ssid, &rssi, if network.secured { "YES" } else { "NO" }])).await;
             }
             send(serial, Packet::result(code, &[])).await;
         }
     }
 }
 
+/// Gets a page on which the browser can pair with the handheld. Whatever needs a choice is left to the screen: which of
+/// several servers, and whose the scores are.
+async fn prepare_pairing(link: &Link<'_, impl MultiwriteNorFlash>, clock: &impl Clock) {
+    if link.is_paired() || link.scores() != Scores::None {
+        return;
+    }
+    if link.server().is_none() {
+        link.look_for_servers();
+        until(clock, || !link.is_looking()).await;
+        let [only] = &link.servers()[..] else { return };
+        link.choose_server(only.address.into());
+    }
+    link.pair_by_phone();
+    until(clock, || link.phone() != Phone::Asking).await;
+}
+
 /// Once on a network, the browser also waits for a result, which may name a page to go to.
 async fn send_state(link: &Link<'_, impl MultiwriteNorFlash>, serial: &mut impl Write, code: u8) {
     if link.wifi() == WifiStatus::Online {
         send(serial, Packet::state(State::Provisioned)).await;
-        let page: Option<String<112>> = link.server().and_then(|server| format!("{server}/leaderboard").ok());
+        let page = match link.phone() {
+            Phone::Offered(offer) => Some(offer.url),
+            _ => link.server().and_then(|server| format!("{server}/leaderboard").ok()),
+        };
         send(serial, Packet::result(code, page.as_deref().as_slice())).await;
     } else {
         send(serial, Packet::state(State::Ready)).await;

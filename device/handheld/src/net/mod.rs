@@ -1,6 +1,8 @@
-//! Joining Wi-Fi networks and making HTTP requests, with time limits. It knows nothing of the game or the server's API.
+//! Joining Wi-Fi networks, finding servers and making HTTP requests, with time limits. It knows nothing of the game or
+//! the server's API.
 
 mod address;
+pub mod discovery;
 pub(crate) mod http;
 pub(crate) mod tcp;
 pub(crate) mod timing;

@@ -30,16 +30,35 @@ pub(crate) async fn join(
     radio: &mut impl Radio,
     credentials: &Credentials,
 ) -> Result<(), JoinError> {
-    within(clock, LEAVE_LIMIT, radio.leave()).await;
+    leave(clock, radio).await;
     let joined = match within(clock, JOIN_LIMIT, radio.join(credentials)).await {
         Some(Ok(())) => get_address(clock, radio).await,
         failed => failed.unwrap_or(Err(JoinError::NoAnswer)),
     };
     if joined.is_err() {
         // A radio that is still trying refuses to scan.
-        within(clock, LEAVE_LIMIT, radio.leave()).await;
+        leave(clock, radio).await;
     }
     joined
+}
+
+/// Like [`join`], but a name that is out of reach is tried in its other spellings. Returns the one that worked.
+pub(crate) async fn join_as_typed(
+    clock: &impl Clock,
+    radio: &mut impl Radio,
+    typed: &Credentials,
+) -> Result<Credentials, JoinError> {
+    for credentials in [typed.clone()].into_iter().chain(typed.other_spellings()) {
+        match join(clock, radio, &credentials).await {
+            Err(JoinError::NotFound) => {}
+            joined => return joined.map(|()| credentials),
+        }
+    }
+    Err(JoinError::NotFound)
+}
+
+pub(crate) async fn leave(clock: &impl Clock, radio: &mut impl Radio) {
+    within(clock, LEAVE_LIMIT, radio.leave()).await;
 }
 
 async fn get_address(clock: &impl Clock, radio: &mut impl Radio) -> Result<(), JoinError> {
@@ -59,7 +78,8 @@ async fn get_address(clock: &impl Clock, radio: &mut impl Radio) -> Result<(), J
 /// Adds `found` in order of signal strength, unless it is hidden or a stronger access point has its name.
 fn list(networks: &mut Networks, found: Network) {
     let has_same_name = |known: &Network| known.ssid == found.ssid;
-    if found.ssid.is_empty() || networks.iter().any(|known| has_same_name(known) && known.rssi >= found.rssi) {
+    if found.ssid.as_bytes().is_empty() || networks.iter().any(|known| has_same_name(known) && known.rssi >= found.rssi)
+    {
         return;
     }
     networks.retain(|known| !has_same_name(known));

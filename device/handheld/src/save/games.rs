@@ -17,7 +17,7 @@ use super::{
 /// A full outbox leaves this many sectors free, so that years of offline play do not wear out the last few.
 const SPARE_SECTORS: usize = 32;
 
-/// The inputs from which this handheld derives its games' seeds.
+/// The inputs from which this handheld derives its games' seeds, and its nonces.
 #[derive(Clone, Copy)]
 pub struct Identity {
     /// The radio's MAC address.
@@ -30,12 +30,21 @@ impl Identity {
     /// The MAC address picks a ChaCha20 stream and the game's number a place in it, so seeds differ between devices and
     /// between boots even if the entropy does not.
     fn seed(&self, number: u32) -> Seed {
+        Seed::new(self.draw(0, number))
+    }
+
+    /// Seeds become public, so nonces come from a stream of their own.
+    pub(super) fn nonce(&self, number: u32) -> [u8; 16] {
+        self.draw(1, number)
+    }
+
+    fn draw<const N: usize>(&self, purpose: u64, number: u32) -> [u8; N] {
         let mut stream = ChaCha20Rng::from_seed(self.entropy);
-        stream.set_stream(self.mac.iter().fold(0, |address, &byte| address << 8 | u64::from(byte)));
+        stream.set_stream(self.mac.iter().fold(purpose, |address, &byte| address << 8 | u64::from(byte)));
         stream.set_word_pos(u128::from(number) * 8);
-        let mut bytes = [0; 32];
+        let mut bytes = [0; N];
         stream.fill_bytes(&mut bytes);
-        Seed::new(bytes)
+        bytes
     }
 }
 
@@ -61,21 +70,25 @@ impl Current {
 }
 
 pub(super) struct Games {
-    identity: Identity,
+    pub(super) identity: Identity,
     pub(super) current: Current,
     pub(super) outbox: Outbox,
     pub(super) pool: Pool,
 }
 
 impl Games {
+    /// Games before `first_game` are left out, and their sectors are freed when room is next made.
     #[inline(never)]
-    pub(super) fn mount(flash: &mut dyn Medium, identity: Identity) -> Self {
+    pub(super) fn mount(flash: &mut dyn Medium, identity: Identity, first_game: u32) -> Self {
         let pool = Pool::mount(flash);
         let newest = pool.newest();
-        let mut current = Current::after(newest, &identity);
+        let mut current = Current::after(newest.max(first_game.saturating_sub(1)), &identity);
         let mut outbox = Outbox::default();
         for sector in pool.first_parts() {
             let Some((Header { number, seed, .. }, ending, marks)) = sector.read(flash) else { continue };
+            if number < first_game {
+                continue;
+            }
             if let (Ending::Whole(summary), false) = (&ending, number == newest) {
                 outbox.add(number, *summary, marks);
                 continue;
@@ -112,6 +125,12 @@ impl Games {
     pub(super) fn start_next(&mut self, flash: &mut dyn Medium, resend: Option<u32>) {
         self.flush(flash, resend);
         self.finish(flash);
+        self.current = Current::after(self.current.number, &self.identity);
+    }
+
+    /// Forgets every game, and starts another. The profile must record its number before this is flushed.
+    pub(super) fn clear(&mut self) {
+        self.outbox.games.clear();
         self.current = Current::after(self.current.number, &self.identity);
     }
 

@@ -7,6 +7,9 @@ use super::{
     sector::{Mark, Marks, Summary},
 };
 
+/// How many of the owner's best games are kept.
+pub const BEST_GAMES: usize = 10;
+
 /// Why the server will never take a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
@@ -49,6 +52,10 @@ impl Finished {
         self.summary.score > 0 && (!is_settled || resend == Some(self.number))
     }
 
+    fn is_among(&self, games: &[Self]) -> bool {
+        games.iter().any(|game| game.number == self.number)
+    }
+
     /// Of equal scores the earlier game is the better, as on the leaderboard.
     fn merit(&self) -> (u32, u32) {
         (self.summary.score, !self.number)
@@ -76,6 +83,19 @@ impl Outbox {
         best_of(self.games.iter().filter(|game| !game.is_assisted()))
     }
 
+    /// The unassisted games with the highest scores, best first.
+    pub(super) fn best_games(&self) -> Vec<Finished, BEST_GAMES> {
+        let mut best = Vec::<Finished, BEST_GAMES>::new();
+        for &game in self.games.iter().filter(|game| !game.is_assisted() && game.summary.score > 0) {
+            let place = best.partition_point(|better| better.merit() > game.merit());
+            if place < BEST_GAMES {
+                best.truncate(BEST_GAMES - 1);
+                best.insert(place, game).ok();
+            }
+        }
+        best
+    }
+
     pub(super) fn waiting(&self, resend: Option<u32>) -> impl Iterator<Item = &Finished> {
         self.games.iter().filter(move |game| game.is_waiting(resend))
     }
@@ -92,17 +112,19 @@ impl Outbox {
 
     /// Forgets the games that are of no more use. The `newest` stays, since the next game's number comes from it.
     pub(super) fn drop_settled(&mut self, resend: Option<u32>, newest: u32) {
-        let kept = [Some(newest), self.best().map(|game| game.number)];
-        self.games
-            .retain(|game| game.is_waiting(resend) || game.refusal().is_some() || kept.contains(&Some(game.number)));
+        let best = self.best_games();
+        let is_kept = |game: &Finished| game.number == newest || game.is_among(&best);
+        self.games.retain(|game| game.is_waiting(resend) || game.refusal().is_some() || is_kept(game));
     }
 
     /// Forgets the least valuable game, and returns its number. Refused games go first, and then the lowest score.
+    /// The ten best go only if nothing else is left, which takes ten games of over 70,000 moves.
     pub(super) fn drop_lowest(&mut self, resend: Option<u32>, newest: u32) -> Option<u32> {
         let best_waiting = |assisted| best_of(self.waiting(resend).filter(|game| game.is_assisted() == assisted));
         let kept = [self.best(), best_waiting(false), best_waiting(true)].map(|game| game.map(|game| game.number));
         let spare = self.games.iter().filter(|game| game.number != newest && !kept.contains(&Some(game.number)));
-        let number = spare.min_by_key(|game| (game.is_waiting(resend), game.merit()))?.number;
+        let best = self.best_games();
+        let number = spare.min_by_key(|game| (game.is_among(&best), game.is_waiting(resend), game.merit()))?.number;
         self.games.retain(|game| game.number != number);
         Some(number)
     }

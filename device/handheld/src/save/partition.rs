@@ -6,8 +6,6 @@ use embedded_storage::nor_flash::MultiwriteNorFlash;
 pub const PARTITION_BYTES: u32 = 512 * 1024;
 /// The unit in which flash is erased.
 pub const SECTOR_BYTES: u32 = 4096;
-/// The last byte of every tag in flash. Data with another version is ignored.
-pub(super) const FORMAT_VERSION: u8 = 1;
 
 // Each of the two journals takes two sectors, and games take the rest.
 pub(super) const PROFILE_SECTOR: u32 = 0;

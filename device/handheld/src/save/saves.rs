@@ -3,13 +3,16 @@
 use core::cell::RefCell;
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
+use heapless::Vec;
 use twenty48_core::{Direction, Game, Move};
 
 use super::{
+    first_profile,
     games::{Games, Identity},
-    journal::Journal,
+    journal::{Journal, Versioned},
+    outbox::BEST_GAMES,
     partition::{LEADERBOARD_SECTOR, Medium, PROFILE_SECTOR, Partition},
-    sector::Mark,
+    sector::{Mark, Summary},
     stored::{Leaderboard, Profile, Settings},
 };
 
@@ -21,6 +24,26 @@ pub struct Saves<F> {
     pub(super) games: RefCell<Games>,
 }
 
+impl Versioned for Profile {
+    const VERSION: u8 = 2;
+
+    fn read(version: u8, payload: &[u8]) -> Option<Self> {
+        match version {
+            1 => postcard::from_bytes::<first_profile::Profile>(payload).ok().map(Self::from),
+            Self::VERSION => postcard::from_bytes(payload).ok(),
+            _ => None,
+        }
+    }
+}
+
+impl Versioned for Leaderboard {
+    const VERSION: u8 = 1;
+
+    fn read(version: u8, payload: &[u8]) -> Option<Self> {
+        postcard::from_bytes(payload).ok().filter(|_| version == Self::VERSION)
+    }
+}
+
 /// A value and its journal.
 struct Kept<T> {
     value: T,
@@ -28,7 +51,7 @@ struct Kept<T> {
     is_flushed: bool,
 }
 
-impl<T: serde::Serialize + serde::de::DeserializeOwned + Default + Clone + PartialEq> Kept<T> {
+impl<T: Versioned + Clone + PartialEq> Kept<T> {
     // Not inlined, so that the two journals and the games reuse the same stack space.
     #[inline(never)]
     fn mount(flash: &mut dyn Medium, first_sector: u32) -> Self {
@@ -49,6 +72,12 @@ impl<T: serde::Serialize + serde::de::DeserializeOwned + Default + Clone + Parti
             self.journal.append(flash, &self.value);
         }
     }
+
+    /// Writes the value, and leaves no older one in flash.
+    fn flush_alone(&mut self, flash: &mut dyn Medium) {
+        self.journal.replace(flash, &self.value);
+        self.is_flushed = true;
+    }
 }
 
 impl<F: MultiwriteNorFlash> Saves<F> {
@@ -57,10 +86,11 @@ impl<F: MultiwriteNorFlash> Saves<F> {
     #[inline(never)]
     pub fn mount(flash: F, identity: Identity) -> Self {
         let mut flash = Partition::new(flash);
+        let profile = Kept::<Profile>::mount(&mut flash, PROFILE_SECTOR);
         Self {
-            profile: Kept::mount(&mut flash, PROFILE_SECTOR).into(),
             leaderboard: Kept::mount(&mut flash, LEADERBOARD_SECTOR).into(),
-            games: Games::mount(&mut flash, identity).into(),
+            games: Games::mount(&mut flash, identity, profile.value.first_game).into(),
+            profile: profile.into(),
             flash: flash.into(),
         }
     }
@@ -140,6 +170,30 @@ impl<F: MultiwriteNorFlash> Saves<F> {
         finished.max(if self.assisted() { 0 } else { self.game().score() })
     }
 
+    /// The finished, unassisted games with the highest scores, best first.
+    pub fn best_games(&self) -> Vec<Summary, BEST_GAMES> {
+        self.games.borrow().outbox.best_games().iter().map(|game| game.summary).collect()
+    }
+
+    /// Forgets every game, and makes a `change` to the profile. This writes flash at once. One record does both, so a
+    /// power cut leaves all or nothing, and the older records, with their passwords and tokens, are then erased.
+    pub(crate) fn clear_games(&self, change: impl FnOnce(&mut Profile)) {
+        let (flash, mut games) = (&mut *self.flash.borrow_mut(), self.games.borrow_mut());
+        games.clear();
+        self.change_leaderboard(|copy| *copy = Leaderboard::default());
+        self.leaderboard.borrow_mut().flush(flash);
+        self.change_profile(|profile| {
+            change(profile);
+            (profile.first_game, profile.resend) = (games.current.number, None);
+        });
+        self.profile.borrow_mut().flush_alone(flash);
+    }
+
+    /// Bytes that nobody else can foresee, and that differ for each `number` and each boot.
+    pub(crate) fn nonce(&self, number: u32) -> [u8; 16] {
+        self.games.borrow().identity.nonce(number)
+    }
+
     pub(super) fn resend(&self) -> Option<u32> {
         self.profile(|profile| profile.resend)
     }
@@ -184,7 +238,7 @@ impl Contents {
     /// Reads `image` as a boot would. What is missing at its end counts as blank.
     pub fn read(mut image: &[u8]) -> Self {
         let profile = Kept::<Profile>::mount(&mut image, PROFILE_SECTOR).value;
-        let games = Games::mount(&mut image, Identity { mac: [0; 6], entropy: [0; 32] });
+        let games = Games::mount(&mut image, Identity { mac: [0; 6], entropy: [0; 32] }, profile.first_game);
         Self {
             settings: profile.settings,
             leaderboard: Kept::mount(&mut image, LEADERBOARD_SECTOR).value,

@@ -4,9 +4,10 @@
 
 use twenty48_core::{Direction, Seed};
 
-use super::partition::{BLANK, FORMAT_VERSION, Medium, SECTOR_BYTES, is_blank, seal, unseal, word_at};
+use super::partition::{BLANK, Medium, SECTOR_BYTES, is_blank, seal, unseal, word_at};
 
-const TAG: [u8; 4] = [b'4', b'8', b'G', FORMAT_VERSION];
+/// Its last byte is the version of this layout. A sector with another is ignored.
+const TAG: [u8; 4] = *b"48G\x01";
 const SUMMARY_OFFSET: usize = 48;
 const MARKS_OFFSET: usize = 60;
 const MOVES_OFFSET: usize = 64;
@@ -31,10 +32,12 @@ pub(super) struct Header {
 }
 
 /// How a game ended.
-#[derive(Clone, Copy)]
-pub(super) struct Summary {
-    pub(super) score: u32,
-    pub(super) turn: u32,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Summary {
+    /// Its last score.
+    pub score: u32,
+    /// How many moves it had.
+    pub turn: u32,
 }
 
 pub(super) enum Ending {

@@ -1,10 +1,13 @@
 //! The values in the two journals. Their fields, in this order and as postcard writes them, are the flash format:
-//! any change needs a new `FORMAT_VERSION`, and code that reads the old one.
+//! any change needs a new version of that value in `saves.rs`, and code that reads the old one.
 
 use heapless::{String, Vec};
 use serde::{Deserialize, Serialize};
 
-use crate::{hardware::Credentials, net::ServerAddress};
+use crate::{
+    hardware::{Credentials, UnixTime},
+    net::ServerAddress,
+};
 
 /// A player's name: 24 code points of up to 4 bytes.
 pub type Name = String<96>;
@@ -42,6 +45,12 @@ pub(crate) struct Profile {
     pub(crate) new_name: Option<Name>,
     /// The number of a game that was sent for an earlier player, and is due again.
     pub(crate) resend: Option<u32>,
+    /// Whether `server` came from an announcement. If so, it must prove itself before it is sent the token.
+    pub(crate) is_server_found: bool,
+    /// Games with a lower number were an earlier owner's, and count as gone. One record so clears them all.
+    pub(crate) first_game: u32,
+    /// The latest time that the server's certificates have shown to have passed.
+    pub(crate) time_passed: UnixTime,
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +59,8 @@ pub(crate) struct Account {
     pub(crate) server: ServerAddress,
     pub(crate) token: Token,
     pub(crate) player: Player,
+    /// Whether this handheld has sent the player a game.
+    pub(crate) has_games: bool,
 }
 
 pub(crate) type Token = String<128>;
@@ -65,7 +76,7 @@ pub struct Player {
     pub paired: bool,
 }
 
-/// The last copy of the overall leaderboard.
+/// A copy of the overall leaderboard.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Leaderboard {
     /// The best players, in order.

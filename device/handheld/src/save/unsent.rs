@@ -95,6 +95,12 @@ impl<F: MultiwriteNorFlash> Saves<F> {
         Some(SetAside { games: refused.count(), latest })
     }
 
+    /// The best game's score, if a server has taken that game.
+    pub(crate) fn best_sent(&self) -> Option<u32> {
+        let games = self.games.borrow();
+        games.outbox.best().filter(|game| game.marks.has(Mark::Sent)).map(|game| game.summary.score)
+    }
+
     /// Puts the best game back in the outbox, for a player who does not have it.
     pub(crate) fn resend_best(&self) {
         let best = self.games.borrow().outbox.best().map(|game| game.number);

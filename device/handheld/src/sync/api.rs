@@ -3,20 +3,19 @@
 use core::{fmt::Write as _, time::Duration};
 
 use embassy_futures::yield_now;
-use embedded_io_async::{Read, Write};
-use embedded_nal_async::{Dns, TcpConnect};
+use embedded_io_async::Write;
 use embedded_storage::nor_flash::MultiwriteNorFlash;
-use heapless::{String, string::StringView};
+use heapless::{String, format, string::StringView};
 use serde::Deserialize;
 use twenty48_core::REPLAY_VERSION;
 
-use super::{json, status::Failure};
+use super::{json, proof::Challenge, status::Failure};
 use crate::{
-    hardware::Clock,
+    hardware::{Clock, Stack, Tls, UnixTime},
     net::{
         ServerAddress,
         http::{self, Reply},
-        tcp::{self, send},
+        tcp::{self, Connection},
         timing::within,
     },
     save::{Refusal, Saves, Token, Unsent},
@@ -71,23 +70,36 @@ impl<'a> Call<'a> {
 
 pub(super) type GameId = String<36>;
 
-pub(super) struct Api<'a, C, T> {
+/// The server's API, for the length of one task.
+pub(super) struct Api<'a, C, T, S> {
     pub(super) clock: &'a C,
     pub(super) stack: &'a T,
+    pub(super) tls: &'a S,
     pub(super) buffer: &'a mut [u8; BUFFER_BYTES],
     pub(super) server: &'a ServerAddress,
+    /// Whether the server must prove that it knows a token, each time before it is sent that token.
+    pub(super) must_prove: bool,
+    pub(super) next_nonce: &'a mut dyn FnMut() -> [u8; 16],
+    pub(super) time_passed: UnixTime,
 }
 
-impl<C: Clock, T: TcpConnect + Dns> Api<'_, C, T> {
+/// Gives the next piece of a request's body, or an empty one after the last. `None` if the rest is lost.
+type Rest<'a> = &'a mut dyn FnMut(&mut [u8]) -> Option<&[u8]>;
+
+impl<C: Clock, T: Stack, S: Tls> Api<'_, C, T, S> {
     /// Makes a request. `read` extracts the result from a successful reply, or returns `None` if it makes no sense.
     pub(super) async fn call<'s, B: Deserialize<'s>, R>(
         &'s mut self,
         call: Call<'_>,
         read: impl FnOnce(B) -> Option<R>,
     ) -> Result<R, Setback> {
-        let mut connection = tcp::connect(self.clock, self.stack, self.server).await.map_err(Failure::from)?;
-        within(self.clock, SEND_LIMIT, self.send_head(&mut connection, &call, 0)).await.ok_or(Failure::TimedOut)?;
-        self.receive(&mut connection, read).await
+        understand(self.exchange(call).await?, read)
+    }
+
+    /// Makes a request, and returns its reply, whatever the status.
+    pub(super) async fn exchange(&mut self, call: Call<'_>) -> Result<Reply<'_>, Setback> {
+        self.guard(call.token).await?;
+        Ok(self.send(self.server, &call, 0, &mut |_| Some(&[])).await?)
     }
 
     /// Sends a game straight from flash, and returns the player's rank and the game's id. Only a reply that names the
@@ -96,69 +108,106 @@ impl<C: Clock, T: TcpConnect + Dns> Api<'_, C, T> {
         &mut self,
         token: &Token,
         saves: &Saves<impl MultiwriteNorFlash>,
-        game: Unsent,
-    ) -> Result<(Option<u32>, Option<GameId>), Setback> {
-        let mut connection = tcp::connect(self.clock, self.stack, self.server).await.map_err(Failure::from)?;
-        within(self.clock, SEND_LIMIT, self.send_replay(&mut connection, token, saves, game))
-            .await
-            .ok_or(Failure::TimedOut)??;
-        self.receive(&mut connection, |reply: json::Uploaded<'_>| {
-            (reply.game.seed.parse() == Ok(game.seed)).then(|| (reply.rank, reply.game.id.and_then(json::word)))
-        })
-        .await
-    }
-
-    /// Sends the headers and `call.body`. The caller sends `more_bytes` of body after that.
-    async fn send_head(&self, connection: &mut impl Write, call: &Call<'_>, more_bytes: usize) -> bool {
-        let mut text = String::<576>::new();
-        write_request(&mut text, self.server, call, more_bytes).expect("the longest request fits");
-        send(connection, text.as_bytes()).await
-    }
-
-    async fn send_replay(
-        &mut self,
-        connection: &mut impl Write,
-        token: &Token,
-        saves: &Saves<impl MultiwriteNorFlash>,
         mut game: Unsent,
-    ) -> Result<(), Failure> {
+    ) -> Result<(Option<u32>, Option<GameId>), Setback> {
         const END: &[u8] = br#""}"#;
-        let mut start = String::<128>::new();
-        write!(start, r#"{{"version":{REPLAY_VERSION},"seed":"{}","assisted":{},"moves":""#, game.seed, game.assisted)
-            .expect("a replay's start fits");
+        self.guard(Some(token)).await?;
+        let (Unsent { seed, assisted, turn, .. }, mut end) = (game, END);
+        let start: String<128> =
+            format!(r#"{{"version":{REPLAY_VERSION},"seed":"{seed}","assisted":{assisted},"moves":""#)
+                .expect("a replay's start fits");
         let call = Call { token: Some(token), body: &start, ..Call::new("POST", "/replays") };
-        let mut is_open = self.send_head(connection, &call, game.turn as usize + END.len()).await;
-        while is_open {
-            let moves = saves.read_moves(&mut game, &mut self.buffer[..MOVES_A_WRITE]).ok_or(Failure::Broken)?;
-            is_open = send(connection, if moves.is_empty() { END } else { moves }).await && !moves.is_empty();
-            yield_now().await;
-        }
-        Ok(())
+        let rest: Rest<'_> = &mut |buffer| match saves.read_moves(&mut game, &mut buffer[..MOVES_A_WRITE])? {
+            [] => Some(core::mem::take(&mut end)),
+            moves => Some(moves),
+        };
+        let reply = self.send(self.server, &call, turn as usize + END.len(), rest).await?;
+        understand(reply, |reply: json::Uploaded<'_>| {
+            (reply.game.seed.parse() == Ok(seed)).then(|| (reply.rank, reply.game.id.and_then(json::word)))
+        })
     }
 
-    async fn receive<'s, B: Deserialize<'s>, R>(
-        &'s mut self,
-        connection: &mut impl Read,
-        read: impl FnOnce(B) -> Option<R>,
-    ) -> Result<R, Setback> {
-        let reply = within(self.clock, REPLY_LIMIT, http::read_reply(connection, self.buffer));
-        let reply = reply.await.ok_or(Failure::TimedOut)?.map_err(Failure::from)?;
-        match reply.status {
-            200 | 201 => Ok(json::parse(reply.body).and_then(read).ok_or(Failure::NotTheApi(reply.status))?),
-            _ => Err(setback(&reply)),
+    async fn guard(&mut self, token: Option<&Token>) -> Result<(), Setback> {
+        match token {
+            Some(token) if self.must_prove => self.prove_at(self.server, token).await,
+            _ => Ok(()),
         }
+    }
+
+    /// Succeeds if the server at `address` proves that it knows the token, which is not sent.
+    pub(super) async fn prove_at(&mut self, address: &ServerAddress, token: &Token) -> Result<(), Setback> {
+        let challenge = Challenge::new(token, (self.next_nonce)());
+        let call = Call { body: &challenge.body(), ..Call::new("POST", "/proofs") };
+        let reply = self.send(address, &call, 0, &mut |_| Some(&[])).await?;
+        match understand(reply, |proof: json::Proof<'_>| Some(challenge.is_met(address, proof.mac))) {
+            Ok(true) => Ok(()),
+            // The first release's server has no such route.
+            Ok(false) | Err(Setback { code: Some(Code::NotFound), .. }) => Err(Failure::Unproven.into()),
+            // No other code may pass for the answer to the request that was to follow, or it could set a game aside.
+            Err(setback) => Err(Setback { code: setback.code.filter(|&code| code == Code::Unauthorized), ..setback }),
+        }
+    }
+
+    /// Sends the headers, `call.body`, and `rest_bytes` from `rest`, and reads the reply.
+    async fn send(
+        &mut self,
+        server: &ServerAddress,
+        call: &Call<'_>,
+        rest_bytes: usize,
+        rest: Rest<'_>,
+    ) -> Result<Reply<'_>, Failure> {
+        let mut connection = tcp::connect(self.clock, self.stack, self.tls, server, &mut self.time_passed).await?;
+        let head_bytes = write_request(self.buffer, server, call, rest_bytes);
+        let request = send_request(&mut connection, self.buffer, head_bytes, rest);
+        within(self.clock, SEND_LIMIT, request).await.ok_or(Failure::TimedOut)??;
+        let reply = within(self.clock, REPLY_LIMIT, http::read_reply(&mut connection, self.buffer)).await;
+        Ok(reply.ok_or(Failure::TimedOut)??)
     }
 }
 
-fn write_request(
+/// The request starts with the first `head_bytes` of `buffer`.
+async fn send_request(
+    connection: &mut Connection<impl Write, impl Write>,
+    buffer: &mut [u8],
+    head_bytes: usize,
+    rest: Rest<'_>,
+) -> Result<(), Failure> {
+    let mut piece = &buffer[..head_bytes];
+    while !piece.is_empty() && connection.send(piece).await {
+        yield_now().await;
+        piece = rest(buffer).ok_or(Failure::Broken)?;
+    }
+    connection.end_request().await;
+    Ok(())
+}
+
+fn understand<'b, B: Deserialize<'b>, R>(reply: Reply<'b>, read: impl FnOnce(B) -> Option<R>) -> Result<R, Setback> {
+    match reply.status {
+        200 | 201 => Ok(json::parse(reply.body).and_then(read).ok_or(Failure::NotTheApi(reply.status))?),
+        _ => Err(setback(&reply)),
+    }
+}
+
+/// Puts the headers and `call.body` in `buffer`, and returns their length.
+fn write_request(buffer: &mut [u8], server: &ServerAddress, call: &Call<'_>, more_bytes: usize) -> usize {
+    let mut text = String::<640>::new();
+    format_request(&mut text, server, call, more_bytes).expect("the longest request fits");
+    buffer[..text.len()].copy_from_slice(text.as_bytes());
+    text.len()
+}
+
+fn format_request(
     text: &mut StringView,
     server: &ServerAddress,
     call: &Call<'_>,
     more_bytes: usize,
 ) -> core::fmt::Result {
     let Call { method, path: [start, middle, end], token, body } = call;
-    write!(text, "{method} /api/v1{start}{middle}{end} HTTP/1.1\r\n")?;
-    write!(text, "Host: {}:{}\r\nConnection: close\r\n", server.host(), server.port())?;
+    write!(text, "{method} {}/api/v1{start}{middle}{end} HTTP/1.1\r\nHost: {}", server.path(), server.host())?;
+    if !server.has_usual_port() {
+        write!(text, ":{}", server.port())?;
+    }
+    write!(text, "\r\nConnection: close\r\n")?;
     if let Some(token) = token {
         write!(text, "Authorization: Bearer {token}\r\n")?;
     }
@@ -187,6 +236,7 @@ fn setback(reply: &Reply<'_>) -> Setback {
         (403, _) if reason == Some("name_locked") => Failure::NameLocked,
         (403, _) if reason == Some("invite_needed") => Failure::InviteOnly,
         (422, _) if reason == Some("blocked_word") => Failure::BlockedWord,
+        (422, _) if reason == Some("wrong_scope") => Failure::BrowserCode,
         _ if code == Some(Code::Unauthorized) => Failure::Unauthorized,
         (300..400, _) => Failure::Redirected,
         (429, _) => Failure::RateLimited,

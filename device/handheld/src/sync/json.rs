@@ -29,6 +29,18 @@ pub(super) struct Player<'a> {
 }
 
 #[derive(Deserialize)]
+pub(super) struct PairingRequest<'a> {
+    pub(super) code: &'a str,
+    pub(super) token: &'a str,
+    pub(super) url: &'a str,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Proof<'a> {
+    pub(super) mac: &'a str,
+}
+
+#[derive(Deserialize)]
 pub(super) struct Uploaded<'a> {
     #[serde(borrow)]
     pub(super) game: Game<'a>,
@@ -102,4 +114,10 @@ pub(super) fn text<const N: usize>(escaped: EscapedStr<'_>) -> String<N> {
 pub(super) fn word<const N: usize>(text: &str) -> Option<String<N>> {
     let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~+/=".contains(&byte));
     String::try_from(text).ok().filter(|_| is_plain && !text.is_empty())
+}
+
+/// Checks a page's address. It is handed to a browser, which must not take it for a script.
+pub(super) fn url<const N: usize>(text: &str) -> Option<String<N>> {
+    let is_web = text.starts_with("http://") || text.starts_with("https://");
+    String::try_from(text).ok().filter(|_| is_web && text.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\'))
 }

@@ -1,4 +1,6 @@
 //! The state that the screens share with the background work: what has been asked for, and how it is going.
+//!
+//! The other files of `sync` add the methods for their own subjects.
 
 use core::{
     cell::{Cell, RefCell},
@@ -9,18 +11,18 @@ use embedded_storage::nor_flash::MultiwriteNorFlash;
 use heapless::String;
 use twenty48_core::Seed;
 
-use super::check::{Check, Marked};
-use super::status::{Failure, Request, Status, WifiStatus};
+use super::{
+    check::{Check, Marked},
+    status::{Failure, Period, Phone, Request, Status, WifiStatus},
+};
 use crate::{
-    hardware::{Credentials, CredentialsError, Ssid},
-    net::{AddressError, Networks, ServerAddress, timing::Backoff},
-    save::{Leaderboard, Name, Player, Saves, SetAside, Token},
+    hardware::{Credentials, CredentialsError},
+    net::{AddressError, Networks, ServerAddress, discovery::Servers, timing::Backoff},
+    save::{Leaderboard, Player, Profile, Saves, SetAside, Settings, Token},
 };
 
 /// The longest delay before a failed request is tried again.
 const LONGEST_RETRY: Duration = Duration::from_secs(5 * 60);
-
-const MAX_NAME_LETTERS: usize = 24;
 
 pub(super) type PairingCode = String<8>;
 
@@ -38,8 +40,8 @@ pub struct Defaults<'a> {
 /// What the screens and Improv use to control Wi-Fi and sync. Every method returns at once.
 pub struct Link<'a, F> {
     pub(crate) saves: &'a Saves<F>,
-    default_network: Option<Result<Credentials, CredentialsError>>,
-    default_server: Option<Result<ServerAddress, AddressError>>,
+    pub(super) default_network: Option<Result<Credentials, CredentialsError>>,
+    pub(super) default_server: Option<Result<ServerAddress, AddressError>>,
     pub(super) state: RefCell<State>,
     revision: Cell<u32>,
 }
@@ -49,6 +51,8 @@ pub(super) struct State {
     pub(super) chosen_network: Option<Credentials>,
     pub(super) is_scanning: bool,
     pub(super) networks: Networks,
+    pub(super) is_looking: bool,
+    pub(super) servers: Servers,
     /// Counts the changes of server or player. A request that began before such a change is abandoned.
     pub(super) epoch: u32,
     pub(super) backoff: Backoff,
@@ -60,29 +64,105 @@ pub(super) struct State {
     /// Whether the player has yet to be shown the games that were set aside.
     pub(super) is_set_aside_unseen: bool,
     pub(super) is_unauthorized: bool,
+    /// Whether the server that rejects the token does not know its player either, and so may have lost all its data.
+    pub(super) is_player_gone: bool,
+    /// Whether to ask if the best game should be sent again, since this server may not have it.
+    pub(super) may_lack_best: bool,
+    /// When to look for the server at another address.
+    pub(super) search_at: Option<Duration>,
     /// Whether the player must be fetched. Until then, the saved player may be one that a merge has deleted.
     pub(super) is_player_due: bool,
     pub(super) is_leaderboard_due: bool,
-    pub(super) pairing_code: Option<PairingCode>,
+    pub(super) recent: Option<Recent>,
+    pub(super) errand: Option<Errand>,
     /// The code of a merge whose reply was lost, and which may have succeeded. Only a merge can claim that code again.
     pub(super) unheard_merge: Option<PairingCode>,
     pub(super) request: Request,
+    pub(super) phone: Phone,
+    pub(super) awaited: Option<Awaited>,
+    /// A browser's player's token that is no longer used, and that the server has yet to revoke.
+    pub(super) retired: Option<Token>,
+    /// Whether Improv has just set the Wi-Fi, so that the screen should go on with the set-up.
+    pub(super) is_cued: bool,
     pub(super) rank: Option<(Seed, u32)>,
     /// The uploaded game that the server may yet make assisted.
     pub(super) check: Option<Check>,
     pub(super) marked: Option<(Seed, Marked)>,
 }
 
+/// A request that the player waits for. It is made once, and is not queued.
+#[derive(Clone)]
+pub(super) enum Errand {
+    Claim(PairingCode),
+    /// Finds out whether this is the server that gave the token.
+    Identify(ServerAddress),
+}
+
+/// The day's or the week's leaderboard. It is not saved, since with no clock the handheld could not tell its age.
+pub(super) struct Recent {
+    pub(super) period: Period,
+    /// `None` until it has been fetched.
+    pub(super) copy: Option<Leaderboard>,
+}
+
+/// A pairing request that a browser has yet to confirm.
+#[derive(Clone)]
+pub(super) struct Awaited {
+    /// Once it is confirmed, this stands for the browser's player.
+    pub(super) token: Token,
+    pub(super) next_poll: Duration,
+    pub(super) ends_at: Duration,
+}
+
 impl State {
+    fn new(random: u32) -> Self {
+        Self {
+            wifi: WifiStatus::Unset,
+            chosen_network: None,
+            is_scanning: false,
+            networks: Networks::new(),
+            is_looking: false,
+            servers: Servers::new(),
+            epoch: 0,
+            backoff: Backoff::new(LONGEST_RETRY, random),
+            paused_until: None,
+            failure: None,
+            unseen_refusal: None,
+            is_set_aside_unseen: true,
+            is_unauthorized: false,
+            is_player_gone: false,
+            may_lack_best: false,
+            search_at: None,
+            is_player_due: true,
+            is_leaderboard_due: true,
+            recent: None,
+            errand: None,
+            unheard_merge: None,
+            request: Request::Idle,
+            phone: Phone::Idle,
+            awaited: None,
+            retired: None,
+            is_cued: false,
+            rank: None,
+            check: None,
+            marked: None,
+        }
+    }
+
     pub(super) fn retry_now(&mut self) {
         self.backoff.reset();
         // While the server has asked for a pause, the screen goes on showing why.
         self.failure.take_if(|_| self.paused_until.is_none());
     }
 
-    /// Ends a request that cannot be sent. A new name is queued for later, but a pairing fails, since its code expires.
+    /// Ends the requests that the player waits for, as they cannot be sent. Only a new name is queued for later.
     pub(super) fn stop_waiting(&mut self, failure: Failure) {
-        self.request = if self.pairing_code.take().is_some() { Request::Failed(failure) } else { Request::Queued };
+        if self.phone == Phone::Asking {
+            self.phone = Phone::Failed(failure.clone());
+        }
+        if self.request == Request::Working {
+            self.request = if self.errand.take().is_some() { Request::Failed(failure) } else { Request::Queued };
+        }
     }
 }
 
@@ -90,30 +170,27 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
     /// Nothing is sent until the background work is run with this link.
     pub fn new(saves: &'a Saves<F>, defaults: Defaults<'_>) -> Self {
         let default_network = (!defaults.ssid.is_empty()).then(|| Credentials::new(defaults.ssid, defaults.password));
-        let has_network = matches!(default_network, Some(Ok(_))) || saves.profile(|profile| profile.wifi.is_some());
-        let state = State {
-            wifi: if has_network { WifiStatus::Joining } else { WifiStatus::Unset },
-            chosen_network: None,
-            is_scanning: false,
-            networks: Networks::new(),
-            epoch: 0,
-            backoff: Backoff::new(LONGEST_RETRY, random(saves)),
-            paused_until: None,
-            failure: None,
-            unseen_refusal: None,
-            is_set_aside_unseen: true,
-            is_unauthorized: false,
-            is_player_due: true,
-            is_leaderboard_due: true,
-            pairing_code: None,
-            unheard_merge: None,
-            request: Request::Idle,
-            rank: None,
-            check: None,
-            marked: None,
-        };
         let default_server = (!defaults.server.trim().is_empty()).then(|| defaults.server.parse());
-        Self { saves, default_network, default_server, state: state.into(), revision: Cell::new(0) }
+        let state = State::new(random(saves)).into();
+        let link = Self { saves, default_network, default_server, state, revision: Cell::new(0) };
+        link.start_wifi();
+        link
+    }
+
+    fn start_wifi(&self) {
+        let wifi = if self.saved_network().is_some() { WifiStatus::Joining } else { WifiStatus::Unset };
+        self.change(|state| state.wifi = wifi);
+    }
+
+    /// Forgets everything but the panel and the touch calibration, without which the screen might be of no use.
+    pub fn factory_reset(&self) {
+        self.saves.clear_games(|profile| {
+            let Settings { panel, calibration, .. } = profile.settings;
+            *profile =
+                Profile { settings: Settings { panel, calibration, ..Settings::default() }, ..Profile::default() };
+        });
+        self.change(|state| *state = State { epoch: state.epoch.wrapping_add(1), ..State::new(random(self.saves)) });
+        self.start_wifi();
     }
 
     pub(super) fn state<R>(&self, read: impl FnOnce(&State) -> R) -> R {
@@ -179,11 +256,31 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
 
     /// Tries again without waiting, unless the server has asked for a pause.
     pub fn sync_now(&self) {
-        self.refresh_leaderboard();
+        self.refresh_leaderboard(Period::All);
         self.change(|state| (state.is_unauthorized, state.unseen_refusal) = (false, None));
     }
 
-    /// The rank that the server reported when the current game was uploaded.
+    /// Abandons whatever was under way for another server or player.
+    pub(super) fn restart(&self) {
+        self.sync_now();
+        self.change(|state| {
+            (state.epoch, state.rank) = (state.epoch.wrapping_add(1), None);
+            (state.check, state.marked) = (None, None);
+            (state.phone, state.awaited) = (Phone::Idle, None);
+            (state.search_at, state.is_player_gone) = (None, false);
+            // A code was typed for another server or player, so the warning about merging may not have been shown.
+            if state.errand.take().is_some() {
+                state.request = Request::Idle;
+            }
+        });
+    }
+
+    /// The progress of the last [`Self::rename`], [`Self::pair`] or [`Self::choose_server`].
+    pub fn request(&self) -> Request {
+        self.state(|state| state.request.clone())
+    }
+
+    /// The player's rank, once the current game has been uploaded.
     pub fn rank(&self) -> Option<u32> {
         self.state(|state| state.rank).filter(|&(seed, _)| seed == self.saves.game().seed()).map(|(_, rank)| rank)
     }
@@ -203,166 +300,6 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
         let server = self.server().filter(|_| !self.state(|state| state.is_unauthorized))?;
         self.saves
             .profile(|profile| Some(profile.account.as_ref().filter(|account| account.server == server)?.token.clone()))
-    }
-
-    /// Asks for a new name. [`Self::request`] reports the progress.
-    pub fn rename(&self, name: &str) {
-        let name =
-            Name::try_from(name.trim()).ok().filter(|name| (1..=MAX_NAME_LETTERS).contains(&name.chars().count()));
-        let request = if self.is_paired() {
-            Request::Failed(Failure::Paired)
-        } else if name.is_none() {
-            Request::Failed(Failure::NameLength)
-        } else {
-            self.saves.change_profile(|profile| profile.new_name = name);
-            Request::Working
-        };
-        self.change(|state| {
-            (state.request, state.unseen_refusal) = (request, None);
-            state.retry_now();
-        });
-    }
-
-    /// Claims a browser's pairing code, ignoring case, spaces and dashes. [`Self::request`] reports the progress.
-    pub fn pair(&self, typed: &str) {
-        let mut code = PairingCode::new();
-        let mut letters = typed.chars().filter(|letter| !letter.is_whitespace() && *letter != '-');
-        let is_code =
-            letters.all(|letter| letter.is_ascii_alphanumeric() && code.push(letter.to_ascii_uppercase()).is_ok());
-        let code = (is_code && code.len() == code.capacity()).then_some(code);
-        self.change(|state| {
-            state.request = if code.is_some() { Request::Working } else { Request::Failed(Failure::CodeShape) };
-            state.pairing_code = code;
-        });
-    }
-
-    /// The progress of the last [`Self::rename`] or [`Self::pair`].
-    pub fn request(&self) -> Request {
-        self.state(|state| state.request.clone())
-    }
-
-    /// Whether the handheld shares a browser's player. If not, pairing moves its scores to that player for good.
-    pub fn is_paired(&self) -> bool {
-        self.player().is_some_and(|player| player.paired)
-    }
-
-    /// Forgets the player. The next one gets the outbox and the best game.
-    pub fn start_as_new_player(&self) {
-        let server = self.server().filter(|server| Some(server) != self.default_server());
-        self.saves.change_profile(|profile| (profile.server, profile.account) = (server, None));
-        self.saves.change_leaderboard(|copy| {
-            copy.own = None;
-            copy.top.iter_mut().for_each(|entry| entry.is_own = false);
-        });
-        self.restart();
-    }
-
-    fn restart(&self) {
-        self.sync_now();
-        self.change(|state| {
-            (state.epoch, state.rank) = (state.epoch.wrapping_add(1), None);
-            (state.check, state.marked) = (None, None);
-            // The code was typed for another server or player, so the warning about merging may not have been shown.
-            if state.pairing_code.take().is_some() {
-                state.request = Request::Idle;
-            }
-        });
-    }
-
-    /// Fetches the leaderboard again, and the name, which a browser may have changed.
-    pub fn refresh_leaderboard(&self) {
-        self.change(|state| {
-            (state.is_leaderboard_due, state.is_player_due) = (true, true);
-            state.retry_now();
-        });
-    }
-
-    /// Reads the last copy of the leaderboard.
-    pub fn leaderboard<R>(&self, read: impl FnOnce(&Leaderboard) -> R) -> R {
-        self.saves.leaderboard(read)
-    }
-
-    /// Whether the copy has been fetched since it was last asked for, and the network is still there.
-    pub fn leaderboard_is_fresh(&self) -> bool {
-        self.is_online() && !self.state(|state| state.is_leaderboard_due)
-    }
-
-    /// The address that was typed, or else the build's, or else the one that gave the token.
-    pub fn server(&self) -> Option<ServerAddress> {
-        self.saves.profile(|profile| {
-            let of_account = profile.account.as_ref().map(|account| &account.server);
-            profile.server.as_ref().or(self.default_server()).or(of_account).cloned()
-        })
-    }
-
-    fn default_server(&self) -> Option<&ServerAddress> {
-        self.default_server.as_ref()?.as_ref().ok()
-    }
-
-    /// Whether there is a token that another address gave.
-    pub fn must_ask_same_server(&self, address: &ServerAddress) -> bool {
-        self.saves.profile(|profile| profile.account.as_ref().is_some_and(|account| account.server != *address))
-    }
-
-    /// Whether the address has changed, and the player has yet to say if it is still the server that gave the token.
-    pub fn has_server_changed(&self) -> bool {
-        self.server().is_some_and(|server| self.must_ask_same_server(&server))
-    }
-
-    /// Sets the address, which is tried at once. The token is kept only if it is the `same_server`.
-    pub fn set_server(&self, address: ServerAddress, same_server: bool) {
-        let is_another = self.must_ask_same_server(&address) && !same_server;
-        self.saves.change_profile(|profile| {
-            profile.account.take_if(|_| is_another);
-            if let Some(account) = &mut profile.account {
-                account.server = address.clone();
-            }
-            profile.server = Some(address).filter(|address| Some(address) != self.default_server());
-        });
-        if is_another {
-            self.saves.change_leaderboard(|copy| *copy = Leaderboard::default());
-        }
-        self.change(|state| state.paused_until = None);
-        self.restart();
-    }
-
-    /// Starts a scan for networks.
-    pub fn scan(&self) {
-        self.change(|state| state.is_scanning = true);
-    }
-
-    /// Whether a scan is under way.
-    pub fn is_scanning(&self) -> bool {
-        self.state(|state| state.is_scanning)
-    }
-
-    /// What the last scan found, strongest first.
-    pub fn networks(&self) -> Networks {
-        self.state(|state| state.networks.clone())
-    }
-
-    /// Tries a network, and saves it if it works. [`Self::wifi`] reports the progress.
-    pub fn join(&self, credentials: Credentials) {
-        self.change(|state| (state.chosen_network, state.wifi) = (Some(credentials), WifiStatus::Joining));
-    }
-
-    /// The state of the Wi-Fi connection.
-    pub fn wifi(&self) -> WifiStatus {
-        self.state(|state| state.wifi)
-    }
-
-    pub(super) fn is_online(&self) -> bool {
-        self.wifi() == WifiStatus::Online
-    }
-
-    /// The name of the network that is being tried, or else of the saved one.
-    pub fn ssid(&self) -> Option<Ssid> {
-        let network = self.state(|state| state.chosen_network.clone()).or_else(|| self.saved_network())?;
-        Some(network.ssid().clone())
-    }
-
-    pub(super) fn saved_network(&self) -> Option<Credentials> {
-        self.saves.profile(|profile| profile.wifi.clone()).or_else(|| self.default_network.clone()?.ok())
     }
 }
 

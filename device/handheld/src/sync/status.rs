@@ -5,7 +5,7 @@ use core::fmt;
 use heapless::String;
 
 use crate::{
-    hardware::{CredentialsError, JoinError},
+    hardware::{CredentialsError, JoinError, TlsError},
     net::{AddressError, http::ReplyError, tcp::ConnectError},
 };
 
@@ -64,12 +64,16 @@ pub enum Failure {
     Broken,
     #[error("The server took too long to answer.")]
     TimedOut,
-    #[error("The answer (HTTP {0}) is not from a twenty48 server. Does this Wi-Fi have a login page?")]
+    #[error("The answer (HTTP {0}) is not from a twenty48 server. Is it the wrong address, or a Wi-Fi login page?")]
     NotTheApi(u16),
-    #[error("The address answers, but not in plain HTTP.")]
+    #[error("The address answers, but not in HTTP. Does it need https://?")]
     NotHttp,
-    #[error("The server redirects. The handheld cannot follow it to a login page or to HTTPS.")]
+    #[error("The server redirects. Does its address need https://, or has this Wi-Fi a login page?")]
     Redirected,
+    #[error(transparent)]
+    Tls(TlsError),
+    #[error("The server cannot prove who it is, so it gets no games. If you trust it, type its address.")]
+    Unproven,
     #[error("The server asks for a pause.")]
     RateLimited,
     #[error("The server is in trouble (HTTP {0}).")]
@@ -96,6 +100,12 @@ pub enum Failure {
     CodeShape,
     #[error("That code is wrong, used or older than 10 minutes.")]
     UnknownCode,
+    #[error("That code is for a browser. In the web game, choose Pair a handheld.")]
+    BrowserCode,
+    #[error("The code has run out.")]
+    CodeExpired,
+    #[error("This server is too old to pair by phone. Type a code from the web game.")]
+    OldServer,
     #[error("The server says: {0}")]
     Refused(Detail),
 }
@@ -105,6 +115,8 @@ impl From<ConnectError> for Failure {
         match error {
             ConnectError::UnknownHost => Self::UnknownHost,
             ConnectError::Unreachable => Self::Unreachable,
+            ConnectError::SlowHandshake => Self::TimedOut,
+            ConnectError::Tls(error) => Self::Tls(error),
         }
     }
 }
@@ -121,7 +133,7 @@ impl From<ReplyError> for Failure {
 /// As much of a server's explanation as fits on the screen.
 pub type Detail = String<100>;
 
-/// The progress of the player's last rename or pairing.
+/// The progress of the player's last rename, typed code or choice of a server.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Request {
     /// There has been none.
@@ -135,6 +147,39 @@ pub enum Request {
     Done,
     /// It will not be tried again.
     Failed(Failure),
+}
+
+/// The progress of a pairing by phone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Phone {
+    /// There has been none.
+    Idle,
+    /// The server is being asked for a code.
+    Asking,
+    /// The code waits for a browser.
+    Offered(Offer),
+    /// A browser has confirmed it.
+    Paired,
+    /// There is no code, or no longer.
+    Failed(Failure),
+}
+
+/// What a browser needs to pair with the handheld.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Offer {
+    /// The code, to be typed.
+    pub code: String<8>,
+    /// The page that confirms it, which ends in the code.
+    pub url: String<160>,
+}
+
+/// The time that a leaderboard covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Period {
+    Day,
+    Week,
+    All,
 }
 
 /// The state of the Wi-Fi connection.

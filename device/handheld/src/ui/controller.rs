@@ -28,6 +28,7 @@ impl<'a, F: MultiwriteNorFlash> Ui<'a, F> {
             cursor: Cursor::default(),
             play: Play::default(),
             form: Form::new(Field::Name, ""),
+            is_guided: false,
             default_panel,
             trial: None,
             sound: None,
@@ -52,6 +53,7 @@ impl<'a, F: MultiwriteNorFlash> Ui<'a, F> {
         self.is_changed |= latest != (self.link_revision, self.flash_is_failing);
         (self.link_revision, self.flash_is_failing) = latest;
         self.advance_play();
+        self.advance_connect();
         self.advance_trial();
         self.advance_calibration();
     }
@@ -104,12 +106,16 @@ impl<'a, F: MultiwriteNorFlash> Ui<'a, F> {
             Action::NewGame => self.ask_for_new_game(),
             Action::KeepGoing => self.keep_going(),
             Action::Help(help) => self.ask_for_help(help),
-            Action::Yes(question) => self.agree(question),
+            Action::Yes(question) => self.answer(question, true),
+            Action::No(question) => self.answer(question, false),
             Action::Edit(field) => self.edit(field),
             Action::Type(stroke) => self.form.keyboard.press(stroke),
             Action::Submit => self.submit(),
-            Action::UseOtherServer => self.set_server(Some(false)),
-            Action::Pair => self.start_pairing(),
+            Action::Connect => self.connect(),
+            Action::AskWhose(purpose) => self.ask_whose(purpose),
+            Action::Proceed(purpose) => self.proceed_to(purpose),
+            Action::Look => self.look_for_servers(),
+            Action::ChooseServer(address) => self.choose_server(address),
             Action::SyncNow => self.link.sync_now(),
             Action::Scan => self.scan(),
             Action::ChooseNetwork(index) => self.choose_network(index),
@@ -122,27 +128,22 @@ impl<'a, F: MultiwriteNorFlash> Ui<'a, F> {
         }
     }
 
-    fn agree(&mut self, question: Question) {
-        match question {
-            Question::NewGame => self.new_game(),
-            Question::Help(help) => self.start_help(help),
-            Question::Merge => self.edit(Field::Code),
-            Question::SameServer => self.set_server(Some(true)),
-            Question::NewPlayer => {
-                self.link.start_as_new_player();
-                self.open(Screen::Sync);
-            }
-        }
-    }
-
     fn previous_screen(&self) -> Screen {
         match self.screen {
             Screen::Game | Screen::Won | Screen::Over | Screen::Menu => self.home(),
             Screen::Confirm(Question::NewGame | Question::Help(_)) => self.home(),
             Screen::Confirm(Question::NewPlayer) => Screen::Sync,
-            Screen::Confirm(Question::SameServer) if self.form.leads_to_pairing => Screen::Menu,
+            Screen::Confirm(Question::NewOwner(purpose)) => Screen::Whose(purpose),
+            Screen::Confirm(Question::Unpair) if self.is_guided => Screen::Paired,
+            Screen::Confirm(Question::Unpair | Question::Reset) => Screen::About,
             Screen::Confirm(Question::SameServer) | Screen::Refused => Screen::Keyboard,
-            Screen::Keyboard if self.form.is_for_wifi() => Screen::Wifi { page: 0 },
+            Screen::Identifying(_) => Screen::Servers { page: 0 },
+            Screen::Keyboard => match self.form.field {
+                Field::Ssid | Field::Password => Screen::Wifi { page: 0 },
+                Field::Server => Screen::Servers { page: 0 },
+                Field::Code | Field::Name if self.is_guided => Screen::Phone,
+                Field::Code | Field::Name => Screen::Menu,
+            },
             _ => Screen::Menu,
         }
     }

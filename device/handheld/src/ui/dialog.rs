@@ -1,4 +1,4 @@
-//! Draws the dialogs: questions, notices, the win and the end of a game.
+//! Draws the dialogs: notices, the win and the end of a game.
 
 use core::fmt::Display;
 
@@ -7,7 +7,7 @@ use twenty48_core::Tile;
 
 use super::{
     board::{self, Sprite, TILE_SIZE},
-    screen::{Action, Help, Question, Screen},
+    screen::{Action, Screen},
     state::Ui,
     theme,
     view::{Emphasis, View},
@@ -19,29 +19,12 @@ use crate::{
 
 const BUTTON_HEIGHT: i16 = 44;
 
-impl Question {
-    pub(super) fn draw(self, view: &mut View) {
-        let (title, text) = match self {
-            Self::NewGame => ("New game?", "This game ends here, with the score that it has now."),
-            Self::Help(Help::Hint) => ("Take a hint?", "The game becomes assisted, and will not count as your best."),
-            Self::Help(Help::Auto) => ("Let it play?", "The game becomes assisted, and will not count as your best."),
-            Self::Merge => ("Pair?", "The scores of this handheld will join the other player’s for good."),
-            Self::SameServer => {
-                ("Same server?", "Yes keeps your player, if the server only moved. No starts a new player there.")
-            }
-            Self::NewPlayer => ("New player?", "Your best game and those not yet sent go to a new player."),
-        };
-        let no = if self == Self::SameServer { Action::UseOtherServer } else { Action::Back };
-        draw_notice(view, title, theme::TEXT, text, &[("Yes", Action::Yes(self)), ("No", no)]);
-    }
-}
-
 impl<F: MultiwriteNorFlash> Ui<'_, F> {
     pub(super) fn draw_game_over(&self, view: &mut View) {
         let game = self.saves.game();
         let (title, color) = if game.won() { ("You won!", theme::GOLD) } else { ("Game over", theme::TEXT) };
         let buttons = [("Try again", Action::NewGame), ("Menu", Action::Open(Screen::Menu))];
-        let body = draw_card(view, title, color, 92, &buttons);
+        let body = draw_card(view, title, color, if self.is_unconnected() { 134 } else { 92 }, &buttons);
         if let Some(tile) = game.board().max_tile() {
             let middle = Rect::new(body.x + 4, body.y + 2, TILE_SIZE, TILE_SIZE).middle();
             board::draw_tile(&mut view.scene, Sprite { tile, middle, size: TILE_SIZE });
@@ -66,7 +49,11 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
                 view.scene.text(line, style(theme::GOOD), format_args!("Assisted rank {rank}"))
             }
             Some(rank) => view.scene.text(line, style(theme::GOOD), format_args!("Your rank is {rank}")),
-            None if self.link.server().is_some() && self.saves.unsynced() > 0 => {
+            None if self.is_unconnected() => {
+                view.scene.text(line, Style(Font::Small, theme::MUTED, Align::Center), "To get on the leaderboard:");
+                view.button(Rect { y: line.bottom(), height: 40, ..body }, "Connect", Action::Connect, Emphasis::Plain);
+            }
+            None if self.saves.unsynced() > 0 => {
                 view.scene.text(line, style(theme::MUTED), "Waiting to be sent");
             }
             None => view.scene.text(line, style(theme::MUTED), "No moves are left"),

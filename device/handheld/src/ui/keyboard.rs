@@ -3,7 +3,7 @@
 use heapless::String;
 
 use super::{
-    screen::{Action, Page, Stroke},
+    screen::{Action, Field, Page, Stroke},
     text::clipped,
     theme,
     view::{Emphasis, View},
@@ -15,8 +15,11 @@ use crate::{
 
 impl Page {
     /// Between them the pages hold all of printable ASCII, which is what a Wi-Fi password may have.
-    fn characters(self) -> &'static str {
+    fn characters(self, field: Field) -> &'static str {
         match self {
+            // Phones name their hotspots with this apostrophe. In a password it could be taken for the plain one.
+            Self::Upper if matches!(field, Field::Ssid | Field::Name) => "ABCDEFGHIJKLMNOPQRSTUVWXYZ.-_’",
+            Self::Code => "23456789ABCDEFGHJKMNPQRSTUVWXYZ",
             Self::Lower => "abcdefghijklmnopqrstuvwxyz.-_@",
             Self::Upper => "ABCDEFGHIJKLMNOPQRSTUVWXYZ.-_@",
             Self::Digits => "123.:/456-_@789!?#,0&$%*+=()'\"",
@@ -26,14 +29,22 @@ impl Page {
 }
 
 pub struct Keyboard {
-    pub text: String<96>,
+    pub text: String<144>,
+    field: Field,
     page: Page,
     max_characters: usize,
 }
 
 impl Keyboard {
-    pub fn new(text: &str, page: Page, max_characters: usize) -> Self {
-        Self { text: clipped(text), page, max_characters }
+    pub fn new(field: Field, text: &str) -> Self {
+        let (page, max_characters) = match field {
+            Field::Name => (Page::Upper, 24),
+            Field::Code => (Page::Code, 8),
+            Field::Server => (Page::Digits, 144),
+            Field::Ssid => (Page::Lower, 32),
+            Field::Password => (Page::Lower, 64),
+        };
+        Self { text: clipped(text), field, page, max_characters }
     }
 
     pub fn press(&mut self, stroke: Stroke) {
@@ -46,24 +57,34 @@ impl Keyboard {
             Stroke::Delete => drop(self.text.pop()),
             Stroke::Clear => self.text.clear(),
             Stroke::Turn(page) => self.page = page,
+            Stroke::Https => {
+                (self.text, self.page) = match self.text.strip_prefix("https://") {
+                    Some(rest) => (clipped(rest), self.page),
+                    None => (clipped(format_args!("https://{}", self.text.trim_start_matches("http://"))), Page::Lower),
+                };
+            }
         }
     }
 
     pub(super) fn draw(&self, view: &mut View, placeholder: &str) {
         self.draw_line(view, placeholder);
-        for (index, character) in (0..).zip(self.page.characters().chars()) {
+        for (index, character) in (0..).zip(self.page.characters(self.field).chars()) {
             let area = Rect::new(2 + index % 6 * 40, 87 + index / 6 * 39, 37, 36);
             let action = Action::Type(Stroke::Character(character));
             view.button(area, character.encode_utf8(&mut [0; 4]), action, Emphasis::Plain);
         }
 
-        let turn = |label, page| (label, Action::Type(Stroke::Turn(page)));
-        let letters = if self.page == Page::Lower { turn("ABC", Page::Upper) } else { turn("abc", Page::Lower) };
-        let others = if self.page == Page::Digits { turn("#+=", Page::Symbols) } else { turn("123", Page::Digits) };
         let at = |x, width| Rect::new(x, 282, width, 36);
-        view.button(at(2, 42), letters.0, letters.1, Emphasis::Plain);
-        view.button(at(47, 42), others.0, others.1, Emphasis::Plain);
-        view.button(at(92, 52), "Space", Action::Type(Stroke::Character(' ')), Emphasis::Plain);
+        if self.page != Page::Code {
+            let turn = |label, page| (label, Stroke::Turn(page));
+            let letters = if self.page == Page::Lower { turn("ABC", Page::Upper) } else { turn("abc", Page::Lower) };
+            let others = if self.page == Page::Digits { turn("#+=", Page::Symbols) } else { turn("123", Page::Digits) };
+            let wide =
+                if self.field == Field::Server { ("https", Stroke::Https) } else { ("Space", Stroke::Character(' ')) };
+            for (area, (label, stroke)) in [(at(2, 42), letters), (at(47, 42), others), (at(92, 52), wide)] {
+                view.button(area, label, Action::Type(stroke), Emphasis::Plain);
+            }
+        }
         let delete = at(147, 44);
         let ink = view.blank_button(delete, "Delete", Action::Type(Stroke::Delete), Emphasis::Plain);
         let tip = delete.middle().moved(-9, 0);
@@ -103,7 +124,7 @@ mod tests {
 
     #[test]
     fn every_character_of_a_wifi_password_has_a_key() {
-        let pages = [Lower, Upper, Digits, Symbols].map(|page| page.characters());
+        let pages = [Lower, Upper, Digits, Symbols].map(|page| page.characters(super::Field::Password));
         assert_eq!(pages.map(|page| page.chars().count()), [30; 4]);
         assert_eq!(('!'..='~').find(|&character| pages.iter().all(|page| !page.contains(character))), None);
     }

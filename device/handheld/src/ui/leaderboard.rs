@@ -1,43 +1,94 @@
-//! The leaderboard screen: the top ten, and the player's own place.
+//! The leaderboards of the day, the week and all time, and the best games that were played on this handheld.
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 use heapless::String;
 
-use super::{state::Ui, text::clipped, theme, view::View};
+use super::{
+    screen::{Action, Screen},
+    state::Ui,
+    text::clipped,
+    theme,
+    view::{Emphasis, View},
+};
 use crate::{
     draw::{Align, Font, Scene, Style},
     geometry::Rect,
     save::Entry,
-    sync::Status,
+    sync::{Period, Status},
 };
 
-const TOP: i16 = 47;
-const ROW_HEIGHT: i16 = 22;
+const TOP: i16 = 45;
+const ROW_HEIGHT: i16 = 21;
+
+const TABS: [(&str, Screen); 4] = [
+    ("Today", Screen::Leaderboard(Period::Day)),
+    ("Week", Screen::Leaderboard(Period::Week)),
+    ("All time", Screen::Leaderboard(Period::All)),
+    ("My best", Screen::OwnBest),
+];
 
 impl<F: MultiwriteNorFlash> Ui<'_, F> {
-    pub(super) fn draw_leaderboard(&self, view: &mut View) {
-        view.header("Leaderboard");
-        let has_entries = self.link.leaderboard(|leaderboard| {
+    pub(super) fn draw_leaderboard(&self, view: &mut View, period: Period) {
+        let has_entries = self.link.leaderboard(period, |leaderboard| {
             for (row, entry) in (0..).zip(&leaderboard.top) {
                 draw_entry(&mut view.scene, TOP + row * ROW_HEIGHT, entry);
             }
             if let Some(own) = leaderboard.own.as_ref().filter(|_| leaderboard.top.iter().all(|entry| !entry.is_own)) {
-                draw_entry(&mut view.scene, TOP + 10 * ROW_HEIGHT + 6, own);
+                draw_entry(&mut view.scene, TOP + 10 * ROW_HEIGHT + 3, own);
             }
             !leaderboard.top.is_empty()
         });
+        let (is_fresh, status) = (self.link.leaderboard_is_fresh(period), self.link.status());
+        let is_coming = matches!(status, Status::Working | Status::Synced);
+        let note = match period {
+            _ if has_entries && !is_fresh && is_coming => "Updating…",
+            _ if has_entries && !is_fresh => "Offline: this is the last copy",
+            Period::Day => "Since midnight, UTC",
+            Period::Week => "Since Monday, UTC",
+            Period::All => "Each player’s best game",
+        };
+        view.header_with_note("Leaderboard", note);
 
-        let (middle, style) = (Rect::new(16, 80, 208, 160), Style(Font::Body, theme::MUTED, Align::Center));
-        let (foot, small) = (Rect::new(6, 299, 228, 18), Style(Font::Small, theme::MUTED, Align::Center));
-        match (has_entries, self.link.leaderboard_is_fresh(), self.link.status()) {
-            (true, true, _) => {}
-            (true, false, Status::Working | Status::Synced) => view.scene.text(foot, small, "Updating…"),
-            (true, false, _) => view.scene.text(foot, small, "Offline: this is the last copy"),
-            (false, true, _) => view.paragraph(middle, style, "No scores yet. Finish a game to be the first."),
-            (false, false, Status::Working | Status::Synced) => view.paragraph(middle, style, "Loading…"),
-            (false, false, status) => view.paragraph(middle, style, status),
+        match status {
+            _ if has_entries => {}
+            _ if is_fresh => draw_empty(view, "No scores yet. Finish a game to be the first."),
+            _ if self.is_unconnected() => {
+                draw_empty(view, "Connect to a server, to see its leaderboard and get your scores on it.");
+                view.button(Rect::new(46, 200, 148, 44), "Connect", Action::Connect, Emphasis::Primary);
+            }
+            _ if is_coming => draw_empty(view, "Loading…"),
+            Status::Offline => draw_empty(view, "This list needs Wi-Fi."),
+            status => draw_empty(view, status),
+        }
+        self.draw_tabs(view);
+    }
+
+    pub(super) fn draw_own_best(&self, view: &mut View) {
+        view.header_with_note("My best", "Played here, with no help");
+        let games = self.saves.best_games();
+        for (row, game) in (0..).zip(&games) {
+            let name = clipped(format_args!("{} move{}", game.turn, if game.turn == 1 { "" } else { "s" }));
+            let entry = Entry { rank: row as u32 + 1, name, score: game.score, is_own: false };
+            draw_entry(&mut view.scene, TOP + row * ROW_HEIGHT, &entry);
+        }
+        if games.is_empty() {
+            draw_empty(view, "Finish a game with no hint or auto-play, and it is listed here.");
+        }
+        self.draw_tabs(view);
+    }
+
+    fn draw_tabs(&self, view: &mut View) {
+        for (index, (label, screen)) in (0..).zip(TABS) {
+            let area = Rect::new(6 + index * 58, 282, 54, 36);
+            let emphasis = if screen == self.screen { Emphasis::Primary } else { Emphasis::Plain };
+            let ink = view.blank_button(area, label, Action::Open(screen), emphasis);
+            view.scene.text(area, Style(Font::Heavy13, ink, Align::Center), label);
         }
     }
+}
+
+fn draw_empty(view: &mut View, text: impl core::fmt::Display) {
+    view.paragraph(Rect::new(16, 70, 208, 130), Style(Font::Body, theme::MUTED, Align::Center), text);
 }
 
 fn draw_entry(scene: &mut Scene, y: i16, entry: &Entry) {

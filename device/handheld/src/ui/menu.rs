@@ -5,7 +5,7 @@ use core::fmt::Display;
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 
 use super::{
-    screen::{Action, Field, Screen},
+    screen::{Action, Purpose, Screen},
     state::{BRIGHTNESS_PERCENTS, Ui},
     text::clipped,
     theme,
@@ -16,30 +16,34 @@ use crate::{
     geometry::Rect,
     save::Settings,
     sound::{Samples, Sound},
+    sync::Period,
 };
 
 impl<F: MultiwriteNorFlash> Ui<'_, F> {
     pub(super) fn draw_menu(&self, view: &mut View) {
         view.header("Menu");
-        view.button(Rect::new(6, 48, 228, 42), "Leaderboard", Action::Open(Screen::Leaderboard), Emphasis::Primary);
+        let (leaderboard, connect) = (Action::Open(Screen::Leaderboard(Period::All)), Action::Connect);
+        let emphasis = |is_primary| if is_primary { Emphasis::Primary } else { Emphasis::Plain };
+        view.button(Rect::new(6, 48, 112, 42), "Leaderboard", leaderboard, emphasis(!self.is_unconnected()));
+        view.button(Rect::new(122, 48, 112, 42), "Connect", connect, emphasis(self.is_unconnected()));
 
         let (settings, player, ssid, server) =
             (self.saves.settings(), self.link.player(), self.link.ssid(), self.link.server());
-        let is_paired = self.link.is_paired();
-        let rename = if is_paired { Action::Open(Screen::NameIsPaired) } else { Action::Edit(Field::Name) };
-        let server: heapless::String<128> = server.map(clipped).unwrap_or_default();
-        let server = server.strip_prefix("http://").unwrap_or("Not set");
+        let rename =
+            if self.link.is_paired() { Action::Open(Screen::NameIsPaired) } else { Action::AskWhose(Purpose::Naming) };
+        let server: heapless::String<144> = server.map(clipped).unwrap_or_default();
+        let server = server.split_once("://").map_or("Not set", |(_, rest)| rest);
         let items: [(&str, &dyn Display, Action); 10] = [
             ("Sync", &self.sync_summary(), Action::Open(Screen::Sync)),
             ("Name", &player.as_ref().map_or("None yet", |player| &player.name), rename),
-            ("Wi-Fi", &ssid.as_deref().unwrap_or("Not set"), Action::Scan),
-            ("Server", &server, Action::Edit(Field::Server)),
-            ("Pair", &if is_paired { "Paired" } else { "With a browser" }, Action::Pair),
+            ("Wi-Fi", ssid.as_ref().map_or(&"Not set", |ssid| ssid), Action::Scan),
+            ("Server", &server, Action::Look),
             ("Engine", &self.engine().name(), Action::NextEngine),
             ("Sound", &if settings.sound { "On" } else { "Off" }, Action::ToggleSound),
             ("Brightness", &format_args!("{}%", self.brightness()), Action::NextBrightness),
             ("Panel", &self.panel().chip(), Action::Open(Screen::Panel)),
             ("Calibrate", &if settings.calibration.is_some() { "Done" } else { "Touch screen" }, Action::Calibrate),
+            ("About", &concat!("Version ", env!("CARGO_PKG_VERSION")), Action::Open(Screen::About)),
         ];
         for (index, (label, value, action)) in (0..).zip(items) {
             let area = Rect::new(6 + index % 2 * 116, 94 + index / 2 * 45, 112, 41);

@@ -1,6 +1,8 @@
 //! The screens that there are, and the actions that their buttons can take.
 
-use crate::{display::Panel, input::Reading};
+use core::net::SocketAddrV4;
+
+use crate::{display::Panel, input::Reading, sync::Period};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Screen {
@@ -9,11 +11,24 @@ pub enum Screen {
     Over,
     Confirm(Question),
     Menu,
-    Leaderboard,
+    Leaderboard(Period),
+    /// Lists the best games that were played on this handheld.
+    OwnBest,
+    About,
     Sync,
     Wifi {
         page: u8,
     },
+    Servers {
+        page: u8,
+    },
+    /// Waits for a server's proof that it knows the player.
+    Identifying(SocketAddrV4),
+    /// Says what will become of the handheld's scores.
+    Whose(Purpose),
+    /// Shows the code for pairing by phone.
+    Phone,
+    Paired,
     Keyboard,
     /// Says why the typed text was refused.
     Refused,
@@ -34,11 +49,15 @@ pub enum Action {
     KeepGoing,
     Help(Help),
     Yes(Question),
+    No(Question),
     Edit(Field),
     Type(Stroke),
     Submit,
-    UseOtherServer,
-    Pair,
+    Connect,
+    AskWhose(Purpose),
+    Proceed(Purpose),
+    Look,
+    ChooseServer(SocketAddrV4),
     SyncNow,
     Scan,
     /// Chooses a Wi-Fi network by its index in the list.
@@ -56,9 +75,24 @@ pub enum Action {
 pub enum Question {
     NewGame,
     Help(Help),
-    Merge,
     SameServer,
+    /// Whether to move to a server that was found, and gave no proof.
+    OtherServer(SocketAddrV4),
+    /// Whether to send the best game, which has this score, again.
+    SendBest(u32),
+    /// Whether to leave a player that the server no longer accepts.
     NewPlayer,
+    /// Whether to erase the last owner's games.
+    NewOwner(Purpose),
+    Unpair,
+    Reset,
+}
+
+/// What is about to be done to the handheld's player.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Naming,
+    Pairing,
 }
 
 /// What the engine is asked for.
@@ -85,6 +119,8 @@ pub enum Stroke {
     Delete,
     Clear,
     Turn(Page),
+    /// Puts `https://` at the start, or takes it away.
+    Https,
 }
 
 /// A page of the on-screen keyboard.
@@ -94,6 +130,8 @@ pub enum Page {
     Upper,
     Digits,
     Symbols,
+    /// Just the characters of a pairing code.
+    Code,
 }
 
 /// The progress of a touch calibration.

@@ -45,6 +45,8 @@ pub struct Ui<'a, F> {
     pub(super) cursor: Cursor,
     pub(super) play: Play,
     pub(super) form: Form,
+    /// Whether a guided `Connect` is under way.
+    pub(super) is_guided: bool,
     pub(super) default_panel: Panel,
     pub(super) trial: Option<Trial>,
     pub(super) sound: Option<Samples>,
@@ -68,8 +70,10 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
     }
 
     pub(super) fn open(&mut self, screen: Screen) {
-        if screen == Screen::Leaderboard {
-            self.link.refresh_leaderboard();
+        match screen {
+            Screen::Leaderboard(period) => self.link.refresh_leaderboard(period),
+            Screen::Game | Screen::Won | Screen::Over | Screen::Menu | Screen::Sync => self.is_guided = false,
+            _ => {}
         }
         if self.screen == Screen::Sync {
             self.link.mark_set_aside_seen();
@@ -88,11 +92,16 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             Screen::Over => "over",
             Screen::Confirm(_) => "confirm",
             Screen::Menu => "menu",
-            Screen::Leaderboard => "leaderboard",
+            Screen::Leaderboard(_) | Screen::OwnBest => "leaderboard",
+            Screen::About => "about",
+            Screen::Servers { .. } => "servers",
+            Screen::Whose(_) => "whose",
+            Screen::Phone => "phone",
+            Screen::Paired => "paired",
             Screen::Sync => "sync",
             Screen::Wifi { .. } => "wifi",
             Screen::Keyboard => "keyboard",
-            Screen::Refused | Screen::Request | Screen::NameIsPaired => "notice",
+            Screen::Refused | Screen::Request | Screen::NameIsPaired | Screen::Identifying(_) => "notice",
             Screen::Panel => "panel",
             Screen::Calibrate(_) => "calibrate",
         }

@@ -47,17 +47,12 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
         view.scene.fill(card, 10, theme::CARD);
         view.paragraph(card.grown(-6), Style(Font::Body, color, Align::Center), &status);
 
-        let facts: [(&str, Option<String<128>>); 3] = [
+        let facts = [
             ("Player", self.link.player().map(|player| clipped(player.name))),
             ("Server", self.link.server().map(clipped)),
             ("To send", Some(clipped(self.saves.unsynced()))),
         ];
-        for (row, (name, value)) in (0..).zip(facts) {
-            let line = Rect::new(12, 162 + row * 19, 216, 19);
-            view.scene.text(line, Style(Font::Small, theme::MUTED, Align::Left), name);
-            let style = Style(Font::Small, theme::TEXT, Align::Right);
-            view.scene.text(Rect { x: 62, width: 166, ..line }, style, value.as_deref().unwrap_or("None yet"));
-        }
+        view.facts(162, facts);
         if let Some(set_aside) = self.link.set_aside() {
             view.paragraph(Rect::new(8, 219, 224, 51), Style(Font::Small, theme::GOLD, Align::Center), set_aside);
         }
@@ -65,16 +60,14 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
         let row = Rect::new(6, 272, 228, 44);
         match status {
             Status::Unauthorized => {
-                view.button(Rect { width: 112, ..row }, "Pair again", Action::Pair, Emphasis::Primary);
-                let ask = Action::Open(Screen::Confirm(Question::NewPlayer));
-                view.button(Rect { x: 122, width: 112, ..row }, "New player", ask, Emphasis::Plain);
+                let new_player = ("New player", Action::Open(Screen::Confirm(Question::NewPlayer)));
+                view.button_pair(row, [("Pair again", Action::Connect), new_player], Emphasis::Primary);
             }
             Status::ServerChanged => {
                 view.button(row, "Check the address", Action::Edit(Field::Server), Emphasis::Primary)
             }
-            Status::Failed(Failure::InviteOnly) => view.button(row, "Pair", Action::Pair, Emphasis::Primary),
-            Status::NoServer => view.button(row, "Set the server", Action::Edit(Field::Server), Emphasis::Primary),
-            _ if self.link.ssid().is_none() => view.button(row, "Set up Wi-Fi", Action::Scan, Emphasis::Primary),
+            Status::Failed(Failure::InviteOnly) => view.button(row, "Pair", Action::Connect, Emphasis::Primary),
+            _ if self.is_unconnected() => view.button(row, "Connect", Action::Connect, Emphasis::Primary),
             _ => view.button(row, "Sync now", Action::SyncNow, Emphasis::Primary),
         }
     }

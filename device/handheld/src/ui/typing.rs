@@ -14,7 +14,11 @@ use super::{
     theme,
     view::View,
 };
-use crate::{hardware::Credentials, net::ServerAddress, sync::Request};
+use crate::{
+    hardware::{Credentials, CredentialsError, Ssid},
+    net::ServerAddress,
+    sync::Request,
+};
 
 pub(super) fn draw_name_is_paired(view: &mut View) {
     let text = "This handheld is paired, so its name is changed in the browser.";
@@ -23,7 +27,7 @@ pub(super) fn draw_name_is_paired(view: &mut View) {
 
 impl<F: MultiwriteNorFlash> Ui<'_, F> {
     pub(super) fn edit(&mut self, field: Field) {
-        let text: Option<String<128>> = match field {
+        let text: Option<String<144>> = match field {
             Field::Name => self.link.player().map(|player| clipped(player.name)),
             Field::Server => self.link.server().map(clipped),
             Field::Code | Field::Ssid | Field::Password => None,
@@ -32,28 +36,15 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
         self.open(Screen::Keyboard);
     }
 
-    pub(super) fn start_pairing(&mut self) {
-        if self.link.has_server_changed() {
-            self.edit(Field::Server);
-            self.form.leads_to_pairing = true;
-            self.open(Screen::Confirm(Question::SameServer));
-        } else if self.link.is_paired() {
-            self.edit(Field::Code);
-        } else {
-            // Warn even if there is no player yet, since there may be one by the time the code is typed.
-            self.open(Screen::Confirm(Question::Merge));
-        }
-    }
-
-    pub(super) fn ask_for_password(&mut self, ssid: &str) {
+    pub(super) fn ask_for_password(&mut self, ssid: Ssid) {
         self.edit(Field::Password);
-        self.form.ssid = clipped(ssid);
+        self.form.ssid = ssid;
     }
 
     pub(super) fn submit(&mut self) {
         let text = self.form.keyboard.text.clone();
         match self.form.field {
-            Field::Password => match Credentials::new(&self.form.ssid, &text) {
+            Field::Password => match Credentials::new(self.form.ssid.as_bytes(), &text) {
                 Ok(credentials) => {
                     self.link.join(credentials);
                     self.open(Screen::Wifi { page: 0 });
@@ -62,7 +53,10 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             },
             Field::Server => self.set_server(None),
             _ if text.trim().is_empty() => self.refuse("Type something first."),
-            Field::Ssid => self.ask_for_password(&text),
+            Field::Ssid => match Ssid::new(&text) {
+                Some(ssid) => self.ask_for_password(ssid),
+                None => self.refuse(CredentialsError::Ssid),
+            },
             Field::Name => {
                 self.link.rename(&text);
                 self.open(Screen::Request);
@@ -84,7 +78,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             Ok(address) => {
                 let is_unchanged = self.link.server().as_ref() == Some(&address);
                 self.link.set_server(address, is_same_server.unwrap_or(is_unchanged));
-                if self.form.leads_to_pairing { self.start_pairing() } else { self.open(Screen::Sync) }
+                self.go_on();
             }
         }
     }
@@ -109,9 +103,8 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
                 draw_notice(view, "Saved", theme::GOOD, text, &[("OK", Action::Back)]);
             }
             Request::Done => {
-                let title = if self.form.field == Field::Code { "Paired" } else { "Renamed" };
                 let name = self.link.player().map(|player| player.name).unwrap_or_default();
-                draw_notice(view, title, theme::GOOD, format_args!("You play as {name}."), &[("OK", Action::Back)]);
+                draw_notice(view, "Renamed", theme::GOOD, format_args!("You play as {name}."), &[("OK", Action::Back)]);
             }
             Request::Failed(failure) => {
                 draw_notice(

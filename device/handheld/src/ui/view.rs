@@ -40,7 +40,7 @@ pub struct Cursor {
 pub struct View {
     pub scene: Scene,
     buttons: Vec<Button, 40>,
-    labels: String<192>,
+    labels: String<288>,
     /// `None` while the buttons that are added are only pictures, such as those behind a dialog.
     cursor: Option<Cursor>,
 }
@@ -89,14 +89,41 @@ impl View {
         self.scene.text(area, Style(Font::Body, ink, Align::Center), label);
     }
 
+    /// Draws two buttons side by side in `row`. The second is always plain.
+    pub(super) fn button_pair(&mut self, row: Rect, [left, right]: [(&str, Action); 2], emphasis: Emphasis) {
+        let width = row.width / 2 - 2;
+        self.button(Rect { width, ..row }, left.0, left.1, emphasis);
+        self.button(Rect { x: row.right() - width, width, ..row }, right.0, right.1, Emphasis::Plain);
+    }
+
     /// Draws a title and the `Back` button.
     pub(super) fn header(&mut self, title: &str) {
+        self.back_and_title(title, 38);
+    }
+
+    /// Draws a header with a line under its title.
+    pub(super) fn header_with_note(&mut self, title: &str, note: impl Display) {
+        self.back_and_title(title, 22);
+        self.scene.text(Rect::new(64, 26, 174, 16), Style(Font::Small, theme::MUTED, Align::Left), note);
+    }
+
+    fn back_and_title(&mut self, title: &str, title_height: i16) {
         let back = Rect::new(6, 4, 48, 38);
         let ink = self.blank_button(back, "Back", Action::Back, Emphasis::Plain);
         let tip = back.middle().moved(-5, 0);
         self.scene.line(tip, tip.moved(7, -7), 3, ink);
         self.scene.line(tip, tip.moved(7, 7), 3, ink);
-        self.scene.text(Rect::new(64, 4, 170, 38), Style(Font::Heavy19, theme::TEXT, Align::Left), title);
+        self.scene.text(Rect::new(64, 4, 170, title_height), Style(Font::Heavy19, theme::TEXT, Align::Left), title);
+    }
+
+    /// Draws names with their values, a line for each.
+    pub(super) fn facts(&mut self, top: i16, facts: [(&str, Option<String<144>>); 3]) {
+        for (row, (name, value)) in (0..).zip(facts) {
+            let line = Rect::new(12, top + row * 19, 216, 19);
+            self.scene.text(line, Style(Font::Small, theme::MUTED, Align::Left), name);
+            let style = Style(Font::Small, theme::TEXT, Align::Right);
+            self.scene.text(Rect { x: 62, width: 166, ..line }, style, value.as_deref().unwrap_or("None yet"));
+        }
     }
 
     /// Draws wrapped text, centred vertically in `area`. If it does not all fit, the last line ends in an ellipsis.

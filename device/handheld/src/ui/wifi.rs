@@ -3,8 +3,10 @@
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 
 use super::{
+    list::{self, Paging},
     screen::{Action, Field, Screen},
     state::Ui,
+    text::clipped,
     theme,
     view::{Emphasis, View},
 };
@@ -14,8 +16,6 @@ use crate::{
     hardware::Network,
     sync::WifiStatus,
 };
-
-const ROWS_A_PAGE: u8 = 4;
 
 /// The signal that lights each bar.
 const BARS_DBM: [i8; 4] = [i8::MIN, -80, -70, -60];
@@ -28,29 +28,27 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
 
     pub(super) fn choose_network(&mut self, index: u8) {
         let Some(network) = self.link.networks().into_iter().nth(index.into()) else { return };
-        self.ask_for_password(&network.ssid);
+        self.ask_for_password(network.ssid);
         if !network.secured {
             self.submit();
         }
     }
 
     pub(super) fn draw_wifi(&self, view: &mut View, page: u8) {
-        view.header("Wi-Fi");
+        self.draw_step(view, "Wi-Fi", 1);
         let (status, networks) = (self.link.wifi(), self.link.networks());
         let color = match status {
             WifiStatus::Online => theme::GOOD,
             WifiStatus::Failed(_) => theme::DANGER,
             _ => theme::MUTED,
         };
-        view.paragraph(Rect::new(6, 44, 228, 51), Style(Font::Small, color, Align::Center), status);
+        list::draw_note(view, color, status);
 
-        let pages = (networks.len() as u8).div_ceil(ROWS_A_PAGE).max(1);
-        let first = page.min(pages - 1) * ROWS_A_PAGE;
+        let paging = Paging::new(networks.len(), page);
         let joined = self.link.ssid().filter(|_| matches!(status, WifiStatus::Online));
-        for (row, network) in (0..ROWS_A_PAGE).zip(&networks[first.into()..]) {
-            let area = Rect::new(6, 96 + i16::from(row) * 44, 228, 40);
+        for (area, index, network) in paging.rows(&networks) {
             let emphasis = if joined.as_ref() == Some(&network.ssid) { Emphasis::Primary } else { Emphasis::Plain };
-            let ink = view.blank_button(area, &network.ssid, Action::ChooseNetwork(first + row), emphasis);
+            let ink = view.blank_button(area, &clipped::<64>(&network.ssid), Action::ChooseNetwork(index), emphasis);
             draw_network(&mut view.scene, area, network, ink);
         }
         if networks.is_empty() {
@@ -59,16 +57,10 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             } else {
                 "No networks in reach. The radio sees only 2.4 GHz."
             };
-            view.paragraph(Rect::new(24, 96, 192, 150), Style(Font::Body, theme::MUTED, Align::Center), text);
+            list::draw_empty(view, text);
         }
-
-        let count = if pages > 1 { 3 } else { 2 };
-        let more = Action::Open(Screen::Wifi { page: (page + 1) % pages });
-        let buttons = [("Scan", Action::Scan), ("Other", Action::Edit(Field::Ssid)), ("More", more)];
-        for (index, (label, action)) in (0..count).zip(buttons) {
-            let emphasis = if index == 0 && self.link.is_scanning() { Emphasis::Primary } else { Emphasis::Plain };
-            view.button(Rect::new(6 + index * 232 / count, 276, 232 / count - 4, 40), label, action, emphasis);
-        }
+        let buttons = [("Scan", Action::Scan), ("Other", Action::Edit(Field::Ssid))];
+        paging.draw_buttons(view, buttons, self.link.is_scanning(), |page| Screen::Wifi { page });
     }
 }
 

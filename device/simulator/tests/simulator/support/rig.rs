@@ -13,6 +13,7 @@ use twenty48_simulator::{
     network::{Air, PASSWORD, SSID},
     serial::SerialPort,
     time::Time,
+    tls::HostTls,
 };
 
 use super::games::mount;
@@ -46,7 +47,7 @@ impl Rig {
         let saves = &*Box::leak(Box::new(mount(&flash)));
         let link = &*Box::leak(Box::new(Link::new(saves, defaults)));
         let (clock, radio, tcp, port) = (time.clone(), air.radio(time.clone()), air.tcp(time.clone()), serial.clone());
-        let background = Box::pin(async move { background::run(link, &clock, radio, tcp, port).await });
+        let background = Box::pin(async move { background::run(link, &clock, radio, tcp, HostTls, port).await });
         Self { flash, air, serial, time, saves, link, background, flushes: true }
     }
 
