@@ -3,10 +3,11 @@
 use reqwest::{Method, header::CONTENT_TYPE};
 use serde::{Serialize, de::DeserializeOwned};
 use twenty48_protocol::{
-    Analysis, AnalysisRequest, Board, BoardName, Claim, Direction, Engine, FramePage, Game, GamePage, GameScore, Hint,
-    HintRequest, Leaderboard, LiveGames, MoveRequest, Moved, NewGame, NewPairing, NewPlayer, Pairing, Period, Player,
-    PlayerStats, PlayerWithToken, RecentScores, Rename, Replay, Review, ReviewedGame, Scope, ScoredReplay, Seed, Site,
-    StatusFilter, TokenInfo, TokenLabel, Tokens, UndoRequest, Uploaded, Uuid,
+    Analysis, AnalysisRequest, Board, BoardName, Challenge, Claim, Direction, Engine, FramePage, Game, GamePage,
+    GameScore, Hint, HintRequest, Leaderboard, LiveGames, MoveRequest, Moved, NewGame, NewPairing, NewPairingRequest,
+    NewPlayer, Pairing, PairingRequest, PairingRequestWithToken, Period, Player, PlayerStats, PlayerWithToken, Proof,
+    RecentScores, Rename, Replay, Review, ReviewedGame, Scope, ScoredReplay, Seed, Site, StatusFilter, TokenInfo,
+    TokenLabel, Tokens, UndoRequest, Uploaded, Uuid,
 };
 
 use crate::{Client, Error, retry::Repeat, settle};
@@ -138,6 +139,33 @@ impl Client {
     /// Stops one of the player's tokens from working.
     pub async fn revoke_token(&self, id: Uuid) -> Result<(), Error> {
         self.delete(&["players", "me", "tokens", &id.to_string()]).await
+    }
+
+    /// Stops this client's own token from working, whatever its scope.
+    pub async fn revoke_own_token(&self) -> Result<(), Error> {
+        self.delete(&["players", "me", "token"]).await
+    }
+
+    /// Makes a code for a player to confirm, and a token that then acts for that player with the scope `sync`. With
+    /// `merge`, that is this client's token, and confirming permanently moves its player's games.
+    pub async fn request_pairing(&self, merge: bool) -> Result<PairingRequestWithToken, Error> {
+        self.post(&["pairing-requests"], &NewPairingRequest::new(merge), Repeat::Safe).await
+    }
+
+    /// What confirming a code from [`request_pairing`](Self::request_pairing) would do.
+    pub async fn pairing_request(&self, code: &str) -> Result<PairingRequest, Error> {
+        self.get(&["pairing-requests", code.trim()], &[]).await
+    }
+
+    /// Lets the device that shows this code add games to the token's player, and returns that player.
+    pub async fn confirm_pairing(&self, code: &str) -> Result<Player, Error> {
+        self.post(&["pairing-requests", code.trim(), "confirm"], &(), Repeat::Safe).await
+    }
+
+    /// Asks the server to show that it knows a token, and leaves checking the proof to the caller. A client that has a
+    /// token sends it with every request, so ask with one that has none.
+    pub async fn proof(&self, challenge: &Challenge) -> Result<Proof, Error> {
+        self.post(&["proofs"], challenge, Repeat::Safe).await
     }
 }
 

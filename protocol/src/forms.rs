@@ -131,3 +131,20 @@ pub(crate) mod letters {
         Ok(moves)
     }
 }
+
+/// A fixed number of bytes, as a string of hex digits in any letter case.
+pub(crate) mod hex {
+    use super::*;
+
+    pub(crate) fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>().serialize(serializer)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>, const N: usize>(deserializer: D) -> Result<[u8; N], D::Error> {
+        let wrong = || de::Error::custom(format_args!("expected a string of {} hex digits", 2 * N));
+        let text = String::deserialize(deserializer).map_err(|_| wrong())?;
+        let digits = text.trim().chars().map(|digit| digit.to_digit(16)).collect::<Option<Vec<_>>>();
+        let digits = digits.filter(|digits| digits.len() == 2 * N).ok_or_else(wrong)?;
+        Ok(std::array::from_fn(|index| (digits[2 * index] << 4 | digits[2 * index + 1]) as u8))
+    }
+}

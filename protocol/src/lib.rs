@@ -21,6 +21,7 @@ mod contest;
 mod fair_play;
 mod forms;
 mod game;
+mod handheld;
 mod leaderboard;
 mod player;
 mod problem;
@@ -38,6 +39,7 @@ pub use analysis::{Analysis, AnalysisRequest, Hint, HintRequest, RatedMove};
 pub use contest::{Contest, ContestPage, JoinContest, NewContest, Standing, Standings};
 pub use fair_play::{Agreement, CheckedGame, CheckedGamePage, GameCheck, Stretch};
 pub use game::{Frame, FramePage, Game, GamePage, LiveGames, MoveRequest, Moved, NewGame, Slide, Spawn, UndoRequest};
+pub use handheld::{Challenge, NewPairingRequest, PairingRequest, PairingRequestWithToken, Proof};
 pub use jiff::Timestamp;
 pub use leaderboard::{Entry, Leaderboard};
 pub use player::{

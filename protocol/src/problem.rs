@@ -129,6 +129,8 @@ pub enum Reason {
     Full,
     /// `invalid_request`: the pairing code has another scope than the claim asked for, and is still good.
     WrongScope,
+    /// `not_found`: the code is for the other way of pairing, and is still good.
+    MisplacedCode,
     /// Stands for a reason that is newer than the client. No server sends it.
     #[serde(other)]
     Unknown,

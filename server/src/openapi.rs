@@ -64,7 +64,7 @@ fn problems(operation: &Operation, is_read: bool) -> impl Iterator<Item = (&'sta
     let conflicts = CONFLICTS.iter().find(|(names, _)| names.contains(&name)).map(|&(_, codes)| codes);
     [
         ("400", !is_read || name.ends_with("_socket"), "`malformed`: the body or the socket's upgrade cannot be read"),
-        ("401", takes_token, "`unauthorized`: no token, or an unknown one"),
+        ("401", takes_token || name == "create_proof", "`unauthorized`: no token, or an unknown one"),
         ("403", takes_token || name == "create_player", "`forbidden`: not this caller's to do; `reason` may say why"),
         ("404", names_something, "`not_found`, or on a leaderboard `not_ranked`"),
         ("409", conflicts.is_some(), conflicts.unwrap_or_default()),
@@ -89,6 +89,7 @@ fn example(operation: &Operation) -> Value {
         "rename_me" | "rename_entrant" => json!({"name": "Corner Bot"}),
         "label_token" => json!({"kind": "program", "name": "Laptop"}),
         "create_pairing" => json!({"scope": "full"}),
+        "create_proof" => json!({"token_prefix": "2048".repeat(4), "nonce": "2048".repeat(8)}),
         "play" => json!({"direction": "left"}),
         "analyse" => json!({"board": [[0, 0, 0, 0], [0, 0, 2, 0], [0, 0, 0, 0], [4, 4, 0, 0]]}),
         "upload_replay" | "review_file" => json!({"version": 1, "seed": "2048".repeat(16), "moves": "LDLDRU"}),

@@ -32,6 +32,12 @@
 /** @typedef {"overall" | "online" | "device" | "bots" | "assisted"} BoardName */
 
 /**
+ * @typedef {object} Challenge
+ * @property {string} token_prefix
+ * @property {string} nonce
+ */
+
+/**
  * @typedef {object} CheckedGame
  * @property {Game} game
  * @property {string} name
@@ -262,6 +268,11 @@
  */
 
 /**
+ * @typedef {object} NewPairingRequest
+ * @property {boolean | null} [merge]
+ */
+
+/**
  * @typedef {object} NewPlayer
  * @property {string | null} [name]
  * @property {boolean | null} [bot]
@@ -273,6 +284,21 @@
  * @property {string} id
  * @property {string} code
  * @property {Scope} scope
+ * @property {string} expires_at
+ */
+
+/**
+ * @typedef {object} PairingRequest
+ * @property {string} code
+ * @property {Player | null} merging
+ * @property {string} expires_at
+ */
+
+/**
+ * @typedef {object} PairingRequestWithToken
+ * @property {string} code
+ * @property {string} token
+ * @property {string} url
  * @property {string} expires_at
  */
 
@@ -318,6 +344,12 @@
  */
 
 /**
+ * @typedef {object} Proof
+ * @property {string} address
+ * @property {string} mac
+ */
+
+/**
  * @typedef {object} RatedMove
  * @property {Direction} direction
  * @property {Board} board
@@ -327,7 +359,7 @@
  * @property {number | null} points
  */
 
-/** @typedef {"not_host" | "not_entrant" | "removed" | "bots_only" | "people_only" | "name_locked" | "banned" | "invite_needed" | "wrong_invite" | "blocked_word" | "not_started" | "ended" | "full" | "wrong_scope" | "unknown"} Reason */
+/** @typedef {"not_host" | "not_entrant" | "removed" | "bots_only" | "people_only" | "name_locked" | "banned" | "invite_needed" | "wrong_invite" | "blocked_word" | "not_started" | "ended" | "full" | "wrong_scope" | "misplaced_code" | "unknown"} Reason */
 
 /**
  * @typedef {object} RecentScores

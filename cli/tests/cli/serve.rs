@@ -146,6 +146,17 @@ async fn an_empty_variable_is_unset_unless_it_names_the_database() {
 }
 
 #[tokio::test]
+async fn a_handheld_that_waits_to_be_paired_is_not_in_the_usual_log() {
+    let scratch = ScratchDatabase::sqlite();
+    let server = Program::serve(&scratch.database());
+    let request = server.client.request_pairing(false).await.unwrap();
+    server.client.with_token(&request.token).me().await.unwrap_err();
+    server.player("Ada").await.0.confirm_pairing(&request.code).await.unwrap();
+    let log = eventually(async || Some(server.log()).filter(|log| log.contains("/confirm"))).await;
+    assert!(["/players/me", &request.code, &request.token].iter().all(|text| !log.contains(text)), "{log}");
+}
+
+#[tokio::test]
 async fn json_logs_have_request_ids_and_no_secrets() {
     let scratch = ScratchDatabase::sqlite();
     let server = Program::serve_with(&scratch.database(), &["--log-format", "json", "--log-level", "trace"]);

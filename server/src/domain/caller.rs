@@ -27,7 +27,7 @@ pub(crate) struct Caller {
 
 impl Caller {
     pub(crate) fn require_full(&self) -> Result<()> {
-        const BEYOND_SCOPE: &str = "a `sync` token may only upload replays and read its own player";
+        const BEYOND_SCOPE: &str = "a `sync` token may only upload replays, read its own player and revoke itself";
         if self.scope == Scope::Full { Ok(()) } else { Err(Error::Forbidden(BEYOND_SCOPE)) }
     }
 

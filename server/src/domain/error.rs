@@ -44,6 +44,9 @@ pub(crate) enum Error {
     BlockedWord,
     #[error("that code is for a `{0}` token; it has not been used up")]
     WrongScope(Scope),
+    /// A good code that is for the other way of pairing.
+    #[error("{0}")]
+    MisplacedCode(&'static str),
     #[error("a game on this server has or had that `seed`, and a seed counts once")]
     SeedTaken,
     #[error("a player may have {MAX_ACTIVE_GAMES} active games; finish or resign one")]

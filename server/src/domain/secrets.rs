@@ -1,6 +1,9 @@
 //! Tokens and codes: how they are generated and read, and the hashes that the database keeps in place of the secret ones.
 
+use std::net::SocketAddr;
+
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use hmac::{Hmac, KeyInit, Mac};
 use icu_normalizer::ComposingNormalizer;
 use icu_properties::{CodePointSetData, props::Dash};
 use rand::seq::IndexedRandom;
@@ -38,6 +41,13 @@ fn token_of(secret: Digest) -> String {
     format!("t48_{}", BASE64_URL_SAFE_NO_PAD.encode(&secret[..27]))
 }
 
+/// Shows that the server at `own_end` holds a token's hash. Handhelds compute the same, so the text must never change.
+pub(crate) fn proof(token_sha256: &Digest, nonce: [u8; 16], own_end: SocketAddr) -> Digest {
+    let mac = Hmac::<Sha256>::new_from_slice(token_sha256).expect("an HMAC takes a key of any length");
+    let text = format!("twenty48 proof\n{:032x}\n{own_end}", u128::from_be_bytes(nonce));
+    mac.chain_update(text).finalize().into_bytes().into()
+}
+
 /// A token shows this only once the code is spent, so it gives nothing away.
 pub(crate) fn pairing_id(code: &Digest) -> Uuid {
     Uuid::from_bytes(*code.first_chunk().expect("a digest is longer than a UUID"))
@@ -66,7 +76,7 @@ pub(crate) fn code_digest(code: &str) -> Digest {
 }
 
 /// It ignores letter case, spaces and dashes, since people copy a code with any of those.
-fn bare_code(code: &str) -> String {
+pub(crate) fn bare_code(code: &str) -> String {
     let is_filler = |character: char| character.is_whitespace() || CodePointSetData::new::<Dash>().contains(character);
     ComposingNormalizer::new_nfkc().normalize(code).replace(is_filler, "").to_uppercase()
 }

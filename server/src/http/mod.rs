@@ -6,6 +6,7 @@ mod contests;
 mod exports;
 mod fair_play;
 mod games;
+mod handhelds;
 mod layout;
 mod leaderboard;
 pub(crate) mod monitoring;
@@ -19,6 +20,7 @@ use crate::web::app::Routes;
 /// The routes under `/api/v1`.
 pub(crate) fn api_routes() -> Routes {
     players::routes()
+        .merge(handhelds::routes())
         .merge(games::routes())
         .merge(exports::routes())
         .merge(analysis::routes())

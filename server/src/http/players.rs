@@ -31,6 +31,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(list_player_scores))
         .routes(routes!(list_tokens))
         .routes(routes!(label_token, revoke_token))
+        .routes(routes!(revoke_own_token))
         .routes(routes!(create_pairing))
         .routes(routes!(claim_pairing))
 }
@@ -128,6 +129,15 @@ async fn label_token(
     params(("id" = uuid::Uuid, Path)), responses((status = 204, description = "It is gone")))]
 async fn revoke_token(State(app): AppState, Owner(caller): Owner, Id(id): Id, _: Body<NoKeys>) -> Result<StatusCode> {
     app.services.players.revoke(&caller, id).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+/// Revoke the token of this request
+///
+/// A token of any scope may do this, which is how a handheld is unpaired. The last `full` token is `forbidden`.
+#[utoipa::path(delete, path = "/players/me/token", tag = "pairing", security(("token" = [])),
+    responses((status = 204, description = "It is gone")))]
+async fn revoke_own_token(State(app): AppState, AnyScope(caller): AnyScope, _: Body<NoKeys>) -> Result<StatusCode> {
+    app.services.players.revoke_own(&caller).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// Make a pairing code

@@ -1,9 +1,10 @@
 //! Signing up, tokens, names, statistics and pairing.
 
-use std::{sync::Arc, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use twenty48_protocol::{
-    Claim, NewPlayer, Pairing, Player, PlayerStats, PlayerWithToken, RecentScores, Scope, TokenInfo, TokenLabel,
+    Challenge, Claim, NewPlayer, Pairing, PairingRequest, PairingRequestWithToken, Player, PlayerStats,
+    PlayerWithToken, Proof, RecentScores, Scope, TokenInfo, TokenLabel,
 };
 use uuid::Uuid;
 
@@ -17,7 +18,7 @@ use crate::{
         caller::{Address, Caller},
         error::{Bar, Error, Result},
         name::Name,
-        secrets::{Digest, claimed_token, code_digest, new_token, sha256},
+        secrets::{Digest, bare_code, claimed_token, code_digest, hex, new_token, proof, sha256},
         site::SiteOptions,
     },
     live::hub::Hub,
@@ -36,6 +37,8 @@ pub(crate) struct Players {
     sign_ups: Limit<Address>,
     wrong_invites: Limit<Address>,
     unknown_codes: Limit<Address>,
+    pairing_requests: Limit<Address>,
+    proofs: Limit<Address>,
     /// A list of scores reads many more rows than any page does.
     score_lists: Limit<Address>,
 }
@@ -70,6 +73,8 @@ impl Players {
             wrong_invites: limits.limit("wrong invite codes from this address", 100, Duration::from_secs(60)),
             sign_ups: limits.limit("new players from this address", 200, Duration::from_secs(1)),
             unknown_codes: limits.limit("unknown pairing codes from this address", 100, Duration::from_secs(60)),
+            pairing_requests: limits.limit("requests to be paired from this address", 200, Duration::from_secs(1)),
+            proofs: limits.limit("proofs from this address", 500, Duration::from_secs(1) / 50),
             score_lists: limits.limit("lists of scores from this address", 100, Duration::from_secs(1) / 10),
         }
     }
@@ -160,6 +165,17 @@ impl Players {
         self.store.revoke(caller.key, token).await
     }
 
+    pub(crate) async fn revoke_own(&self, caller: &Caller) -> Result<()> {
+        self.store.revoke(caller.key, caller.token_id).await.map_err(caller_is_gone)
+    }
+
+    /// Shows that this server, at `own_end`, holds the hash of the token that the challenge names.
+    pub(crate) async fn prove(&self, address: Address, challenge: Challenge, own_end: SocketAddr) -> Result<Proof> {
+        self.proofs.take(address)?;
+        let key = self.store.token_sha256(challenge.token_prefix).await?;
+        Ok(Proof { address: own_end.to_string(), mac: hex(&proof(&key, challenge.nonce, own_end)) })
+    }
+
     pub(crate) async fn create_pairing(&self, caller: &Caller, scope: Scope) -> Result<Pairing> {
         self.store.create_pairing(caller.player.id, scope, Some(caller)).await.map_err(caller_is_gone)
     }
@@ -172,21 +188,45 @@ impl Players {
         Claim { scope, retry_key, .. }: Claim,
         merging_token: Option<&str>,
     ) -> Result<PlayerWithToken> {
-        self.unknown_codes.take(address)?;
         let code = code_digest(code);
-        let claimed = match merging_token {
-            Some(token) => {
-                let player = self.store.claim_and_merge(code, scope, sha256(token)).await;
-                player.map(|player| PlayerWithToken { player, token: token.into() })
-            }
-            None => {
-                self.store.claim(code, scope, retry_key.map_or_else(new_token, |key| claimed_token(&code, key))).await
-            }
+        let Some(token) = merging_token else {
+            let token = retry_key.map_or_else(new_token, |key| claimed_token(&code, key));
+            return self.guess(address, self.store.claim(code, scope, token)).await;
         };
-        if !matches!(claimed, Err(Error::NotFound(_))) {
+        let player = self.guess(address, self.store.claim_and_merge(code, scope, sha256(token))).await?;
+        Ok(PlayerWithToken { player, token: token.into() })
+    }
+
+    /// Makes a code for a handheld to show. `site` is the address at which its owner can open the site.
+    pub(crate) async fn request_pairing(
+        &self,
+        address: Address,
+        merging_token: Option<&str>,
+        site: &str,
+    ) -> Result<PairingRequestWithToken> {
+        self.pairing_requests.take(address)?;
+        let token = merging_token.map_or_else(new_token, String::from);
+        let (code, expires_at) = self.store.request_pairing(sha256(&token), merging_token.is_some()).await?;
+        Ok(PairingRequestWithToken { url: format!("{site}/pair/{code}"), code, token, expires_at })
+    }
+
+    pub(crate) async fn pairing_request(&self, address: Address, code: &str) -> Result<PairingRequest> {
+        let (merging, expires_at) = self.guess(address, self.store.pairing_request(code_digest(code))).await?;
+        Ok(PairingRequest { code: bare_code(code), merging, expires_at })
+    }
+
+    pub(crate) async fn confirm_pairing(&self, address: Address, caller: &Caller, code: &str) -> Result<Player> {
+        self.guess(address, self.store.confirm_pairing(code_digest(code), caller.token_sha256)).await
+    }
+
+    /// Does something with a code that may be a guess. It needs a permit, but only an unknown code uses one up.
+    async fn guess<T>(&self, address: Address, attempt: impl Future<Output = Result<T>>) -> Result<T> {
+        self.unknown_codes.take(address)?;
+        let outcome = attempt.await;
+        if !matches!(outcome, Err(Error::NotFound(_))) {
             self.unknown_codes.give_back(address);
         }
-        claimed
+        outcome
     }
 }
 

@@ -36,6 +36,10 @@ const MAX_DISCARDED_BYTES: usize = 16 << 20;
 #[derive(Clone, Copy)]
 pub(super) struct HangUp;
 
+/// The server's end of a request's connection. No header can change it, and an IPv4 address is never mapped to IPv6.
+#[derive(Clone, Copy)]
+pub(crate) struct OwnEnd(pub(crate) SocketAddr);
+
 pub(crate) async fn accept(listener: TcpListener, router: Router, app: Arc<App>) {
     let mut failing = false;
     while let Some(accepted) = app.stopping.run_until_cancelled(listener.accept()).await {
@@ -59,6 +63,8 @@ pub(crate) async fn accept(listener: TcpListener, router: Router, app: Arc<App>)
 }
 
 async fn serve(stream: TcpStream, peer: SocketAddr, router: Router, app: Arc<App>) {
+    let Ok(local) = stream.local_addr() else { return };
+    let own_end = OwnEnd(SocketAddr::new(local.ip().to_canonical(), local.port()));
     drop(stream.set_nodelay(true));
     // Otherwise the kernel would queue megabytes for each watcher that has stopped reading.
     #[cfg(target_os = "linux")]
@@ -66,6 +72,7 @@ async fn serve(stream: TcpStream, peer: SocketAddr, router: Router, app: Arc<App
     let (timeout, site) = (app.config.request_timeout, &app.config.site);
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(peer));
+        request.extensions_mut().insert(own_end);
         site_path::normalise(&mut request, site.path());
         let is_coming = !request.headers().contains_key(header::EXPECT);
         let reply = router.clone().oneshot(request.map(|body| Drained { body: Some(body), is_coming, timeout }));

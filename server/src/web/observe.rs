@@ -48,10 +48,12 @@ pub(crate) async fn observe(State(app): AppState, mut request: Request, next: Ne
     let (status, time) = (response.status().as_u16(), start.elapsed());
     app.services.metrics.answered(method, route, status, time);
     let microseconds = time.as_micros() as u64;
-    // Moves, hints and reads are too many for the usual log. The other requests tell an operator what happened.
+    // Moves, hints, proofs and reads are too many for the usual log. The rest tell an operator what happened.
     let is_routine =
         status < 400 && (matches!(method, "GET" | "HEAD") || ROUTINE.iter().any(|end| route.ends_with(end)));
-    if is_routine {
+    // A handheld that waits to be paired is told this every two seconds.
+    let is_waiting = (status, method, route) == (401, "GET", "/api/v1/players/me");
+    if is_routine || is_waiting {
         tracing::debug!(method, route, status, microseconds, "answered");
     } else {
         tracing::info!(method, route, status, microseconds, "answered");
@@ -60,4 +62,4 @@ pub(crate) async fn observe(State(app): AppState, mut request: Request, next: Ne
     response
 }
 
-const ROUTINE: [&str; 4] = ["/moves", "/undo", "/hint", "/analysis"];
+const ROUTINE: [&str; 5] = ["/moves", "/undo", "/hint", "/analysis", "/proofs"];

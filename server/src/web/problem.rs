@@ -23,7 +23,7 @@ pub(crate) fn problem(error: Error) -> Problem {
         Error::Malformed(_) | Error::BodyLost => (StatusCode::BAD_REQUEST, Code::Malformed),
         Error::NoToken | Error::UnknownToken => (StatusCode::UNAUTHORIZED, Code::Unauthorized),
         Error::Forbidden(_) | Error::Barred(_) | Error::ContestForbids(..) => (StatusCode::FORBIDDEN, Code::Forbidden),
-        Error::NotFound(_) => (StatusCode::NOT_FOUND, Code::NotFound),
+        Error::NotFound(_) | Error::MisplacedCode(_) => (StatusCode::NOT_FOUND, Code::NotFound),
         Error::NotRanked => (StatusCode::NOT_FOUND, Code::NotRanked),
         Error::MethodNotAllowed => (StatusCode::METHOD_NOT_ALLOWED, Code::MethodNotAllowed),
         Error::StaleTurn { .. } | Error::Rewound(_) => (StatusCode::CONFLICT, Code::StaleTurn),
@@ -63,6 +63,7 @@ pub(crate) fn problem(error: Error) -> Problem {
         Error::Barred(bar) => problem.reason = Some(reason_for(bar)),
         Error::BlockedWord => problem.reason = Some(Reason::BlockedWord),
         Error::WrongScope(_) => problem.reason = Some(Reason::WrongScope),
+        Error::MisplacedCode(_) => problem.reason = Some(Reason::MisplacedCode),
         Error::ReviewPending => problem.pending = Some(true),
         Error::ContestForbids(reason, _) | Error::ContestClosed(reason, _) => problem.reason = Some(reason),
         Error::Database(error) => {

@@ -12,16 +12,21 @@ use crate::config::Config;
 /// What a request claims is told only to its own sender, so a false `Host` misleads nobody else.
 pub(crate) fn for_request(config: &Config, peer: IpAddr, headers: &HeaderMap) -> Option<String> {
     let on_network = || network_addresses(config.listen).first().map(|address| format!("http://{address}"));
-    config.site.public_address.clone().or_else(|| as_requested(config, peer, headers)).or_else(on_network)
+    let from_afar =
+        || as_requested(config, peer, headers).and_then(|(address, is_local)| (!is_local).then_some(address));
+    config.site.public_address.clone().or_else(from_afar).or_else(on_network)
 }
 
-fn as_requested(config: &Config, peer: IpAddr, headers: &HeaderMap) -> Option<String> {
+/// The same, but if only this machine can connect, it is an address that works there.
+pub(crate) fn for_link(config: &Config, peer: IpAddr, headers: &HeaderMap) -> String {
+    let found = for_request(config, peer, headers).or_else(|| Some(as_requested(config, peer, headers)?.0));
+    found.unwrap_or_else(|| format!("http://{}", config.listen))
+}
+
+/// The address that a request was sent to, and whether it may work only on this machine.
+fn as_requested(config: &Config, peer: IpAddr, headers: &HeaderMap) -> Option<(String, bool)> {
     let peer = peer.to_canonical();
     let is_proxy = config.trusted_proxies.iter().any(|proxies| proxies.contains(&peer));
-    // A name that works on this machine may work nowhere else.
-    if peer.is_loopback() && !is_proxy {
-        return None;
-    }
     // In a chain of proxies, the first value is the visitor's.
     let first = |name: &str| Some(headers.get(name)?.to_str().ok()?.split(',').next()?.trim().to_ascii_lowercase());
     let forwarded = |name| first(name).filter(|_| is_proxy);
@@ -29,7 +34,9 @@ fn as_requested(config: &Config, peer: IpAddr, headers: &HeaderMap) -> Option<St
     let scheme = forwarded("x-forwarded-proto").filter(|scheme| scheme == "https").unwrap_or("http".into());
     let prefix = headers.get("x-forwarded-prefix").filter(|_| is_proxy).and_then(|prefix| prefix.to_str().ok());
     let path = prefix.filter(|prefix| prefix.starts_with('/')).unwrap_or_default().trim_end_matches('/');
-    (!is_own_machine(host.host()) && !host.as_str().contains('@')).then(|| format!("{scheme}://{host}{path}"))
+    // A name that works on this machine may work nowhere else.
+    let is_local = (peer.is_loopback() && !is_proxy) || is_own_machine(host.host());
+    (!host.as_str().contains('@')).then(|| (format!("{scheme}://{host}{path}"), is_local))
 }
 
 /// Whether a host means "this machine" to whoever opens it.

@@ -6,13 +6,15 @@ use twenty48_protocol::{Direction, Uuid};
 use crate::harness::{App, Reply, seed};
 
 /// Every route that takes a token, with `{}` for an id.
-const WITH_TOKEN: [(&str, &str); 12] = [
+const WITH_TOKEN: [(&str, &str); 14] = [
     ("GET", "players/me"),
     ("PATCH", "players/me"),
     ("DELETE", "players/me"),
     ("POST", "pairings"),
     ("GET", "players/me/tokens"),
     ("DELETE", "players/me/tokens/{}"),
+    ("DELETE", "players/me/token"),
+    ("POST", "pairing-requests/{}/confirm"),
     ("POST", "games"),
     ("POST", "games/{}/moves"),
     ("POST", "games/{}/undo"),
@@ -20,13 +22,16 @@ const WITH_TOKEN: [(&str, &str); 12] = [
     ("POST", "games/{}/hint"),
     ("POST", "replays"),
 ];
-const OPEN: [(&str, &str); 13] = [
+const OPEN: [(&str, &str); 16] = [
     ("POST", "players"),
     ("GET", "players/{}"),
     ("GET", "players/{}/games"),
     ("GET", "players/{}/stats"),
     ("GET", "players/{}/scores"),
     ("POST", "pairings/{}/claim"),
+    ("POST", "pairing-requests"),
+    ("GET", "pairing-requests/{}"),
+    ("POST", "proofs"),
     ("GET", "games"),
     ("GET", "games/{}"),
     ("GET", "games/{}/replay"),

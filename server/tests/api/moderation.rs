@@ -154,10 +154,11 @@ async fn pruning_deletes_only_old_players_who_have_done_nothing() {
     let admin = app.admin().await;
     let new = async || app.user(app.anyone.create_player(None).await.unwrap());
     // More than one step of the prune looks at.
-    let mut unused = futures_util::future::join_all((0..210).map(|_| new())).await;
+    let mut unused = futures_util::future::join_all((0..211).map(|_| new())).await;
     unused[0].new_game().await.unwrap();
     unused[1].resign(unused[1].new_game().await.unwrap().id).await.unwrap();
     unused[2].create_pairing(Scope::Sync).await.unwrap();
+    unused[3].request_pairing(true).await.unwrap();
     let mut kept: Vec<User> = unused.split_off(202);
     kept[0].step(&kept[0].new_game().await.unwrap()).await;
     kept[1].uploaded(1, 1).await;
@@ -170,6 +171,7 @@ async fn pruning_deletes_only_old_players_who_have_done_nothing() {
     admin.rename_and_lock(&kept[6].player, "Locked").await.unwrap();
     app.clock.advance(HOUR);
     kept[7].create_pairing(Scope::Sync).await.unwrap();
+    kept[8].request_pairing(true).await.unwrap();
     kept.push(new().await);
 
     let cutoff = start_time() + HOUR;

@@ -156,14 +156,31 @@ async fn tokens_are_listed_and_revoked_but_not_the_last_full_one() {
 async fn a_claim_that_names_another_scope_leaves_the_code_good() {
     let app = App::start().await;
     let (ada, guest) = (app.player("Ada").await, app.player("Guest").await);
-    let code = ada.create_pairing(Scope::Sync).await.unwrap().code;
-    let path = format!("pairings/{code}/claim");
-    for merge in [false, true] {
-        let refusal = guest.raw.post(&path, json!({"scope": "full", "merge": merge})).await;
-        assert_eq!(refusal.refused(422, "invalid_request")["reason"], "wrong_scope");
+    for (scope, other) in [(Scope::Sync, Scope::Full), (Scope::Full, Scope::Sync)] {
+        let code = ada.create_pairing(scope).await.unwrap().code;
+        let path = format!("pairings/{code}/claim");
+        for merge in [false, true] {
+            let refusal = guest.raw.post(&path, json!({"scope": other, "merge": merge})).await;
+            assert_eq!(refusal.refused(422, "invalid_request")["reason"], "wrong_scope");
+        }
+        assert_eq!(guest.me().await.unwrap().name, "Guest");
+        assert_eq!(app.anyone.claim_with_scope(&code, scope).await.unwrap().player.id, ada.id);
     }
-    assert_eq!(guest.me().await.unwrap().name, "Guest");
-    assert_eq!(app.anyone.claim_with_scope(&code, Scope::Sync).await.unwrap().player.id, ada.id);
+}
+
+#[tokio::test]
+async fn a_token_of_any_scope_revokes_itself_unless_it_is_the_last_full_one() {
+    let app = App::start().await;
+    let ada = app.player("Ada").await;
+    let (handheld, browser) = (app.paired(&ada, Scope::Sync).await, app.paired(&ada, Scope::Full).await);
+    handheld.uploaded(1, 9).await;
+    for device in [handheld, browser] {
+        assert_eq!(device.raw.send("DELETE", "players/me/token", b"").await.status, 204);
+        refused(device.me().await, Code::Unauthorized);
+        refused(device.revoke_own_token().await, Code::Unauthorized);
+    }
+    refused(ada.revoke_own_token().await, Code::Forbidden);
+    assert_eq!((ada.me().await.unwrap().games, ada.tokens().await.unwrap().len()), (1, 1));
 }
 
 #[tokio::test]

@@ -55,6 +55,44 @@ async fn guessing_100_codes_stops_every_claim_for_a_minute() {
 }
 
 #[tokio::test]
+async fn guesses_at_a_handhelds_code_count_with_those_at_other_pairing_codes() {
+    let app = limited().await;
+    let ada = app.player("Ada").await;
+    let code = app.anyone.request_pairing(false).await.unwrap().code;
+    spend(150, 200, async || app.raw.get(&format!("pairing-requests/{code}")).await).await;
+    spend(40, 404, async || app.raw.get("pairing-requests/AAAAAAAA").await).await;
+    spend(40, 404, async || ada.raw.post("pairing-requests/AAAAAAAA/confirm", "").await).await;
+    exhaust(20, 404, async || guess(&app.raw).await).await;
+    refused(app.anyone.pairing_request(&code).await, Code::RateLimited);
+    refused(ada.confirm_pairing(&code).await, Code::RateLimited);
+    app.clock.advance(MINUTE);
+    ada.confirm_pairing(&code).await.unwrap();
+}
+
+#[tokio::test]
+async fn an_address_asks_200_times_to_be_paired_and_may_wait_without_limit() {
+    let app = limited().await;
+    let request = app.anyone.request_pairing(false).await.unwrap();
+    let ask = async || app.raw.post("pairing-requests", "").await;
+    exhaust(199, 201, ask).await;
+    app.clock.advance(2 * SECOND);
+    exhaust(2, 201, ask).await;
+    let handheld = app.raw.token(&request.token);
+    spend(600, 401, async || handheld.get("players/me").await).await;
+    app.player("Ada").await.confirm_pairing(&request.code).await.unwrap();
+    assert_eq!(handheld.get("players/me").await.json(200)["name"], "Ada");
+}
+
+#[tokio::test]
+async fn an_address_asks_for_500_proofs_at_once_and_then_50_a_second() {
+    let app = limited().await;
+    let ask = async || app.raw.post("proofs", json!({"token_prefix": "0".repeat(16), "nonce": "0".repeat(32)})).await;
+    exhaust(500, 401, ask).await;
+    app.clock.advance(SECOND);
+    exhaust(50, 401, ask).await;
+}
+
+#[tokio::test]
 async fn a_player_starts_or_uploads_200_games_and_then_five_a_second() {
     let app = limited().await;
     let ada = app.player("Ada").await;

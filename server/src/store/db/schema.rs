@@ -49,6 +49,11 @@ pub(super) const MIGRATIONS: &[(&str, &str, &str)] = &[
         include_str!("../../../../migrations/sqlite/0007_token_labels.sql"),
         include_str!("../../../../migrations/postgres/0007_token_labels.sql"),
     ),
+    (
+        "pairing requests",
+        include_str!("../../../../migrations/sqlite/0008_pairing_requests.sql"),
+        include_str!("../../../../migrations/postgres/0008_pairing_requests.sql"),
+    ),
 ];
 
 /// The version of the schema that the queries are written for. A version is the number of migrations applied.

@@ -51,6 +51,10 @@ const TABLES: &[(&str, &[Column])] = &[
         column("sha256", Blob), column("player", Int), column("scope", Text), column("expires_at", Int),
         column("made_by", Blob), column("merged_by", Blob),
     ]),
+    ("pairing_requests", &[
+        column("sha256", Blob).since(8), column("token_sha256", Blob).since(8), column("expires_at", Int).since(8),
+        column("confirmed", Int).since(8), column("player", Int).since(8),
+    ]),
     ("games", &[
         column("key", Int), column("id", Blob), column("player", Int), column("mode", Text), column("status", Text),
         column("assisted", Int), column("seed", Blob), column("created_at", Int), column("finished_at", Int),

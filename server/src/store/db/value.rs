@@ -39,6 +39,7 @@ value_from! {
     bool => |flag| i64::from(flag).into();
     GameKey => |key| key.0.into();
     PlayerKey => |key| key.0.into();
+    Option<PlayerKey> => |key| Self::Int(key.map(|key| key.0));
     ContestKey => |key| key.0.into();
     EntrantKey => |key| key.0.into();
     Timestamp => |time| time.as_microsecond().into();

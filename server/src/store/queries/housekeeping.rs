@@ -1,4 +1,4 @@
-//! The health check, and deleting what has expired: events, pairing codes, and the lists of past days and weeks.
+//! The health check, and deleting what has expired: events, pairing codes and requests, and past days' and weeks' lists.
 
 use strum::VariantArray;
 
@@ -32,6 +32,7 @@ impl Store {
         self.write(move |db| {
             Box::pin(async move {
                 event_log::delete_old(db, now).await?;
+                db.execute("DELETE FROM pairing_requests WHERE expires_at <= $1", params![now]).await?;
                 Ok(db.execute("DELETE FROM pairings WHERE expires_at <= $1", params![now]).await?)
             })
         })

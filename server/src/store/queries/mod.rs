@@ -14,6 +14,7 @@ pub(super) mod games;
 mod housekeeping;
 mod leaderboard;
 mod moderation;
+mod pairing_requests;
 mod pairings;
 pub(super) mod players;
 pub(super) mod ranks;

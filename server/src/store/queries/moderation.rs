@@ -102,7 +102,7 @@ impl Store {
 /// The unused players after key `$1` and up to key `$2` who signed up before `$3`, at the time `$4`.
 ///
 /// A move that was undone leaves only its time. A second token, or one for a handheld, is a paired device, and a
-/// pairing code is about to be one. Deleting a player with a ban or a lock would lift it.
+/// pairing code or request is about to be one. Deleting a player with a ban or a lock would lift it.
 const UNUSED_PLAYERS: &str = "SELECT key FROM players p WHERE key > $1 AND key <= $2 AND created_at < $3 \
     AND banned_at IS NULL AND name_locked = 0 \
     AND NOT EXISTS (SELECT 1 FROM games g WHERE g.player = p.key AND (g.turn > 0 OR g.moved_at > g.created_at)) \
@@ -110,7 +110,8 @@ const UNUSED_PLAYERS: &str = "SELECT key FROM players p WHERE key > $1 AND key <
     AND NOT EXISTS (SELECT 1 FROM contests h WHERE h.host = p.key) \
     AND (SELECT COUNT(*) FROM tokens t WHERE t.player = p.key) < 2 \
     AND NOT EXISTS (SELECT 1 FROM tokens t WHERE t.player = p.key AND t.scope <> 'full') \
-    AND NOT EXISTS (SELECT 1 FROM pairings c WHERE c.player = p.key AND c.expires_at > $4)";
+    AND NOT EXISTS (SELECT 1 FROM pairings c WHERE c.player = p.key AND c.expires_at > $4) \
+    AND NOT EXISTS (SELECT 1 FROM pairing_requests r WHERE r.player = p.key AND r.expires_at > $4)";
 
 async fn end_of_step(db: &mut Db, after: PlayerKey) -> Result<Option<PlayerKey>> {
     let sql = "SELECT MAX(key) AS last FROM (SELECT key FROM players WHERE key > $1 ORDER BY key LIMIT $2) AS step";

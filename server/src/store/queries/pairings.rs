@@ -18,12 +18,12 @@ use crate::{
     store::db::{connection::Db, store::Store, value::params},
 };
 
-const LIFETIME: Duration = Duration::from_secs(600);
+pub(super) const LIFETIME: Duration = Duration::from_secs(600);
 const NO_CODE: Error = Error::NotFound("pairing code: it is mistyped, used, or more than ten minutes old");
+const BOT_MERGE: &str = "`merge`: a bot's games cannot join or be joined by others";
 
 /// A pairing code that has not expired.
 struct Offer {
-    code: Digest,
     player: PlayerKey,
     scope: Scope,
     /// The id of the token that claimed it with a merge.
@@ -64,14 +64,14 @@ impl Store {
                 let sql = "SELECT player, scope, created_at FROM tokens WHERE sha256 = $1";
                 if let Some(given) = db.optional(sql, params![secrets::sha256(&token)]).await? {
                     let is_recent = now < given.get::<Timestamp>("created_at")? + LIFETIME;
-                    let offer =
-                        Offer { code, player: given.get("player")?, scope: given.word("scope")?, merged_by: None };
+                    let offer = Offer { player: given.get("player")?, scope: given.word("scope")?, merged_by: None };
                     let offer = unspent(is_recent.then_some(offer), scope)?;
                     return Ok(PlayerWithToken { player: players::by_key(db, offer.player).await?, token });
                 }
                 let offer = unspent(offer(db, code, now).await?, scope)?;
                 db.execute("DELETE FROM pairings WHERE sha256 = $1", params![code]).await?;
-                tokens::add(db, offer.player, &token, offer.scope, Some(secrets::pairing_id(&code)), now).await?;
+                let pairing = Some(secrets::pairing_id(&code));
+                tokens::add(db, offer.player, secrets::sha256(&token), offer.scope, pairing, now).await?;
                 Ok(PlayerWithToken { player: players::by_key(db, offer.player).await?, token })
             })
         })
@@ -91,22 +91,9 @@ impl Store {
                 }
                 claimer.require_player()?;
                 let offer = unspent(offer, scope)?;
-                if offer.player == claimer.key {
-                    return Err(Error::Invalid("`merge`: the code is this player's own".into()));
-                }
-                if claimer.player.bot || players::by_key(db, offer.player).await?.bot {
-                    return Err(Error::Invalid("`merge`: a bot's games cannot join or be joined by others".into()));
-                }
-                // The claimer's games would go on under a name of its own choice.
-                if players::is_name_locked(db, claimer.key).await? {
-                    return Err(Error::Invalid(
-                        "this player's name is locked, so its games cannot join another's".into(),
-                    ));
-                }
-                if ranks::is_banned(db, offer.player).await? {
-                    return Err(Error::Invalid("the code's player is banned, so no games can join it".into()));
-                }
-                merge(db, &claimer, &offer, now).await?;
+                merge(db, &claimer, offer.player, offer.scope, code, now).await?;
+                let sql = "UPDATE pairings SET merged_by = $1 WHERE sha256 = $2";
+                db.execute(sql, params![claimer.token_id, code]).await?;
                 players::by_key(db, offer.player).await
             })
         })
@@ -116,8 +103,13 @@ impl Store {
 
 async fn offer(db: &mut Db, code: Digest, now: Timestamp) -> Result<Option<Offer>> {
     let sql = "SELECT player, scope, merged_by FROM pairings WHERE sha256 = $1 AND expires_at > $2";
-    let Some(row) = db.optional(sql, params![code, now]).await? else { return Ok(None) };
-    Ok(Some(Offer { code, player: row.get("player")?, scope: row.word("scope")?, merged_by: row.get("merged_by")? }))
+    let Some(row) = db.optional(sql, params![code, now]).await? else {
+        let sql = "SELECT sha256 FROM pairing_requests WHERE sha256 = $1 AND expires_at > $2 AND confirmed = 0";
+        let misplaced =
+            Error::MisplacedCode("that code is a handheld's: confirm it in a browser, on this site's page /pair");
+        return if db.optional(sql, params![code, now]).await?.is_some() { Err(misplaced) } else { Ok(None) };
+    };
+    Ok(Some(Offer { player: row.get("player")?, scope: row.word("scope")?, merged_by: row.get("merged_by")? }))
 }
 
 fn unspent(offer: Option<Offer>, wanted: Option<Scope>) -> Result<Offer> {
@@ -125,16 +117,45 @@ fn unspent(offer: Option<Offer>, wanted: Option<Scope>) -> Result<Offer> {
     if wanted.is_some_and(|scope| scope != offer.scope) { Err(Error::WrongScope(offer.scope)) } else { Ok(offer) }
 }
 
-async fn merge(db: &mut Db, claimer: &Caller, offer: &Offer, now: Timestamp) -> Result<()> {
-    let (from, to, token) = (claimer.key, offer.player, claimer.token_id);
+/// The rules of a merge that do not depend on who is joined.
+pub(super) async fn require_free_to_merge(db: &mut Db, claimer: &Caller) -> Result<()> {
+    if claimer.player.bot {
+        return Err(Error::Invalid(BOT_MERGE.into()));
+    }
+    // The claimer's games would go on under a name of its own choice.
+    if players::is_name_locked(db, claimer.key).await? {
+        return Err(Error::Invalid("this player's name is locked, so its games cannot join another's".into()));
+    }
+    Ok(())
+}
+
+/// Moves the claimer's games and its token, which gets `scope`, to the player `to`, and deletes the claimer's player.
+pub(super) async fn merge(
+    db: &mut Db,
+    claimer: &Caller,
+    to: PlayerKey,
+    scope: Scope,
+    code: Digest,
+    now: Timestamp,
+) -> Result<()> {
+    let (from, token) = (claimer.key, claimer.token_id);
+    if from == to {
+        return Err(Error::Invalid("`merge`: the code is this player's own".into()));
+    }
+    if players::by_key(db, to).await?.bot {
+        return Err(Error::Invalid(BOT_MERGE.into()));
+    }
+    require_free_to_merge(db, claimer).await?;
+    if ranks::is_banned(db, to).await? {
+        return Err(Error::Invalid("the code's player is banned, so no games can join it".into()));
+    }
     entrants::merge(db, from, to, now).await?;
     // The new revision makes any server that has one of these games cached load it again.
     db.execute("UPDATE games SET player = $1, revision = revision + 1 WHERE player = $2", params![to, from]).await?;
     let sql = "UPDATE players SET games = games + (SELECT games FROM players WHERE key = $2) WHERE key = $1";
     db.execute(sql, params![to, from]).await?;
     let sql = "UPDATE tokens SET player = $1, scope = $2, pairing = $3 WHERE id = $4";
-    db.execute(sql, params![to, offer.scope.name(), secrets::pairing_id(&offer.code), token]).await?;
-    db.execute("UPDATE pairings SET merged_by = $1 WHERE sha256 = $2", params![token, offer.code]).await?;
+    db.execute(sql, params![to, scope.name(), secrets::pairing_id(&code), token]).await?;
     let counts = stats::counts_of(db, from).await?;
     stats::add(db, to, &counts).await?;
     removal::remove(db, from).await?;

@@ -107,7 +107,7 @@ impl Store {
                                VALUES ($1, $2, $3, $4, $5, $6, 0, $7) RETURNING key";
                     let row = db.one(sql, [keys, params![name.as_str(), id, bot, created_at]].concat()).await?;
                     let token = secrets::new_token();
-                    tokens::add(db, row.get("key")?, &token, Scope::Full, None, created_at).await?;
+                    tokens::add(db, row.get("key")?, secrets::sha256(&token), Scope::Full, None, created_at).await?;
                     let player = Player { id, name: name.as_str().into(), bot, best_score: 0, games: 0, created_at };
                     return Ok(PlayerWithToken { player, token });
                 }

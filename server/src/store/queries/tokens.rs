@@ -14,7 +14,7 @@ use crate::{
         event::Event,
         keys::PlayerKey,
         name::Name,
-        secrets::{self, Digest},
+        secrets::Digest,
     },
     store::db::{
         backend::ReadClass::{Browse, Play},
@@ -28,6 +28,14 @@ use crate::{
 impl Store {
     pub(crate) async fn authenticate(&self, token_sha256: Digest) -> Result<Caller> {
         authenticate(&mut self.read(Play).await?, token_sha256).await
+    }
+
+    /// The hash of a token, by its first bytes. Two tokens of a site are most unlikely to share those.
+    pub(crate) async fn token_sha256(&self, prefix: [u8; 8]) -> Result<Digest> {
+        let padded = |with: u8| -> Digest { std::array::from_fn(|index| *prefix.get(index).unwrap_or(&with)) };
+        let sql = "SELECT sha256 FROM tokens WHERE sha256 >= $1 AND sha256 <= $2 ORDER BY sha256 LIMIT 1";
+        let row = self.read(Play).await?.optional(sql, params![padded(0), padded(u8::MAX)]).await?;
+        Ok(row.ok_or(Error::UnknownToken)?.get("sha256")?)
     }
 
     pub(crate) async fn tokens(&self, caller: &Caller) -> Result<Vec<TokenInfo>> {
@@ -101,12 +109,12 @@ fn read_info(row: &Row, current: Uuid) -> Result<TokenInfo> {
 pub(super) async fn add(
     db: &mut Db,
     player: PlayerKey,
-    token: &str,
+    token: Digest,
     scope: Scope,
     pairing: Option<Uuid>,
     now: Timestamp,
 ) -> Result<()> {
     let sql = "INSERT INTO tokens (id, sha256, player, scope, created_at, pairing) VALUES ($1, $2, $3, $4, $5, $6)";
-    db.execute(sql, params![Uuid::now_v7(), secrets::sha256(token), player, scope.name(), now, pairing]).await?;
+    db.execute(sql, params![Uuid::now_v7(), token, player, scope.name(), now, pairing]).await?;
     Ok(())
 }
