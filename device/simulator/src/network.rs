@@ -139,7 +139,8 @@ impl Air {
         if self.0.is_in_reach.get() { self.0.access_points.borrow().clone() } else { Vec::new() }
     }
 
-    fn is_online(&self, time: &Time) -> bool {
+    /// Whether the radio is on a network, with an address.
+    pub fn is_online(&self, time: &Time) -> bool {
         self.0.online_at.get().is_some_and(|online_at| time.now() >= online_at)
     }
 }

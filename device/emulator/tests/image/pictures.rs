@@ -64,8 +64,8 @@ fn the_main_screens_equal_the_simulator_s() {
     twins.press(&["Brightness"]).compare("menu", "brightness");
     twins.press(&["Leaderboard"]).compare("leaderboard", "leaderboard");
     twins.press(&["Back", "Sync"]).compare("sync", "sync");
-    twins.press(&["Back", "Server", "abc", "a"]).compare("keyboard", "keyboard");
-    twins.press(&["Back", "Panel"]).compare("panel", "panel");
+    twins.press(&["Back", "Server", "Type", "abc", "a"]).compare("keyboard", "keyboard");
+    twins.press(&["Back", "Back", "Panel"]).compare("panel", "panel");
     twins.press(&["Back", "Calibrate"]).compare("calibrate", "calibrate");
     check_budgets(&mut twins.emulator, "screens");
 

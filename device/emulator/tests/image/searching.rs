@@ -40,7 +40,7 @@ fn games_to_upload(engine: u8) -> Flash {
 fn upload_during_auto_play(network: &Network, name: &str, engine: u8) {
     let mut device = switch_on(Options { flash: games_to_upload(engine), ..Options::default() }, Some(network));
     device.settle().unwrap();
-    device.press_each(&["Keep going", "Menu", "Server"]);
+    device.press_each(&["Keep going", "Menu", "Server", "Type"]);
     device.enter(SERVER_NAME);
     device.power_cut().unwrap();
     assert_eq!(device.state().unsynced, GAMES as usize);

@@ -69,7 +69,9 @@ async fn answer(
             until(clock, || link.wifi() != WifiStatus::Joining).await;
             if link.wifi() == WifiStatus::Online {
                 within(clock, deadline.saturating_sub(clock.now()), prepare_pairing(link, clock)).await;
-                link.cue_set_up();
+                if link.server().is_none() || matches!(link.phone(), Phone::Asking | Phone::Offered(_)) {
+                    link.cue_set_up();
+                }
                 // People unplug the device as soon as the browser reports success, so save the network first.
                 until(clock, || link.saves.is_profile_flushed() || link.saves.is_failing()).await;
             } else {

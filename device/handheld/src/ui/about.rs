@@ -27,19 +27,12 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             ("Player", self.link.player().map(|player| clipped(player.name))),
         ];
         view.facts(144, facts);
-        if self.link.is_paired() {
-            view.button(
-                Rect::new(6, 220, 228, 44),
-                "Unpair",
-                Action::Open(Screen::Confirm(Question::Unpair)),
-                Emphasis::Plain,
-            );
+        // The buttons lie below the question's `Yes`, so that a tap that bounces cannot answer it.
+        let (row, ask) = (Rect::new(6, 272, 228, 44), |question| Action::Open(Screen::Confirm(question)));
+        let reset = ("Factory reset", ask(Question::Reset));
+        match self.link.is_paired() {
+            true => view.button_pair(row, [("Unpair", ask(Question::Unpair)), reset], Emphasis::Plain),
+            false => view.button(row, reset.0, reset.1, Emphasis::Plain),
         }
-        view.button(
-            Rect::new(6, 272, 228, 44),
-            "Factory reset",
-            Action::Open(Screen::Confirm(Question::Reset)),
-            Emphasis::Plain,
-        );
     }
 }

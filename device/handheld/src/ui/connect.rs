@@ -59,7 +59,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
 
     /// Leaves a screen that waits, once what it waits for has happened.
     pub(super) fn advance_connect(&mut self) {
-        if self.link.take_cue() && !self.link.is_paired() {
+        if self.link.take_cue() {
             self.stop_auto_play();
             self.active_at = self.now;
             self.connect();

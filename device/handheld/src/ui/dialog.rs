@@ -91,3 +91,33 @@ fn draw_card(view: &mut View, title: &str, color: Color, body_height: i16, butto
     }
     Rect { y: card.y + 50, height: body_height, ..inner }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        hardware::TlsError,
+        net::AddressError,
+        sync::Failure::{self, *},
+    };
+
+    #[test]
+    fn the_longest_causes_are_shown_whole() {
+        let causes: [Failure; 9] = [
+            Unreachable,
+            NotTheApi(200),
+            Redirected,
+            Unproven,
+            InviteOnly,
+            DefaultServer(AddressError::Path),
+            Tls(TlsError::Protocol),
+            Tls(TlsError::NotAnIssuer),
+            Tls(TlsError::Unsupported),
+        ];
+        for cause in causes {
+            let mut view = View::new();
+            draw_notice(&mut view, "Not done", theme::DANGER, &cause, &[("OK", Action::Back)]);
+            assert!(view.scene.texts().all(|line| !line.ends_with('…')), "{cause}");
+        }
+    }
+}

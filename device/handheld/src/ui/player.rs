@@ -23,11 +23,9 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
         view.header("Whose scores?");
         let text = match (self.link.scores(), purpose) {
             (Scores::Move, Purpose::Naming) => {
-                "Scores have been made on this handheld, and they will go under the name that you type."
+                "This handheld has scores, and they will go under the name that you type."
             }
-            (Scores::Move, Purpose::Pairing) => {
-                "Scores have been made on this handheld, and they will join your player for good."
-            }
+            (Scores::Move, Purpose::Pairing) => "This handheld has scores, and they will join your player for good.",
             _ => "This handheld shows scores that it has already sent. They stay with the player who got them.",
         };
         draw_message(view, Rect::new(6, 48, 228, 118), theme::TEXT, text);
@@ -79,10 +77,15 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
 }
 
 fn draw_offer(view: &mut View, Offer { code, url }: &Offer) {
-    view.scene.qr_code(Rect::new(32, 45, 176, 176), url);
+    view.scene.qr_code(Rect::new(27, 45, 185, 185), url);
     let page = url.trim_start_matches("http://").trim_end_matches(code.as_str()).trim_end_matches('/');
-    let style = Style(Font::Small, theme::MUTED, Align::Center);
-    view.paragraph(Rect::new(4, 220, 232, 34), style, format_args!("Or open {page} and type"));
+    let line = Rect::new(2, 233, 236, 18);
+    let lead = Some("Or open ").filter(|lead| Font::Small.width(lead) + Font::Small.width(page) <= line.width);
+    view.scene.text(
+        line,
+        Style(Font::Small, theme::MUTED, Align::Center),
+        format_args!("{}{page}", lead.unwrap_or_default()),
+    );
     let (first, second) = code.split_at(code.len() / 2);
     view.scene.text(
         Rect::new(6, 252, 228, 24),

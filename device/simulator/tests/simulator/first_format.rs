@@ -1,14 +1,18 @@
 //! A flash that the first release wrote, which every later one must read in full. Never write the file again.
 
+use serde_json::json;
 use twenty48_core::{Board, Game};
-use twenty48_handheld::save::{Contents, Entry, Refusal, SetAside, Settings};
+use twenty48_handheld::{
+    save::{Contents, Entry, Refusal, SetAside, Settings},
+    sync::{Defaults, Link},
+};
 use twenty48_simulator::{Options, Simulator, flash::Flash, panel::PanelModel, touch::TouchModel};
 
 use crate::{
     hands::*,
     online::lead_to,
     support::{
-        games::{mount, outbox, replay},
+        games::{Waiting, mount, outbox, replay},
         proxy::Proxy,
         server::TestServer,
     },
@@ -75,7 +79,7 @@ fn a_device_boots_from_it_with_its_panel_touch_network_and_player() {
     let options = Options { flash: Flash::holding(IMAGE), panel: PanelModel::ST7789, touch, ..Options::default() };
     let server = TestServer::start();
     let proxy = Proxy::to(server.address());
-    lead_to(&options, proxy.url.trim_start_matches("http://").parse().unwrap());
+    lead_to(&options, proxy.address);
     let mut handheld = Simulator::new(options);
     assert_eq!(handheld.chips.panel.picture().pixel(0, 0), fresh().chips.panel.picture().pixel(0, 0));
     assert_eq!((handheld.screen(), handheld.state().player_id.as_deref()), ("game", Some(PLAYER_ID)));
@@ -89,10 +93,84 @@ fn a_device_boots_from_it_with_its_panel_touch_network_and_player() {
     assert!(handheld.shows("http://192.168.1.5:2048") && handheld.shows("1 game set aside"));
     assert!(!proxy.requests_with(&format!("Bearer {TOKEN}\r\n")).is_empty());
 
-    // Only a new player is sent the best game, which the old one's server had already.
+    // This server does not know the player, so it may lack the best game, which the old one had.
+    handheld.wait_until("the question about the player", |_| !proxy.requests_with(PLAYER_ID).is_empty());
+    handheld.wait(SECOND);
     handheld.press_each(&["New player", "Yes"]);
+    assert!(handheld.shows("Your 976 would count as played today"));
+    handheld.press_each(&["Yes"]);
     handheld.wait_for_text("Everything is synced");
     let best = &server.get("/leaderboard")["entries"][0];
     assert_eq!((best["score"].as_u64(), best["turn"].as_u64()), (Some(976), Some(100)));
     assert_eq!(best["player"]["name"], "Ada L", "the new name was still to be sent");
+}
+
+#[test]
+fn no_power_cut_while_its_profile_is_first_rewritten_loses_anything() {
+    let facts = |flash: &Flash| {
+        let (saves, mut contents) = (mount(flash), Contents::read(&flash.image()));
+        let link = Link::new(&saves, Defaults::default());
+        contents.settings.brightness = 0;
+        (link.ssid().unwrap(), link.server().unwrap(), link.player().unwrap(), saves.best_games(), contents)
+    };
+    let expected = facts(&Flash::holding(IMAGE));
+    // Enough records are written to fill both sectors, so the last cuts come after the old version is gone.
+    for operations in 0..200 {
+        let flash = Flash::holding(IMAGE);
+        flash.cut_power_after(operations, operations);
+        let saves = mount(&flash);
+        for brightness in (0..=u8::MAX).take_while(|_| flash.has_power()) {
+            saves.set_settings(Settings { brightness, ..saves.settings() });
+            saves.flush();
+        }
+        flash.restore_power();
+        assert_eq!(facts(&flash), expected, "after {operations} operations");
+        if operations % 199 == 0 {
+            let has_old_version = flash.image()[..2 * 4096].windows(4).any(|tag| tag == b"48R\x01");
+            assert_eq!(has_old_version, operations == 0);
+            assert_signs_in(flash);
+        }
+    }
+}
+
+/// The handheld joins its network with its password, and sends its server its token.
+fn assert_signs_in(flash: Flash) {
+    let (options, server) = (Options { flash, ..Options::default() }, TestServer::start());
+    let proxy = Proxy::to(server.address());
+    lead_to(&options, proxy.address);
+    Simulator::new(options)
+        .wait_until("the token", |_| !proxy.requests_with(&format!("Bearer {TOKEN}\r\n")).is_empty());
+}
+
+/// These are the requests of the first release's handheld, byte for byte, and the keys that it reads from each reply.
+#[test]
+fn the_first_release_s_handheld_is_still_served() {
+    let server = TestServer::start();
+    let call = |line: &str, token: Option<&str>, body: &str| {
+        let token = token.map(|token| format!("Authorization: Bearer {token}\r\n")).unwrap_or_default();
+        let kind = format!("Content-Type: application/json\r\nContent-Length: {}\r\n", body.len());
+        let kind = if body.is_empty() { "" } else { &kind };
+        let reply = server.exchange(&format!(
+            "{line} HTTP/1.1\r\nHost: 192.168.1.5:2048\r\nConnection: close\r\n{token}{kind}\r\n{body}"
+        ));
+        assert!(reply.to_string().len() < 4608, "its buffer is no larger");
+        reply
+    };
+    let player = call("POST /api/v1/players", None, "{}");
+    let token = player["token"].as_str();
+    assert_eq!(call("PATCH /api/v1/players/me", token, r#"{"name":"Ada L"}"#)["name"], "Ada L");
+    let Waiting { game, moves } = outbox(&Flash::holding(IMAGE)).remove(0);
+    let replay = format!(r#"{{"version":1,"seed":"{}","assisted":false,"moves":"{moves}"}}"#, game.seed);
+    let uploaded = call("POST /api/v1/replays", token, &replay);
+    assert_eq!((&uploaded["game"]["seed"], &uploaded["rank"]), (&json!(game.seed), &json!(1)));
+
+    let (ada, browser) = server.player("Ada");
+    let paired =
+        call(&format!("POST /api/v1/pairings/{}/claim", server.pairing_code(&browser)), token, r#"{"merge":true}"#);
+    assert_eq!((&paired["id"], paired["token"].as_str()), (&json!(ada), token));
+    assert_eq!(call("GET /api/v1/players/me", token, "")["name"], "Ada");
+    for query in ["limit=10".to_owned(), format!("limit=1&around={ada}")] {
+        let entry = &call(&format!("GET /api/v1/leaderboard?{query}"), None, "")["entries"][0];
+        assert_eq!(json!([entry["rank"], entry["player"]["id"], entry["score"]]), json!([1, ada, game.score]));
+    }
 }

@@ -5,7 +5,10 @@ use std::time::Duration;
 use twenty48_core::{Board, Direction, Game, Seed};
 use twenty48_handheld::{geometry::Point, hardware::Key};
 pub use twenty48_simulator::Device;
-use twenty48_simulator::{Options, Simulator};
+use twenty48_simulator::{
+    Options, Simulator,
+    network::{PASSWORD, SSID},
+};
 
 pub const SECOND: Duration = Duration::from_secs(1);
 
@@ -40,6 +43,7 @@ pub trait Hands {
     fn arrow(&mut self, direction: Direction);
     fn swipe_toward(&mut self, direction: Direction);
     fn press_each(&mut self, labels: &[&str]);
+    fn type_in(&mut self, text: &str);
     /// Clears the keyboard's line, types on it, and presses `OK`.
     fn enter(&mut self, text: &str);
     fn swipe_until_scored(&mut self);
@@ -47,6 +51,9 @@ pub trait Hands {
     /// Lets up to two minutes pass.
     fn wait_until(&mut self, what: &str, is_done: impl Fn(&Self) -> bool);
     fn wait_for_text(&mut self, text: &str);
+    /// Plays a game on a new handheld, and goes through `Connect` and back to that game's last screen. `confirm` is the
+    /// one tap on a phone. Returns the count of all taps but those on the password's characters.
+    fn connect_after_a_game(&mut self, site: &str, confirm: impl FnOnce(&Self)) -> usize;
 }
 
 impl<D: Device> Hands for D {
@@ -80,6 +87,11 @@ impl<D: Device> Hands for D {
 
     fn enter(&mut self, text: &str) {
         self.press_each(&["Clear"]);
+        self.type_in(text);
+        self.press_each(&["OK"]);
+    }
+
+    fn type_in(&mut self, text: &str) {
         for character in text.chars() {
             let label = if character == ' ' { "Space".to_owned() } else { character.to_string() };
             let mut page_keys = ["abc", "ABC", "123", "#+="].into_iter().cycle().take(8);
@@ -88,7 +100,6 @@ impl<D: Device> Hands for D {
             }
             self.press_each(&[&label]);
         }
-        self.press_each(&["OK"]);
     }
 
     fn swipe_until_scored(&mut self) {
@@ -119,5 +130,23 @@ impl<D: Device> Hands for D {
     #[track_caller]
     fn wait_for_text(&mut self, text: &str) {
         self.wait_until(text, |handheld| handheld.shows(text));
+    }
+
+    fn connect_after_a_game(&mut self, site: &str, confirm: impl FnOnce(&Self)) -> usize {
+        let mut taps = 0;
+        let mut tap = |handheld: &mut Self, label: &str| {
+            handheld.wait_until(label, |handheld| handheld.state().button(label).is_some());
+            handheld.press_each(&[label]);
+            taps += 1;
+        };
+        self.swipe_until_over();
+        ["Connect", SSID].into_iter().for_each(|label| tap(self, label));
+        self.type_in(PASSWORD);
+        ["OK", site, "They are mine"].into_iter().for_each(|label| tap(self, label));
+        self.wait_for_text("Scan this");
+        confirm(self);
+        tap(self, "Play");
+        assert_eq!(self.screen(), "over");
+        taps + 1
     }
 }

@@ -6,7 +6,7 @@ use rand_chacha::{
 };
 use twenty48_handheld::{
     improv::{self, Command},
-    sync::{Defaults, WifiStatus},
+    sync::{Defaults, Phone, WifiStatus},
 };
 use twenty48_simulator::{
     network::{PASSWORD, SSID},
@@ -14,7 +14,7 @@ use twenty48_simulator::{
     time::Time,
 };
 
-use crate::support::rig::Rig;
+use crate::support::{announce::announce, games::finish_game, rig::Rig, server::TestServer};
 
 const STATE: u8 = 1;
 const ERROR: u8 = 2;
@@ -41,7 +41,7 @@ fn command(code: u8, fields: &[&str]) -> Vec<u8> {
 #[track_caller]
 fn assert_answer(rig: &mut Rig, sent: &[u8], expected: &[Vec<u8>]) {
     rig.serial.send(sent);
-    rig.run_for(3);
+    rig.run_for(4);
     let expected: Vec<u8> = expected.iter().flat_map(|packet| [b"\n", &packet[..]].concat()).collect();
     assert_eq!(rig.serial.take_received().escape_ascii().to_string(), expected.escape_ascii().to_string());
 }
@@ -110,5 +110,40 @@ fn no_packet_keeps_the_parser_from_the_next() {
         }
         let commands: Vec<_> = improv::parse(&[packet(3, &data), command(3, &[])].concat()).collect();
         assert!(commands.len() == 2 && commands[1] == Ok(Command::Info));
+    }
+}
+
+/// What the browser has been sent by the time that it is told of success.
+fn set_wifi(rig: &mut Rig) -> Vec<u8> {
+    let mut received = Vec::new();
+    rig.serial.send(&command(1, &[SSID, PASSWORD]));
+    rig.run_until(|rig| {
+        received.extend(rig.serial.take_received());
+        received.windows(8).any(|bytes| bytes == b"IMPROV\x01\x04")
+    });
+    received
+}
+
+#[test]
+fn a_new_handheld_sends_the_browser_on_to_pair_with_the_only_server() {
+    let server = TestServer::start();
+    let mut rig = Rig::new(Defaults::default());
+    announce(&rig.air, &[("Den", server.address())]);
+    let received = set_wifi(&mut rig);
+    let Phone::Offered(offer) = rig.link.phone() else { panic!("{:?}", rig.link.phone()) };
+    assert!(received.ends_with(&with_fields(RESULT, 1, &[&format!("{}/pair/{}", server.url(), offer.code)])));
+    server.confirm(&offer.code, &server.player("Ada").1);
+    rig.run_until(|rig| rig.link.is_paired());
+}
+
+#[test]
+fn a_choice_of_servers_or_somebody_s_scores_are_left_to_the_screen() {
+    let servers = [TestServer::start(), TestServer::start()];
+    for (count, has_scores) in [(2, false), (1, true)] {
+        let mut rig = Rig::new(Defaults::default());
+        announce(&rig.air, &servers.each_ref().map(|server| ("Den", server.address()))[..count]);
+        has_scores.then(|| finish_game(rig.saves, 20));
+        assert!(set_wifi(&mut rig).ends_with(&with_fields(RESULT, 1, &[])));
+        assert_eq!(rig.link.server(), None);
     }
 }

@@ -119,7 +119,7 @@ fn a_fresh_device_is_set_up_named_and_paired_on_its_own_screen() {
     let mut handheld = fresh();
     lead_to(&handheld.options, server.address());
     handheld.swipe_until_scored();
-    handheld.press_each(&["New game", "Yes", "Menu", "Name"]);
+    handheld.press_each(&["New game", "Yes", "Menu", "Name", "They are mine"]);
     handheld.enter("Zoé");
     handheld.wait_for_text("as soon as that can be reached");
 
@@ -136,24 +136,24 @@ fn a_fresh_device_is_set_up_named_and_paired_on_its_own_screen() {
     handheld.enter("twenty48");
     handheld.wait_for_text("Connected");
 
-    handheld.press_each(&["Back", "Sync", "Set the server"]);
+    handheld.press_each(&["Back", "Server", "Type"]);
     handheld.enter(HOME_SERVER);
     handheld.wait_for_text("Everything is synced");
     assert_eq!(server.get(&format!("/players/{}", player_id(&handheld)))["name"], "Zoé");
 
     let (ada, token) = server.player("Ada");
-    handheld.press_each(&["Back", "Name"]);
+    handheld.press_each(&["Back", "Name", "They are mine"]);
     handheld.enter("ada");
     handheld.wait_for_text("That name is taken");
-    handheld.press_each(&["Close", "Pair", "Yes"]);
-    handheld.enter(&server.pairing_code(&token).to_lowercase());
+    handheld.press_each(&["Close", "Connect", "They are mine", "Type a code"]);
+    handheld.enter(&server.pairing_code(&token));
     handheld.wait_for_text("You play as Ada");
     assert_eq!((player_id(&handheld), server.seeds_of(&ada).len()), (ada, 1));
 
-    handheld.press_each(&["OK", "Name"]);
+    handheld.press_each(&["Back", "Name"]);
     assert!(handheld.shows("changed in the browser"));
-    handheld.press_each(&["OK", "Pair"]);
-    assert_eq!(handheld.screen(), "keyboard", "a later pairing merges nothing, so it needs no warning");
+    handheld.press_each(&["OK", "Connect", "Pair again"]);
+    assert!(handheld.shows("They stay with the player"), "a later pairing merges nothing");
 }
 
 #[test]
@@ -173,9 +173,9 @@ fn a_changed_address_keeps_the_player_only_on_the_same_server() {
     handheld.wait_for_text("Everything is synced");
     assert_eq!(player_id(&handheld), player);
 
-    handheld.press_each(&["Back", "Server"]);
+    handheld.press_each(&["Back", "Server", "Type"]);
     handheld.enter(&second.url());
-    handheld.press_each(&["No"]);
+    handheld.press_each(&["No", "Yes"]);
     handheld.wait_for_text("Everything is synced");
     assert_eq!(second.seeds_of(&player_id(&handheld)), first.seeds_of(&player));
 }
@@ -192,23 +192,18 @@ fn pairing_asks_about_a_changed_address_first_and_strands_no_score() {
 
     handheld.options.server = Some(format!("localhost:{}", server.address().port()));
     handheld.power_cut();
-    handheld.press_each(&["Menu", "Pair"]);
+    handheld.press_each(&["Menu"]);
+    handheld.wait_for_text("New address");
+    handheld.press_each(&["Connect"]);
     assert!(handheld.shows("Same server?"));
     handheld.press_each(&["Yes"]);
     assert!(handheld.shows("for good"));
-    handheld.press_each(&["Yes"]);
+    handheld.press_each(&["They are mine", "Type a code"]);
     wait_for_sync(&mut handheld);
     let (ada, token) = server.player("Ada");
     handheld.enter(&server.pairing_code(&token));
     handheld.wait_for_text("You play as Ada");
     assert_eq!(server.seeds_of(&ada).len(), 2);
-}
-
-#[test]
-fn pairing_warns_before_there_is_a_player_too() {
-    let mut handheld = fresh();
-    handheld.press_each(&["Menu", "Pair"]);
-    assert!(handheld.state().player_id.is_none() && handheld.shows("for good"));
 }
 
 #[test]

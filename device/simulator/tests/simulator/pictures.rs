@@ -22,7 +22,11 @@ use twenty48_simulator::{Options, Simulator, network::AccessPoint, panel::PanelM
 use crate::{
     hands::*,
     online::{HOME_SERVER, lead_to, wait_for_sync},
-    support::server::TestServer,
+    support::{
+        announce::announce,
+        proxy::{Fault, Proxy},
+        server::TestServer,
+    },
 };
 
 const IN_PLAY: [[u32; 4]; 4] = [[2, 0, 0, 0], [4, 8, 0, 2], [16, 32, 64, 4], [1024, 512, 256, 128]];
@@ -149,12 +153,13 @@ fn the_settings_match_their_pictures() {
         handheld.enter("twenty48");
         handheld.wait_for_text("Connected");
         check(&handheld, "wifi");
-        handheld.press_each(&["Back", "Server"]);
-        handheld.enter("https://2048.test");
+        handheld.press_each(&["Back", "Server", "Type", "https"]);
+        handheld.type_in("2048.test:0");
+        handheld.press_each(&["OK"]);
         check(&handheld, "refused");
-        handheld.press_each(&["OK", "123"]);
+        handheld.press_each(&["OK"]);
         check(&handheld, "keyboard-digits");
-        handheld.press_each(&["Back", "Calibrate"]);
+        handheld.press_each(&["Back", "Back", "Calibrate"]);
         check(&handheld, "calibrate");
     }
 }
@@ -210,18 +215,30 @@ fn the_online_screens_match_their_pictures() {
         handheld.press_each(&["Menu", "Leaderboard"]);
         wait_for_sync(&mut handheld);
         check(&handheld, "leaderboard");
+        handheld.press_each(&["Today"]);
+        handheld.wait_for_text("Grace");
+        check(&handheld, "today");
         handheld.press_each(&["Back", "Sync"]);
         check(&handheld, "sync");
-        handheld.press_each(&["Back", "Server"]);
+        handheld.press_each(&["Back", "Server", "Type"]);
         handheld.enter("192.168.1.6");
         check(&handheld, "same-server");
         handheld.key(Key::Back);
-        handheld.press_each(&["Back", "Pair"]);
-        check(&handheld, "pair");
-        handheld.press_each(&["Yes"]);
+        handheld.press_each(&["Back", "Back", "Connect"]);
+        check(&handheld, "whose");
+        handheld.press_each(&["Start as a new player"]);
+        check(&handheld, "new-owner");
+        handheld.press_each(&["No", "They are mine", "Type a code"]);
+        check(&handheld, "keypad");
         handheld.enter(&server.pairing_code(&server.player("Lovelace").1));
         handheld.wait_for_text("You play as Lovelace");
         check(&handheld, "paired");
+        handheld.press_each(&["Unpair"]);
+        check(&handheld, "unpair");
+        handheld.press_each(&["No", "Back", "About"]);
+        check(&handheld, "about");
+        handheld.press_each(&["Factory reset"]);
+        check(&handheld, "reset");
         wait_for_sync(&mut handheld);
 
         handheld.options.air.set_in_reach(false);
@@ -236,8 +253,11 @@ fn the_online_screens_match_their_pictures() {
         handheld.wait_for_text("no longer knows");
         check(&handheld, "signed-out");
         assert_eq!(handheld.chips.led(), [true, false, false]);
+        handheld.wait(3 * SECOND);
         handheld.press_each(&["New player"]);
         check(&handheld, "new-player");
+        handheld.press_each(&["Yes"]);
+        check(&handheld, "send-best");
         handheld.press_each(&["Yes"]);
         handheld.wait_for_text("Everything is synced");
         assert_eq!(wiped.get("/leaderboard")["entries"][0]["score"], handheld.state().best);
@@ -245,10 +265,56 @@ fn the_online_screens_match_their_pictures() {
 }
 
 #[test]
+fn the_steps_of_connect_match_their_pictures() {
+    for options in both_panels() {
+        let server = TestServer::start();
+        let proxy = Proxy::to(server.address());
+        lead_to(&options, proxy.address);
+        let at = |address: &str| address.parse().unwrap();
+        announce(&options.air, &[("The Lovelaces", at("192.168.1.5:2048")), ("Chess club", at("192.168.1.23:80"))]);
+        let mut handheld = Simulator::new(options);
+        handheld.press_each(&["Menu", "Leaderboard"]);
+        check(&handheld, "unconnected");
+        handheld.press_each(&["Connect"]);
+        handheld.wait_for_text("Home");
+        handheld.press_each(&["Home"]);
+        handheld.enter("twenty48");
+        handheld.wait_for_text("Chess club");
+        check(&handheld, "servers");
+
+        // The proxy stands between the handheld and the server, which so cannot prove itself.
+        handheld.press_each(&["The Lovelaces"]);
+        handheld.wait_for_text("cannot prove");
+        check(&handheld, "unproven");
+        let offer = r#"{"code":"K7MW3QXD","token":"t48_x","url":"http://192.168.1.5:2048/pair/K7MW3QXD"}"#;
+        proxy.spoil("/pairing-requests", Fault::answer("201 Created", offer));
+        handheld.press_each(&["Server", "Type", "OK"]);
+        handheld.wait_for_text("Scan this");
+        check(&handheld, "phone");
+
+        handheld.press_each(&["Back", "Back"]);
+        for _ in 0..3 {
+            handheld.swipe_until_over();
+            handheld.press_each(&["Try again"]);
+        }
+        handheld.press_each(&["Menu", "Leaderboard", "My best"]);
+        check(&handheld, "my-best");
+    }
+}
+
+#[test]
 fn the_d_pad_reaches_every_button() {
     let mut random = ChaCha8Rng::seed_from_u64(0);
-    for way in [&["Menu"][..], &["Menu", "Wi-Fi"], &["Menu", "Name"], &["Menu", "Panel"], &["Menu", "Sync"], &["Hint"]]
-    {
+    for way in [
+        &["Menu"][..],
+        &["Menu", "Wi-Fi"],
+        &["Menu", "Name"],
+        &["Menu", "Panel"],
+        &["Menu", "Sync"],
+        &["Menu", "Leaderboard"],
+        &["Menu", "Server", "Type"],
+        &["Hint"],
+    ] {
         let mut handheld = Simulator::new(with_neighbours(Options::default()));
         handheld.press_each(way);
         handheld.wait(3 * SECOND);

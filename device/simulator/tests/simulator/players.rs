@@ -1,10 +1,9 @@
 //! The name, pairing and the leaderboard, against the real server.
 
-use serde_json::{Value, json};
 use twenty48_core::{Game, Seed};
 use twenty48_handheld::{
     save::Leaderboard,
-    sync::{Failure, Request, Status},
+    sync::{Failure, Period, Request, Status},
 };
 
 use crate::support::{
@@ -105,10 +104,10 @@ fn a_merge_that_was_never_heard_of_is_found_out() {
     assert_eq!((world.player_id(), world.rig.link.player().unwrap().paired), (ada, true));
 }
 
-/// Ada's server merges on a `full` code, and then the Wi-Fi or the power goes and comes back. Returns her id and code.
+/// Ada's server merges, and then the Wi-Fi or the power goes and comes back. Returns her id and code.
 fn merge_unheard(world: &mut World, cuts_power: bool) -> (String, String) {
     let (ada, token) = world.server.player("Ada");
-    let code = text(&world.server.call("POST", "/pairings", Some(&token), json!({ "scope": "full" }))["code"]);
+    let code = world.server.pairing_code(&token);
     world.proxy.spoil(CLAIM, Fault::Stall);
     world.rig.link.pair(&code);
     world.rig.run_until(|_| world.proxy.stalls() == 1);
@@ -132,7 +131,7 @@ fn a_merge_that_the_wifi_cut_short_is_found_out_and_its_code_still_works() {
     let (ada, code) = merge_unheard(&mut world, false);
     world.assert_syncs();
     assert_eq!((world.player_id(), world.rig.link.is_paired()), (ada.clone(), true));
-    assert!(world.rig.link.leaderboard(|copy| copy.top[0].is_own && copy.top[0].name == "Ada"));
+    assert!(world.rig.link.leaderboard(Period::All, |copy| copy.top[0].is_own && copy.top[0].name == "Ada"));
     assert_eq!((pair(&mut world, &code), world.player_id()), (Request::Done, ada));
 }
 
@@ -188,9 +187,7 @@ fn after_a_revoked_token_the_games_wait_for_a_new_pairing() {
     let (_, token) = world.server.player("Ada");
     let code = world.server.pairing_code(&token);
     assert_eq!(pair(&mut world, &code), Request::Done);
-    let tokens = world.server.call("GET", "/players/me/tokens", Some(&token), Value::Null);
-    let handhelds = tokens["tokens"].as_array().unwrap().iter().find(|token| token["scope"] == "sync").unwrap();
-    world.server.call("DELETE", &format!("/players/me/tokens/{}", text(&handhelds["id"])), Some(&token), Value::Null);
+    world.server.revoke_handheld(&token);
 
     world.finish_game(25);
     world.rig.run_to(Status::Unauthorized);
@@ -214,19 +211,52 @@ fn the_leaderboard_has_the_top_ten_and_the_own_place_and_is_kept_for_offline() {
         world.server.upload(&token, game.seed(), &moves);
     }
     world.assert_syncs();
-    let copy = world.rig.link.leaderboard(Leaderboard::clone);
+    let copy = world.rig.link.leaderboard(Period::All, Leaderboard::clone);
     let page = world.server.get("/leaderboard?limit=10");
     let expected = page["entries"].as_array().unwrap().iter().map(|entry| text(&entry["player"]["name"]));
     assert_eq!(copy.top.iter().map(|entry| entry.name.to_string()).collect::<Vec<_>>(), expected.collect::<Vec<_>>());
     assert_eq!(copy.own.as_ref().map(|own| (own.rank, own.score)), Some((13, world.games[0].score())));
-    assert!(world.rig.link.leaderboard_is_fresh());
+    assert!(world.rig.link.leaderboard_is_fresh(Period::All));
 
     world.rig.air.set_in_reach(false);
     world.cut_power();
-    assert_eq!((world.rig.link.leaderboard(Leaderboard::clone), world.rig.link.leaderboard_is_fresh()), (copy, false));
+    assert_eq!(
+        (world.rig.link.leaderboard(Period::All, Leaderboard::clone), world.rig.link.leaderboard_is_fresh(Period::All)),
+        (copy, false)
+    );
 
     world.rig.air.set_in_reach(true);
     world.finish_game(400);
     world.assert_syncs();
-    assert!(world.rig.link.leaderboard(|copy| copy.top[0].is_own && copy.own.as_ref() == Some(&copy.top[0])));
+    assert!(
+        world.rig.link.leaderboard(Period::All, |copy| copy.top[0].is_own && copy.own.as_ref() == Some(&copy.top[0]))
+    );
+}
+
+#[test]
+fn the_day_and_the_week_have_lists_of_their_own_which_are_not_kept() {
+    let clock = twenty48_server::Clock::manual("2026-03-04T12:00:00Z".parse().unwrap());
+    let mut world = World::on(TestServer::with(|config| config.clock = clock.clone()));
+    world.assert_syncs();
+    let best = world.games[0].score();
+    let scores = |world: &mut World| {
+        [Period::Day, Period::Week, Period::All].map(|period| {
+            world.rig.link.refresh_leaderboard(period);
+            world.rig.run_until(|rig| rig.link.leaderboard_is_fresh(period));
+            world.rig.link.leaderboard(period, |copy| copy.own.as_ref().map(|own| own.score))
+        })
+    };
+    assert_eq!(scores(&mut world), [Some(best); 3]);
+    clock.advance(std::time::Duration::from_secs(8 * 24 * 3600));
+    assert_eq!(scores(&mut world), [None, None, Some(best)]);
+    let latest = world.finish_game(12).score();
+    world.assert_syncs();
+    assert_eq!(scores(&mut world), [Some(latest), Some(latest), Some(best)]);
+    assert!(["period=day", "period=week"].iter().all(|query| !world.proxy.requests_with(query).is_empty()));
+
+    world.cut_power();
+    assert_eq!(
+        [Period::Day, Period::All].map(|period| world.rig.link.leaderboard(period, |copy| copy.top.len())),
+        [0, 1]
+    );
 }

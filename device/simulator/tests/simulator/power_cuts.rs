@@ -9,7 +9,7 @@ use rand_chacha::{
     rand_core::{Rng, SeedableRng},
 };
 use twenty48_core::{Direction, Game, Seed};
-use twenty48_handheld::save::{Saves, Settings};
+use twenty48_handheld::save::{BEST_GAMES, Saves, Settings};
 use twenty48_simulator::flash::Flash;
 
 use crate::support::games::{LONG_GAME, mount, outbox, play, replay};
@@ -113,7 +113,14 @@ impl Player {
         self.check_outbox(flash);
         let unassisted = self.finished.values().filter(|(game, _)| game.assisted_from.is_none());
         let in_play = if saves.assisted() { 0 } else { saves.game().score() };
-        assert_eq!(saves.best_score(), unassisted.map(|&(_, score)| score).fold(in_play, u32::max));
+        let mut scores: Vec<_> = unassisted.map(|&(_, score)| score).collect();
+        assert_eq!(saves.best_score(), scores.iter().copied().fold(in_play, u32::max));
+        // A game that was over when the power went may enter the list only at the next flush.
+        let copy = mount(&Flash::holding(&flash.image()));
+        copy.flush();
+        scores.sort_by_key(|score| !score);
+        scores.truncate(BEST_GAMES);
+        assert_eq!(copy.best_games().iter().map(|game| game.score).collect::<Vec<_>>(), scores);
     }
 
     fn check_game(&mut self, saves: &Saves<Flash>) {
@@ -160,7 +167,7 @@ impl Player {
         assert_eq!(seeds.len(), found.len(), "a game waits twice");
         for dropped in self.waiting.iter().filter(|seed| !seeds.contains(seed) && !self.sent.contains(seed)) {
             let better = self.waiting.iter().filter(|seed| self.finished[seed].1 >= self.finished[dropped].1);
-            assert!(better.count() > 80, "a finished game was lost, and not to make room");
+            assert!(better.count() > 80 - BEST_GAMES, "a finished game was lost, and not to make room");
         }
         self.sent.retain(|seed| !seeds.contains(seed));
         self.saved_sent.clone_from(&self.sent);
@@ -189,7 +196,7 @@ fn no_power_cut_breaks_a_promise() {
     for cut in 0..cuts {
         let saves = mount(&flash);
         player.check_boot(&saves, &flash);
-        with_full_outbox += u32::from(player.waiting.len() >= 88);
+        with_full_outbox += u32::from(player.waiting.len() >= 88 - BEST_GAMES);
         player.is_online = cut % 400 >= 300;
         if player.below(4) == 0 {
             flash.cut_power_in_erase(cut.into());

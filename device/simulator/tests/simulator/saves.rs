@@ -138,6 +138,23 @@ fn the_best_score_outlives_its_upload_and_ignores_assisted_games() {
 }
 
 #[test]
+fn the_ten_best_outlive_their_uploads_and_an_outbox_full_of_better_assisted_games() {
+    let flash = Flash::blank();
+    let saves = mount(&flash);
+    let mut best: Vec<_> = (0..30).map(|game| finish_game(&saves, 10 + game * 7 % 31)).collect();
+    while let Some(game) = saves.next_unsent() {
+        saves.settle(&game, Ok(()));
+    }
+    for _ in 0..130 {
+        saves.mark_assisted();
+        finish_game(&saves, 80);
+    }
+    best.sort_by_key(|game| !game.score());
+    let kept = mount(&flash).best_games().into_iter().map(|game| (game.score, game.turn));
+    assert!(kept.eq(best[..10].iter().map(|game| (game.score(), game.turn()))));
+}
+
+#[test]
 fn a_game_that_was_set_aside_is_remembered() {
     let flash = Flash::blank();
     let saves = mount(&flash);

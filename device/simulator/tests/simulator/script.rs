@@ -104,7 +104,7 @@ fn bad_options_are_refused_and_a_file_that_is_no_flash_is_left_alone() {
         assert!(!output.status.success() && output.stdout.is_empty());
         String::from_utf8(output.stderr).unwrap()
     };
-    assert!(refusal(&["--server", "https://localhost"]).contains("plain HTTP"));
+    assert!(refusal(&["--server", "wss://localhost"]).contains("must start with"));
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, "my notes").unwrap();
     assert!(refusal(&["--flash", file.path().to_str().unwrap()]).contains("it holds 8 bytes"));

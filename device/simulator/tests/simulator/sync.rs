@@ -7,7 +7,7 @@ use twenty48_core::{Board, Game};
 use twenty48_handheld::{
     hardware::{Clock, Key},
     save::{Refusal, SetAside},
-    sync::{Failure, Status},
+    sync::{Failure, Period, Status},
 };
 use twenty48_simulator::{Device, Options, Simulator};
 
@@ -33,7 +33,7 @@ fn assert_survives_at_each_step(fault: &Fault) {
     world.cut_power();
     world.proxy.spoil(STEPS[2], fault.clone());
     world.assert_syncs();
-    assert_eq!(world.rig.link.leaderboard(|copy| copy.top[0].score), world.games[0].score());
+    assert_eq!(world.rig.link.leaderboard(Period::All, |copy| copy.top[0].score), world.games[0].score());
 }
 
 #[test]
@@ -254,7 +254,7 @@ fn a_refused_game_is_set_aside_and_the_rest_go_on() {
 }
 
 #[test]
-fn after_a_wipe_the_games_stay_and_a_new_player_gets_them_and_the_best() {
+fn after_a_wipe_the_games_stay_and_a_new_player_gets_them_and_is_offered_the_best() {
     let mut world = World::synced();
     world.server = TestServer::start();
     world.proxy.set_upstream(world.server.address());
@@ -265,6 +265,8 @@ fn after_a_wipe_the_games_stay_and_a_new_player_gets_them_and_the_best() {
     assert_eq!((world.rig.saves.unsynced(), world.proxy.requests_with(UPLOAD).len()), (1, 4));
 
     world.rig.link.start_as_new_player();
+    assert_eq!(world.rig.link.best_to_offer(), Some(world.games[0].score()));
+    world.rig.link.send_best_again(true);
     world.rig.run_until(|rig| rig.link.player().is_some());
     world.cut_power();
     world.assert_syncs();
@@ -289,6 +291,7 @@ fn a_token_goes_only_to_the_server_that_gave_it() {
     let address = world.proxy.url.parse().unwrap();
     assert!(world.rig.link.must_ask_same_server(&address));
     world.rig.link.set_server(address, false);
+    world.rig.link.send_best_again(true);
     world.games.truncate(1);
     world.assert_syncs();
     assert_eq!(world.proxy.requests_with(&token), [""; 0]);
@@ -304,4 +307,13 @@ fn a_typed_address_is_tried_at_once_however_long_the_last_one_failed() {
     world.rig.link.set_server(world.proxy.url.parse().unwrap(), false);
     assert!(world.rig.run_until(|_| !world.proxy.requests_with(REGISTER).is_empty()) < Duration::from_secs(15));
     world.assert_syncs();
+}
+
+#[test]
+fn a_site_under_a_path_is_used_there() {
+    let server = TestServer::with(|config| config.site.public_address = Some("http://games.example/2048".into()));
+    let mut world = World::on(server);
+    world.rig.link.set_server(format!("{}/2048/", world.proxy.url).parse().unwrap(), false);
+    world.assert_syncs();
+    assert_eq!(world.proxy.requests_with(" /2048/api/v1/"), world.proxy.requests_with("HTTP/1.1"));
 }

@@ -31,6 +31,10 @@ fn an_address_is_read_as_people_type_it() {
         ("http://games.example", "http://games.example:80"),
         ("den.local/leaderboard", "http://den.local:2048"),
         ("http://localhost:8080/api/v1/", "http://localhost:8080"),
+        ("HTTPS://Games.Example/", "https://games.example"),
+        ("games.example:443", "https://games.example"),
+        ("https://games.example:8443/Play/2048/Leaderboard/", "https://games.example:8443/Play/2048"),
+        ("den/games/pair", "http://den:2048/games"),
     ] {
         let address: ServerAddress = typed.parse().unwrap();
         assert_eq!(address.to_string(), meant);
@@ -43,7 +47,6 @@ fn a_wrong_address_is_refused_with_its_cause() {
     for (typed, error) in [
         ("  ", AddressError::Empty),
         ("http://", AddressError::Empty),
-        ("HTTPS://games.example", AddressError::Https),
         ("ws://games.example", AddressError::Scheme),
         ("192.168.1", AddressError::Ip),
         ("192.168.1.256", AddressError::Ip),
@@ -51,7 +54,9 @@ fn a_wrong_address_is_refused_with_its_cause() {
         ("[::1]:2048", AddressError::Ipv6),
         ("den:0", AddressError::Port),
         ("den:65536", AddressError::Port),
-        ("den/games", AddressError::Path),
+        ("den/?seed=4", AddressError::Path),
+        ("den/a b\r\nx", AddressError::Path),
+        (&format!("den/{}", "a".repeat(48)), AddressError::Path),
         ("den\r\nx", AddressError::Host),
         ("ada@den", AddressError::Host),
         (&"a".repeat(81), AddressError::Host),
@@ -62,8 +67,8 @@ fn a_wrong_address_is_refused_with_its_cause() {
 
 #[test]
 fn a_wrong_default_shows_its_cause() {
-    let https = Rig::new(at_home("https://localhost"));
-    assert_eq!(https.link.status(), Status::Failed(Failure::DefaultServer(AddressError::Https)));
+    let socket = Rig::new(at_home("wss://localhost"));
+    assert_eq!(socket.link.status(), Status::Failed(Failure::DefaultServer(AddressError::Scheme)));
     let short = Rig::new(Defaults { password: "short", ..at_home("localhost") });
     assert_eq!(short.link.status(), Status::Failed(Failure::DefaultWifi(CredentialsError::Password)));
 }
@@ -79,8 +84,10 @@ fn a_scan_lists_the_strongest_networks_once_each() {
     rig.run_until(|rig| !rig.link.is_scanning());
 
     let networks = rig.link.networks();
-    let listed: Vec<_> =
-        networks.iter().map(|network| (network.ssid.as_str(), network.rssi, network.secured)).collect();
+    let listed: Vec<_> = networks
+        .iter()
+        .map(|network| (str::from_utf8(network.ssid.as_bytes()).unwrap(), network.rssi, network.secured))
+        .collect();
     assert_eq!(
         listed[..4],
         [("Flat 0", -40, false), (SSID, -48, true), ("Flat 19", -71, false), ("Flat 18", -72, false)]
@@ -103,7 +110,7 @@ fn a_network_is_saved_once_it_works_and_a_failure_does_not_replace_it() {
 
     rig.cut_power(Defaults { ssid: "The build's", ..Defaults::default() });
     rig.run_until(|rig| rig.link.wifi() == WifiStatus::Online);
-    assert_eq!(rig.link.ssid().unwrap(), SSID);
+    assert_eq!(rig.link.ssid().unwrap().to_string(), SSID);
 }
 
 #[test]
@@ -115,4 +122,26 @@ fn the_network_is_found_again_soon_after_a_long_absence() {
     assert_eq!(rig.link.wifi(), WifiStatus::Failed(JoinError::NotFound));
     rig.air.set_in_reach(true);
     assert!(rig.run_until(|rig| rig.link.wifi() == WifiStatus::Online) < Duration::from_secs(22));
+}
+
+#[test]
+fn a_name_is_bytes_and_is_joined_from_the_list_or_as_people_type_it() {
+    for (bytes, shown, typed) in [
+        (&b"Caf\xE9"[..], "Café", "Café"),
+        ("Café".as_bytes(), "Café", "Café"),
+        ("Ann’s iPhone".as_bytes(), "Ann’s iPhone", "Ann's iPhone"),
+        (b"Ann's iPhone", "Ann's iPhone", "Ann's iPhone"),
+    ] {
+        let mut rig = Rig::new(Defaults::default());
+        rig.air.add(AccessPoint { ssid: bytes.into(), ..neighbour("", -30, None) });
+        rig.link.scan();
+        rig.run_until(|rig| !rig.link.is_scanning());
+        let listed = rig.link.networks()[0].ssid.clone();
+        assert_eq!((listed.as_bytes(), listed.to_string().as_str()), (bytes, shown));
+
+        assert_eq!(join(&mut rig, typed, ""), WifiStatus::Online);
+        rig.cut_power(Defaults::default());
+        rig.run_until(|rig| rig.link.wifi() == WifiStatus::Online);
+        assert_eq!(rig.link.ssid(), Some(listed));
+    }
 }

@@ -41,6 +41,7 @@ struct Plan {
 }
 
 pub struct Proxy {
+    pub address: SocketAddr,
     pub url: String,
     plan: Arc<Mutex<Plan>>,
 }
@@ -49,7 +50,8 @@ impl Proxy {
     pub fn to(upstream: SocketAddr) -> Self {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
         let plan = Arc::new(Mutex::new(Plan { upstream, faults: Vec::new(), requests: Vec::new(), stalls: 0 }));
-        let proxy = Self { url: format!("http://{}", listener.local_addr().unwrap()), plan: Arc::clone(&plan) };
+        let address = listener.local_addr().unwrap();
+        let proxy = Self { address, url: format!("http://{address}"), plan: Arc::clone(&plan) };
         thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 let plan = Arc::clone(&plan);
