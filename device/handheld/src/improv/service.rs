@@ -10,7 +10,7 @@ use super::packet::{Command, Error, Packet, Parser, State};
 use crate::{
     hardware::Clock,
     net::timing::{POLL, until, within},
-    sync::{Link, Phone, Scores, WifiStatus},
+    sync::{Link, Phone, WifiStatus},
 };
 
 /// ESP Web Tools offers an update, which keeps the saves, when this is the `name` in its manifest.
@@ -101,7 +101,7 @@ async fn answer(
 /// Gets a page on which the browser can pair with the handheld. Whatever needs a choice is left to the screen: which of
 /// several servers, and whose the scores are.
 async fn prepare_pairing(link: &Link<'_, impl MultiwriteNorFlash>, clock: &impl Clock) {
-    if link.is_paired() || link.scores() != Scores::None {
+    if link.is_paired() || !link.scores().is_empty() {
         return;
     }
     if link.server().is_none() {

@@ -47,6 +47,8 @@ pub(crate) struct Profile {
     pub(crate) resend: Option<u32>,
     /// Whether `server` came from an announcement. If so, it must prove itself before it is sent the token.
     pub(crate) is_server_found: bool,
+    /// The token of a pairing by phone, and the server that gave it. Once a browser confirms, it stands for that player.
+    pub(crate) awaited: Option<(ServerAddress, Token)>,
     /// Games with a lower number were an earlier owner's, and count as gone. One record so clears them all.
     pub(crate) first_game: u32,
     /// The latest time that the server's certificates have shown to have passed.

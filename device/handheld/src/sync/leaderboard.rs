@@ -17,10 +17,10 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
     /// Fetches a leaderboard again, and the name, which a browser may have changed.
     pub fn refresh_leaderboard(&self, period: Period) {
         self.change(|state| {
-            if period == Period::All {
-                (state.is_leaderboard_due, state.is_player_due) = (true, true);
+            match period {
+                Period::All => (state.is_leaderboard_due, state.is_player_due) = (true, true),
+                _ => state.recent = Some(Recent { period, copy: None }),
             }
-            state.recent = Some(Recent { period, copy: None }).filter(|_| period != Period::All);
             state.retry_now();
         });
     }

@@ -24,6 +24,9 @@ use crate::{
 /// The longest delay before a failed request is tried again.
 const LONGEST_RETRY: Duration = Duration::from_secs(5 * 60);
 
+/// How long the server keeps a pairing request.
+const OFFER_LIFETIME: Duration = Duration::from_secs(600);
+
 pub(super) type PairingCode = String<8>;
 
 /// The build-time settings, which apply until the player sets others. An empty string means that there is no default.
@@ -66,8 +69,10 @@ pub(super) struct State {
     pub(super) is_unauthorized: bool,
     /// Whether the server that rejects the token does not know its player either, and so may have lost all its data.
     pub(super) is_player_gone: bool,
-    /// Whether to ask if the best game should be sent again, since this server may not have it.
-    pub(super) may_lack_best: bool,
+    /// The best game's score, if it went to a server that may not be this one, until the player has been asked about it.
+    pub(super) best_to_offer: Option<u32>,
+    /// Whether games wait while the player is asked whose they are.
+    pub(super) is_holding_games: bool,
     /// When to look for the server at another address.
     pub(super) search_at: Option<Duration>,
     /// Whether the player must be fetched. Until then, the saved player may be one that a merge has deleted.
@@ -79,7 +84,7 @@ pub(super) struct State {
     pub(super) unheard_merge: Option<PairingCode>,
     pub(super) request: Request,
     pub(super) phone: Phone,
-    pub(super) awaited: Option<Awaited>,
+    pub(super) polling: Polling,
     /// A browser's player's token that is no longer used, and that the server has yet to revoke.
     pub(super) retired: Option<Token>,
     /// Whether Improv has just set the Wi-Fi, so that the screen should go on with the set-up.
@@ -91,7 +96,7 @@ pub(super) struct State {
 }
 
 /// A request that the player waits for. It is made once, and is not queued.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Errand {
     Claim(PairingCode),
     /// Finds out whether this is the server that gave the token.
@@ -105,13 +110,18 @@ pub(super) struct Recent {
     pub(super) copy: Option<Leaderboard>,
 }
 
-/// A pairing request that a browser has yet to confirm.
-#[derive(Clone)]
-pub(super) struct Awaited {
-    /// Once it is confirmed, this stands for the browser's player.
-    pub(super) token: Token,
-    pub(super) next_poll: Duration,
-    pub(super) ends_at: Duration,
+/// When to ask whether a browser has confirmed the awaited token, and when its code has surely run out.
+#[derive(Clone, Copy)]
+pub(super) struct Polling {
+    pub(super) next: Duration,
+    pub(super) end: Duration,
+}
+
+impl From<Duration> for Polling {
+    /// For a code that was made at `start`, or at any time before.
+    fn from(start: Duration) -> Self {
+        Self { next: start, end: start + OFFER_LIFETIME }
+    }
 }
 
 impl State {
@@ -131,7 +141,8 @@ impl State {
             is_set_aside_unseen: true,
             is_unauthorized: false,
             is_player_gone: false,
-            may_lack_best: false,
+            best_to_offer: None,
+            is_holding_games: false,
             search_at: None,
             is_player_due: true,
             is_leaderboard_due: true,
@@ -140,7 +151,7 @@ impl State {
             unheard_merge: None,
             request: Request::Idle,
             phone: Phone::Idle,
-            awaited: None,
+            polling: Polling::from(Duration::ZERO),
             retired: None,
             is_cued: false,
             rank: None,
@@ -260,19 +271,31 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
         self.change(|state| (state.is_unauthorized, state.unseen_refusal) = (false, None));
     }
 
-    /// Abandons whatever was under way for another server or player.
-    pub(super) fn restart(&self) {
+    /// Asks the server for everything again, at its new address.
+    pub(super) fn resume(&self) {
         self.sync_now();
+        self.change(|state| {
+            state.recent.iter_mut().for_each(|recent| recent.copy = None);
+            (state.phone, state.search_at, state.is_player_gone) = (Phone::Idle, None, false);
+        });
+    }
+
+    /// Also abandons whatever was under way, as it may have been for another server or player.
+    pub(super) fn restart(&self) {
+        self.resume();
         self.change(|state| {
             (state.epoch, state.rank) = (state.epoch.wrapping_add(1), None);
             (state.check, state.marked) = (None, None);
-            (state.phone, state.awaited) = (Phone::Idle, None);
-            (state.search_at, state.is_player_gone) = (None, false);
-            // A code was typed for another server or player, so the warning about merging may not have been shown.
+            // The warning about merging may not have been shown for a code that was typed before.
             if state.errand.take().is_some() {
                 state.request = Request::Idle;
             }
         });
+    }
+
+    /// While `is_held`, no game is sent. Pairing ends that too.
+    pub fn hold_games(&self, is_held: bool) {
+        self.state.borrow_mut().is_holding_games = is_held;
     }
 
     /// The progress of the last [`Self::rename`], [`Self::pair`] or [`Self::choose_server`].

@@ -7,7 +7,7 @@ use embedded_storage::nor_flash::MultiwriteNorFlash;
 use super::{
     api::{Api, Call, Code, Setback},
     json,
-    link::{Awaited, Errand, Link, PairingCode},
+    link::{Errand, Link, PairingCode, Polling},
     player::{account, player},
     status::{Failure, Offer, Phone, Request},
 };
@@ -20,15 +20,15 @@ use crate::{
 const MERGE_ATTEMPTS: u32 = 3;
 const MERGE_PAUSE: Duration = Duration::from_secs(1);
 
-/// How long the server keeps a pairing request.
-const OFFER_LIFETIME: Duration = Duration::from_secs(600);
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
+/// A poll that does not reach the server may start a search for it, so the next one waits longer.
+const FAILED_POLL_INTERVAL: Duration = Duration::from_secs(15);
 
 impl<F: MultiwriteNorFlash> Link<'_, F> {
     /// Asks the server for a code to show, unless one is still good. [`Self::phone`] reports the progress.
     pub fn pair_by_phone(&self) {
         self.change(|state| {
-            if state.awaited.is_none() {
+            if !matches!(state.phone, Phone::Offered(_)) {
                 state.phone = Phone::Asking;
             }
         });
@@ -116,35 +116,42 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             Err(Setback { code: Some(Code::NotFound), .. }) => return Err(Failure::OldServer.into()),
             reply => reply?,
         };
-        let now = api.clock.now();
-        let awaited = Awaited { token, next_poll: now + POLL_INTERVAL, ends_at: now + OFFER_LIFETIME };
-        self.change(|state| (state.phone, state.awaited) = (Phone::Offered(offer), Some(awaited)));
+        self.saves.change_profile(|profile| profile.awaited = Some((api.server.clone(), token)));
+        self.change(|state| (state.phone, state.polling) = (Phone::Offered(offer), api.clock.now().into()));
         Ok(())
     }
 
-    /// Asks whom the awaited token stands for. A failure is not shown, since the next poll may do better.
+    /// The awaited token, if it is time to ask about it. This also takes a code that has run out off the screen.
+    pub(super) fn due_poll(&self, now: Duration) -> Option<Token> {
+        let Polling { next, end } = self.state(|state| state.polling);
+        if now >= end && self.state(|state| matches!(state.phone, Phone::Offered(_))) {
+            self.change(|state| state.phone = Phone::Failed(Failure::CodeExpired));
+        }
+        let (server, token) = self.saves.profile(|profile| profile.awaited.clone()).filter(|_| now >= next)?;
+        (self.server() == Some(server)).then_some(token)
+    }
+
+    /// Asks whom the awaited token stands for. It is given up only on an answer that was asked for after its code ran out.
     pub(super) async fn poll_offer(
         &self,
         api: &mut Api<'_, impl Clock, impl Stack, impl Tls>,
-        Awaited { token, ends_at, .. }: &Awaited,
+        token: &Token,
     ) -> Result<(), Setback> {
-        let is_last = api.clock.now() >= *ends_at;
+        let is_last = api.clock.now() >= self.state(|state| state.polling.end);
         let polled = if self.token().as_ref() == Some(token) {
-            // Should the code run out on a failed poll, the sync's own fetch of the player still reveals a merge.
-            self.change(|state| state.is_player_due |= is_last);
             self.fetch_player(api, token).await
         } else {
             let (server, call) = (api.server, Call { token: Some(token), ..Call::new("GET", "/players/me") });
-            let confirmed = api.call(call, |reply| player(&reply, true)).await;
-            confirmed.map(|player| {
-                self.adopt(Account { server: server.clone(), token: token.clone(), player, has_games: false })
-            })
+            let to_account =
+                |player| Account { server: server.clone(), token: token.clone(), player, has_games: false };
+            api.call(call, |reply| player(&reply, true)).await.map(|player| self.adopt(to_account(player)))
         };
-        self.change(|state| match &mut state.awaited {
-            Some(_) if is_last => (state.phone, state.awaited) = (Phone::Failed(Failure::CodeExpired), None),
-            Some(awaited) => awaited.next_poll = api.clock.now() + POLL_INTERVAL,
-            None => {}
-        });
+        let is_answered = matches!(polled, Ok(()) | Err(Setback { code: Some(Code::Unauthorized), .. }));
+        if is_answered && is_last {
+            self.saves.change_profile(|profile| profile.awaited = None);
+        }
+        let pause = if is_answered { POLL_INTERVAL } else { FAILED_POLL_INTERVAL };
+        self.change(|state| state.polling.next = api.clock.now() + pause);
         polled
     }
 

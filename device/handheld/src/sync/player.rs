@@ -17,15 +17,24 @@ use crate::{
 
 const MAX_NAME_LETTERS: usize = 24;
 
-/// What the scores on the handheld mean for someone who is about to name it or pair it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scores {
-    /// There are none.
-    None,
-    /// Some would go to the new name or player.
-    Move,
-    /// They are all with a player that keeps them.
-    Stay,
+/// What naming or pairing the handheld would do with the scores that it has.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Scores {
+    /// The name of the handheld's own player, if that has games. They would move.
+    pub sent_as: Option<Name>,
+    /// How many finished games no server has. They would move.
+    pub unsent: usize,
+    /// Whether the game in play has a score. It would move when it ends.
+    pub is_in_play: bool,
+    /// Whether the handheld lists any finished game, be it one that moves or one that stays with an earlier player.
+    pub has_best: bool,
+}
+
+impl Scores {
+    /// Whether there is nothing to warn of.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 impl<F: MultiwriteNorFlash> Link<'_, F> {
@@ -36,15 +45,17 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
 
     /// What naming or pairing the handheld would do with the scores that it has.
     pub fn scores(&self) -> Scores {
-        let is_own = |account: &Account| account.has_games && !account.player.paired;
-        let has_own =
-            self.token().is_some() && self.saves.profile(|profile| profile.account.as_ref().is_some_and(is_own));
-        if has_own || self.saves.unsynced() > 0 {
-            Scores::Move
-        } else if self.saves.best_games().is_empty() {
-            Scores::None
-        } else {
-            Scores::Stay
+        let can_move = self.token().is_some() && self.state(|state| state.failure != Some(Failure::Banned));
+        let own = self.saves.profile(|profile| {
+            let account = profile.account.as_ref().filter(|account| account.has_games && !account.player.paired)?;
+            Some(account.player.name.clone())
+        });
+        let game = self.saves.game();
+        Scores {
+            sent_as: own.filter(|_| can_move),
+            unsent: self.saves.unsynced(),
+            is_in_play: game.score() > 0 && !game.is_over(),
+            has_best: !self.saves.best_games().is_empty(),
         }
     }
 
@@ -93,21 +104,27 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
 
     /// A browser's player would otherwise list this handheld for ever, with a token that still works.
     fn leave_player(&self) {
-        let retired = self.token().filter(|_| self.is_paired());
-        self.change(|state| {
-            state.retired = retired.or(state.retired.take());
-            state.may_lack_best |= state.is_player_gone;
-        });
+        if self.player().is_some() {
+            let retired = self.token().filter(|_| self.is_paired());
+            self.change(|state| state.retired = retired.or(state.retired.take()));
+            self.offer_best(self.state(|state| state.is_player_gone));
+            self.saves.change_profile(|profile| profile.awaited = None);
+        }
+    }
+
+    pub(super) fn offer_best(&self, may_be_missing: bool) {
+        let best = self.saves.best_sent().filter(|_| may_be_missing);
+        self.change(|state| state.best_to_offer = best);
     }
 
     /// The best game's score, if it went to a server that may not be this one, and the player has yet to be asked.
     pub fn best_to_offer(&self) -> Option<u32> {
-        self.saves.best_sent().filter(|_| self.state(|state| state.may_lack_best))
+        self.state(|state| state.best_to_offer).filter(|&score| self.saves.best_sent() == Some(score))
     }
 
     /// Takes the answer to [`Self::best_to_offer`].
     pub fn send_best_again(&self, is_wanted: bool) {
-        self.change(|state| state.may_lack_best = false);
+        self.change(|state| state.best_to_offer = None);
         if is_wanted {
             self.saves.resend_best();
         }
@@ -144,8 +161,9 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
         self.change(|state| {
             (state.is_unauthorized, state.is_player_gone, state.search_at) = (false, false, None);
             (state.is_leaderboard_due, state.unheard_merge) = (true, None);
+            state.retry_now();
         });
-        self.end_pairing_by_phone();
+        self.end_pairing();
     }
 
     fn update_player(&self, player: Player) {
@@ -158,13 +176,14 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             }
         });
         if has_merged {
-            self.end_pairing_by_phone();
+            self.end_pairing();
         }
     }
 
-    fn end_pairing_by_phone(&self) {
-        if self.is_paired() && self.change(|state| state.awaited.take()).is_some() {
-            self.change(|state| state.phone = Phone::Paired);
+    fn end_pairing(&self) {
+        if self.is_paired() {
+            self.saves.change_profile(|profile| profile.awaited = None);
+            self.change(|state| (state.phone, state.is_holding_games) = (Phone::Paired, false));
         }
     }
 
@@ -203,13 +222,12 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
         if self.saves.profile(|profile| profile.new_name.as_ref() == Some(name)) {
             self.saves.change_profile(|profile| profile.new_name = None);
             self.change(|state| {
-                match (&state.request, &request) {
-                    (Request::Working, _) => {}
-                    (_, Request::Failed(failure)) => state.unseen_refusal = Some(failure.clone()),
-                    _ => {}
+                let is_own = state.errand.is_none() && matches!(state.request, Request::Working | Request::Queued);
+                if let (Request::Failed(failure), false) = (&request, is_own && state.request == Request::Working) {
+                    state.unseen_refusal = Some(failure.clone());
                 }
                 state.is_leaderboard_due = true;
-                if state.errand.is_none() {
+                if is_own {
                     state.request = request;
                 }
             });

@@ -49,48 +49,57 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
     /// Sets an address that the player has typed, and so vouches for. The token is kept only if it is the `same_server`.
     pub fn set_server(&self, address: ServerAddress, same_server: bool) {
         self.move_to(address, same_server, false);
+        self.restart();
     }
 
     /// Sets an address that was announced. If there is a token, that needs the server's proof first, and
     /// [`Self::request`] reports the progress.
     pub fn choose_server(&self, address: ServerAddress) {
         if self.must_ask_same_server(&address) {
-            self.change(|state| (state.errand, state.request) = (Some(Errand::Identify(address)), Request::Working));
-        } else {
-            self.move_to(address, true, true);
-            self.change(|state| state.request = Request::Done);
+            return self
+                .change(|state| (state.errand, state.request) = (Some(Errand::Identify(address)), Request::Working));
+        } else if self.server().as_ref() != Some(&address) {
+            self.choose_other_server(address);
         }
+        self.sync_now();
+        self.change(|state| (state.errand, state.request) = (None, Request::Done));
     }
 
-    /// Sets an announced address that has given no proof, and starts there as a new player.
+    /// Sets an announced address that has given no proof. Unless the token came from there, it gets a new player.
     pub fn choose_other_server(&self, address: ServerAddress) {
         self.move_to(address, false, true);
+        self.restart();
     }
 
     fn move_to(&self, address: ServerAddress, same_server: bool, is_found: bool) {
         let is_another = self.must_ask_same_server(&address) && !same_server;
-        let has_moved = self.server().as_ref() != Some(&address);
+        let has_moved = self.must_ask_same_server(&address) || self.server().as_ref() != Some(&address);
         self.saves.change_profile(|profile| {
             if is_another {
                 (profile.account, profile.resend) = (None, None);
             }
             if let Some(account) = &mut profile.account {
+                if let Some((server, _)) = profile.awaited.as_mut().filter(|(server, _)| *server == account.server) {
+                    *server = address.clone();
+                }
                 account.server = address.clone();
             }
+            profile.awaited.take_if(|(server, _)| *server != address);
             profile.server = Some(address).filter(|address| Some(address) != self.default_server());
-            // A private issuer with a wrong clock must not make the next server's certificate look expired.
-            (profile.is_server_found, profile.time_passed) =
-                (is_found, if has_moved { 0 } else { profile.time_passed });
+            profile.is_server_found = is_found;
+            if has_moved {
+                // A private issuer with a wrong clock must not make the next server's certificate look expired.
+                profile.time_passed = 0;
+            }
         });
         if is_another {
             self.saves.change_leaderboard(|copy| *copy = Leaderboard::default());
+            self.offer_best(true);
         }
         self.change(|state| {
             state.paused_until = None;
             state.retired.take_if(|_| has_moved);
-            state.may_lack_best |= is_another;
         });
-        self.restart();
     }
 
     /// Starts looking for servers on the local network.
@@ -125,6 +134,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
         let token = self.saves.profile(|profile| Some(profile.account.as_ref()?.token.clone()));
         api.prove_at(&address, &token.ok_or(Failure::Unauthorized)?).await?;
         self.move_to(address, true, true);
+        self.resume();
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use embedded_storage::nor_flash::MultiwriteNorFlash;
 use super::{
     api::{Api, BUFFER_BYTES, Code, Setback},
     check::Check,
-    link::{Awaited, Errand, Link},
+    link::{Errand, Link},
     status::{Period, Phone, Request},
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 enum Task {
     Errand(Errand),
     AskForOffer,
-    PollOffer(Awaited),
+    PollOffer(Token),
     Search,
     Revoke(Token),
     Register,
@@ -29,6 +29,13 @@ enum Task {
     FetchPlayer(Token),
     FetchLeaderboard(Period),
     FetchCheck(Check),
+}
+
+impl Task {
+    /// Whether its outcome is the state of the sync. The others report their own, and do not delay the sync by failing.
+    fn is_sync(&self) -> bool {
+        !matches!(self, Self::Errand(_) | Self::AskForOffer | Self::PollOffer(_) | Self::Search | Self::Revoke(_))
+    }
 }
 
 impl<F: MultiwriteNorFlash> Link<'_, F> {
@@ -48,17 +55,18 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             let epoch = self.state(|state| state.epoch);
             let is_obsolete = || self.state(|state| state.epoch) != epoch || !self.is_online();
             let until_obsolete = poll_fn(|_| if is_obsolete() { Poll::Ready(()) } else { Poll::Pending });
-            if let Either::Second(outcome) = select(until_obsolete, self.perform(&mut api, task)).await {
-                if !is_obsolete() {
+            if let Either::Second(outcome) = select(until_obsolete, self.perform(&mut api, &task)).await {
+                if api.time_passed > time_passed {
                     self.saves.change_profile(|profile| profile.time_passed = api.time_passed);
                 }
-                outcome.into_iter().for_each(|outcome| self.note(outcome, clock.now()));
+                self.note(outcome, task.is_sync(), clock.now());
             }
         }
     }
 
     fn next_task(&self, now: Duration) -> Option<Task> {
         self.state.borrow_mut().paused_until.take_if(|end| now >= *end);
+        let poll = self.due_poll(now);
         if let Some(failure) = self.obstacle() {
             if self.state(|state| state.request == Request::Working || state.phone == Phone::Asking) {
                 self.change(|state| state.stop_waiting(failure));
@@ -70,7 +78,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             return None;
         }
         let is_due = self.state(|state| state.paused_until.is_none() && state.backoff.is_due(now));
-        let task = self.urgent_task(now).or_else(|| is_due.then(|| self.background_task(now)).flatten());
+        let task = self.urgent_task(now, poll).or_else(|| is_due.then(|| self.background_task(now)).flatten());
         if task.is_none() && self.request() == Request::Working {
             self.change(|state| state.request = Request::Queued);
         }
@@ -78,14 +86,13 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
     }
 
     /// What does not wait for the delay after a failure.
-    fn urgent_task(&self, now: Duration) -> Option<Task> {
-        self.state(|state| match (&state.errand, &state.awaited) {
-            (Some(errand), _) => Some(Task::Errand(errand.clone())),
+    fn urgent_task(&self, now: Duration, poll: Option<Token>) -> Option<Task> {
+        self.state(|state| match &state.errand {
+            Some(errand) => Some(Task::Errand(errand.clone())),
             _ if state.phone == Phone::Asking => Some(Task::AskForOffer),
             _ if state.paused_until.is_some() => None,
             _ if state.search_at.is_some_and(|at| now >= at) => Some(Task::Search),
-            (_, Some(awaited)) if now >= awaited.next_poll => Some(Task::PollOffer(awaited.clone())),
-            _ => None,
+            _ => poll.map(Task::PollOffer),
         })
     }
 
@@ -100,7 +107,8 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             if let Some(name) = self.saves.profile(|profile| profile.new_name.clone()) {
                 // Check the player first. If a merge's reply was lost, the name would go to the browser's player.
                 return Some(if is_player_due { Task::FetchPlayer(token) } else { Task::Rename(token, name) });
-            } else if let Some(game) = self.saves.next_unsent() {
+            } else if let Some(game) = self.saves.next_unsent().filter(|_| !self.state(|state| state.is_holding_games))
+            {
                 return Some(Task::Upload(token, game));
             } else if is_player_due {
                 return Some(Task::FetchPlayer(token));
@@ -110,71 +118,62 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
         self.due_leaderboard().map(Task::FetchLeaderboard).or_else(|| check().map(Task::FetchCheck))
     }
 
-    /// An error means that the next request has to wait, and `None` that the task says nothing about the sync.
-    async fn perform(
-        &self,
-        api: &mut Api<'_, impl Clock, impl Stack, impl Tls>,
-        task: Task,
-    ) -> Option<Result<(), Setback>> {
-        // A `Retry-After` applies to every later request, whichever it answered.
-        let only_a_pause = |outcome: Result<(), Setback>| {
-            Some(outcome).filter(|outcome| matches!(outcome, Err(Setback { retry_after: Some(_), .. })))
-        };
-        Some(match task {
-            Task::Errand(errand) => {
-                let is_claim = matches!(errand, Errand::Claim(_));
-                let outcome = match errand {
-                    Errand::Claim(code) => self.claim(api, &code).await,
-                    Errand::Identify(address) => self.identify(api, address).await,
-                };
-                let request = outcome
-                    .as_ref()
-                    .map_or_else(|setback| Request::Failed(setback.failure.clone()), |()| Request::Done);
-                self.change(|state| (state.errand, state.request) = (None, request));
-                return only_a_pause(outcome).filter(|_| is_claim).or(Some(Ok(())));
-            }
-            Task::AskForOffer => {
-                let outcome = self.ask_for_offer(api).await;
-                if let Err(setback) = &outcome {
-                    self.change(|state| state.phone = Phone::Failed(setback.failure.clone()));
-                }
-                return only_a_pause(outcome);
-            }
-            Task::PollOffer(awaited) => {
-                let outcome = self.poll_offer(api, &awaited).await;
-                let is_paired = self.state(|state| state.phone == Phone::Paired);
-                return if is_paired { Some(outcome) } else { only_a_pause(outcome) };
-            }
-            Task::Search => {
-                self.search(api).await;
-                return None;
-            }
-            Task::Revoke(token) => {
-                self.revoke(api, &token).await;
-                return None;
-            }
-            Task::Register => self.register(api).await,
-            Task::Rename(token, name) => self.send_name(api, &token, &name).await,
-            Task::Upload(token, game) => self.send_game(api, &token, game).await,
-            Task::FetchPlayer(token) => self.fetch_player(api, &token).await,
-            Task::FetchLeaderboard(period) => self.fetch_leaderboard(api, period).await,
-            Task::FetchCheck(check) => self.fetch_check(api, &check).await,
-        })
+    async fn perform(&self, api: &mut Api<'_, impl Clock, impl Stack, impl Tls>, task: &Task) -> Result<(), Setback> {
+        match task {
+            Task::Errand(errand) => self.run_errand(api, errand).await?,
+            Task::AskForOffer => self.ask_for_offer(api).await.inspect_err(|setback| {
+                self.change(|state| state.phone = Phone::Failed(setback.failure.clone()));
+            })?,
+            Task::PollOffer(token) => self.poll_offer(api, token).await?,
+            Task::Search => self.search(api).await,
+            Task::Revoke(token) => self.revoke(api, token).await,
+            Task::Register => self.register(api).await?,
+            Task::Rename(token, name) => self.send_name(api, token, name).await?,
+            Task::Upload(token, game) => self.send_game(api, token, *game).await?,
+            Task::FetchPlayer(token) => self.fetch_player(api, token).await?,
+            Task::FetchLeaderboard(period) => self.fetch_leaderboard(api, *period).await?,
+            Task::FetchCheck(check) => self.fetch_check(api, check).await?,
+        }
+        Ok(())
     }
 
-    fn note(&self, outcome: Result<(), Setback>, now: Duration) {
+    async fn run_errand(
+        &self,
+        api: &mut Api<'_, impl Clock, impl Stack, impl Tls>,
+        errand: &Errand,
+    ) -> Result<(), Setback> {
+        let outcome = match errand {
+            Errand::Claim(code) => self.claim(api, code).await,
+            Errand::Identify(address) => self.identify(api, address.clone()).await,
+        };
+        let request =
+            outcome.as_ref().map_or_else(|setback| Request::Failed(setback.failure.clone()), |()| Request::Done);
+        self.change(|state| {
+            // The player may have asked for something else meanwhile.
+            if state.errand.take_if(|latest| latest == errand).is_some() {
+                state.request = request;
+            }
+        });
+        // What another address answers says nothing about this one.
+        if matches!(errand, Errand::Claim(_)) { outcome } else { Ok(()) }
+    }
+
+    fn note(&self, outcome: Result<(), Setback>, is_sync: bool, now: Duration) {
         let has_token = self.token().is_some();
-        let may_have_moved = outcome.as_ref().is_err_and(|setback| self.may_have_moved(&setback.failure));
+        if outcome.as_ref().is_err_and(|setback| self.may_have_moved(&setback.failure)) {
+            self.change(|state| state.search_at = Some(now));
+        }
         self.change(|state| match outcome {
+            Ok(()) | Err(Setback { retry_after: None, .. }) if !is_sync => {}
             Ok(()) => state.retry_now(),
-            Err(Setback { code: Some(Code::Unauthorized), .. }) if has_token => {
+            Err(Setback { code: Some(Code::Unauthorized), .. }) if has_token && is_sync => {
                 (state.is_unauthorized, state.search_at) = (true, Some(now));
             }
+            // A `Retry-After` applies to every later request, whichever it answered.
             Err(setback) => {
                 state.backoff.fail(now);
                 state.paused_until = setback.retry_after.map(|pause| now + pause);
                 state.failure = Some(setback.failure);
-                state.search_at = may_have_moved.then_some(now).or(state.search_at);
             }
         });
     }

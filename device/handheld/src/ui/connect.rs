@@ -7,7 +7,7 @@ use super::{
     state::Ui,
     view::View,
 };
-use crate::sync::{Phone, Request, Scores, Status};
+use crate::sync::{Phone, Request, Status};
 
 impl<F: MultiwriteNorFlash> Ui<'_, F> {
     /// Whether scores have nowhere to go, so that `Connect` is worth offering.
@@ -16,7 +16,9 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
     }
 
     pub(super) fn connect(&mut self) {
-        self.is_guided = true;
+        if !core::mem::replace(&mut self.is_guided, true) {
+            self.link.hold_games(true);
+        }
         if !self.link.is_online() {
             self.scan();
         } else if self.link.server().is_none() {
@@ -44,13 +46,15 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
 
     /// A handheld may have been passed on, so whoever names or pairs it is first told what becomes of its scores.
     pub(super) fn ask_whose(&mut self, purpose: Purpose) {
-        if self.link.scores() == Scores::None { self.proceed_to(purpose) } else { self.open(Screen::Whose(purpose)) }
+        if self.link.scores().is_empty() { self.proceed_to(purpose) } else { self.open(Screen::Whose(purpose)) }
     }
 
     pub(super) fn proceed_to(&mut self, purpose: Purpose) {
         match purpose {
             Purpose::Naming => self.edit(Field::Name),
             Purpose::Pairing => {
+                // The handheld's own player takes its games along, but a browser's would keep them.
+                self.link.hold_games(self.link.is_paired());
                 self.link.pair_by_phone();
                 self.open(Screen::Phone);
             }
@@ -63,6 +67,10 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             self.stop_auto_play();
             self.active_at = self.now;
             self.connect();
+        }
+        // Games wait for the answer to whose they are only while somebody is there to give it.
+        if !self.is_guided || self.is_dim() {
+            self.link.hold_games(false);
         }
         match self.screen {
             Screen::Wifi { .. } if self.is_guided && self.link.is_online() => self.connect(),

@@ -3,10 +3,12 @@
 use core::fmt::Display;
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
+use heapless::String;
 
 use super::{
     screen::{Action, Field, Purpose, Question, Screen},
     state::Ui,
+    text::clipped,
     theme,
     view::{Emphasis, View},
 };
@@ -21,17 +23,23 @@ const FOOT: Rect = Rect::new(6, 278, 228, 38);
 impl<F: MultiwriteNorFlash> Ui<'_, F> {
     pub(super) fn draw_whose(&self, view: &mut View, purpose: Purpose) {
         view.header("Whose scores?");
-        let text = match (self.link.scores(), purpose) {
-            (Scores::Move, Purpose::Naming) => {
-                "This handheld has scores, and they will go under the name that you type."
+        let Scores { sent_as, unsent, is_in_play, .. } = self.link.scores();
+        let moving: [Option<String<128>>; 3] = [
+            sent_as.map(|name| clipped(format_args!("Those sent as {name}"))),
+            (unsent > 0)
+                .then(|| clipped(format_args!("{unsent} game{} not yet sent", if unsent == 1 { "" } else { "s" }))),
+            is_in_play.then(|| clipped("The game in play")),
+        ];
+        let text = match purpose {
+            _ if moving.iter().all(Option::is_none) => {
+                "This handheld shows scores that it has already sent. They stay with the player who got them."
             }
-            (Scores::Move, Purpose::Pairing) => "This handheld has scores, and they will join your player for good.",
-            _ => "This handheld shows scores that it has already sent. They stay with the player who got them.",
+            Purpose::Naming => "These scores of this handheld will go under the name that you type:",
+            Purpose::Pairing => "These scores of this handheld will join your player for good:",
         };
-        draw_message(view, Rect::new(6, 48, 228, 118), theme::TEXT, text);
-        if let Some(best) = self.saves.best_games().first() {
-            let style = Style(Font::Small, theme::MUTED, Align::Center);
-            view.scene.text(Rect::new(6, 172, 228, 20), style, format_args!("The best on it is {}.", best.score));
+        draw_message(view, Rect::new(6, 48, 228, 96), theme::TEXT, text);
+        for (row, line) in (0..).zip(moving.iter().flatten()) {
+            view.scene.text(Rect::new(6, 150 + row * 21, 228, 21), Style(Font::Body, theme::GOLD, Align::Center), line);
         }
         view.button(Rect::new(6, 220, 228, 44), "They are mine", Action::Proceed(purpose), Emphasis::Primary);
         let ask = Action::Open(Screen::Confirm(Question::NewOwner(purpose)));

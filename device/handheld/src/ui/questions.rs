@@ -43,7 +43,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
                 ("New player?", clipped("Games not yet sent go to a new player. Those already sent do not."))
             }
             Question::NewOwner(_) => {
-                ("New player?", clipped(format_args!("All games on this handheld are erased. {lost}")))
+                ("Erase games?", clipped(format_args!("All games on this handheld are erased. {lost}")))
             }
             Question::Unpair => (
                 "Unpair?",

@@ -65,8 +65,10 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
 
     pub(super) fn draw_identifying(&self, view: &mut View, address: SocketAddrV4) {
         match self.link.request() {
-            Request::Failed(Failure::Unauthorized | Failure::Unproven) => {
-                self.draw_question(view, Question::OtherServer(address))
+            Request::Failed(Failure::Unauthorized) => self.draw_question(view, Question::OtherServer(address)),
+            Request::Failed(failure @ Failure::Unproven) => {
+                let buttons = [("Type", Action::Edit(Field::Server)), ("Close", Action::Back)];
+                draw_notice(view, "Not done", theme::DANGER, failure, &buttons);
             }
             Request::Failed(failure) => draw_notice(view, "Not done", theme::DANGER, failure, &[("OK", Action::Back)]),
             _ => draw_notice(view, "One moment", theme::TEXT, "Asking the server…", &[("Close", Action::Back)]),

@@ -51,6 +51,21 @@ fn a_confirmation_is_found_out_through_lost_replies_and_a_power_cut() {
 }
 
 #[test]
+fn a_second_pairing_is_found_out_after_a_power_cut_and_long_after_its_code_ran_out() {
+    let mut world = World::synced();
+    let (_, token) = world.server.player("Ada");
+    pair_by_phone(&mut world, &token);
+    let (code, (bob, token)) = (show_code(&mut world), world.server.player("Bob"));
+    world.rig.air.set_in_reach(false);
+    world.cut_power();
+    world.server.confirm(&code, &token);
+    world.rig.run_for(800);
+    world.proxy.spoil("/players/me", Fault::LoseReply);
+    world.rig.air.set_in_reach(true);
+    world.rig.run_until(|rig| rig.link.player().is_some_and(|player| *player.id == bob));
+}
+
+#[test]
 fn a_second_pairing_moves_no_scores_and_gives_up_the_first_token() {
     let mut world = World::synced();
     let [(ada, adas), (bob, bobs)] = ["Ada", "Bob"].map(|name| world.server.player(name));
@@ -85,7 +100,7 @@ fn a_code_is_kept_until_it_runs_out_and_then_no_longer_asked_about() {
     assert_eq!(show_code(&mut world), code);
     let took = world.rig.run_until(|rig| rig.link.phone() == Phone::Failed(Failure::CodeExpired));
     assert!((600..620).contains(&took.as_secs()), "{took:?}");
-    world.assert_syncs();
+    world.rig.run_for(5);
     let requests = world.proxy.requests_with("HTTP/1.1").len();
     world.rig.run_for(60);
     assert_eq!(world.proxy.requests_with("HTTP/1.1").len(), requests);

@@ -124,6 +124,39 @@ fn the_next_person_is_warned_before_a_name_or_a_pairing_and_can_start_afresh() {
 }
 
 #[test]
+fn a_game_in_play_is_warned_of_too() {
+    let mut handheld = fresh();
+    handheld.swipe_until_scored();
+    handheld.press_each(&["Menu", "Name"]);
+    assert!(handheld.shows("under the name that you type: The game in play"));
+}
+
+#[test]
+fn games_played_offline_do_not_go_to_the_last_owner_while_the_next_one_connects() {
+    let server = TestServer::start();
+    let (mut handheld, [(ada, adas), (bob, bobs)]) =
+        (with_a_score(&server), ["Ada", "Bob"].map(|name| server.player(name)));
+    handheld.press_each(&["Menu", "Connect", "They are mine"]);
+    handheld.wait_for_text("Scan this");
+    server.confirm(code_in(&scan(&handheld)), &adas);
+    handheld.wait_for_text("You play as Ada");
+    handheld.set_in_reach(false);
+    handheld.press_each(&["Play"]);
+    handheld.swipe_until_scored();
+    handheld.press_each(&["New game", "Yes", "Menu", "Connect"]);
+    handheld.set_in_reach(true);
+    handheld.wait_for_text("You play as Ada");
+    handheld.wait(5 * SECOND);
+    handheld.press_each(&["Pair again"]);
+    assert!(handheld.shows("for good: 1 game not yet sent They are mine"));
+    handheld.press_each(&["They are mine"]);
+    handheld.wait_for_text("Scan this");
+    server.confirm(code_in(&scan(&handheld)), &bobs);
+    wait_for_sync(&mut handheld);
+    assert_eq!([ada, bob].map(|player| server.seeds_of(&player).len()), [1, 1]);
+}
+
+#[test]
 fn a_server_from_the_list_is_asked_about_only_if_it_gives_no_proof() {
     let (server, other) = (TestServer::start(), TestServer::start());
     let mut handheld = with_a_score(&server);

@@ -7,7 +7,7 @@ use twenty48_handheld::{
         ServerAddress,
         discovery::{Servers, read_reply},
     },
-    sync::{Failure, Request, Status},
+    sync::{Failure, Period, Request, Status},
 };
 
 use crate::support::{
@@ -139,11 +139,10 @@ fn a_stranger_at_the_old_address_gets_no_token_and_the_server_is_found_when_it_i
 
 #[test]
 fn no_answer_to_a_proof_lets_the_token_out_or_sets_a_game_aside() {
-    let mut world = World::synced();
+    let mut world = World::new();
+    world.rig.cut_power(at_home(""));
     // The proxy's address is not the server's, so even the real proof fails.
     world.rig.link.choose_server(address(world.proxy.address));
-    let sent = world.proxy.requests_with("Bearer").len();
-    world.finish_game(30);
     for fault in [
         Fault::answer("200 OK", r#"{"mac":""}"#),
         Fault::answer("200 OK", &format!(r#"{{"mac":"{}"}}"#, "0".repeat(64))),
@@ -155,7 +154,7 @@ fn no_answer_to_a_proof_lets_the_token_out_or_sets_a_game_aside() {
     world.rig.run_until(|rig| {
         world.proxy.requests_with("/proofs").len() > 4 && rig.link.status() == Status::Failed(Failure::Unproven)
     });
-    assert_eq!((world.proxy.requests_with("Bearer").len(), world.rig.saves.unsynced()), (sent, 1));
+    assert_eq!((world.proxy.requests_with("Bearer").len(), world.rig.saves.unsynced()), (0, 3));
 
     // Typing an address vouches for it.
     world.rig.link.set_server(address(world.proxy.address), true);
@@ -175,4 +174,33 @@ fn a_typed_ip_address_is_followed_too_but_a_name_is_not() {
         rig.run_for(20);
         assert_eq!(rig.link.server() == Some(address(server.address())), is_followed);
     }
+}
+
+#[test]
+fn a_move_is_also_noticed_by_a_pairing_and_drops_nothing_that_was_asked_for() {
+    let server = TestServer::start();
+    let mut rig = found(&server);
+    let server = server.moved();
+    announce(&rig.air, &[("Den", server.address())]);
+    rig.link.pair_by_phone();
+    rig.run_until(|rig| rig.link.is_looking());
+    rig.link.refresh_leaderboard(Period::Day);
+    rig.link.pair(&server.pairing_code(&server.player("Ada").1));
+    assert_eq!(rig.outcome(), Request::Done);
+    rig.run_until(|rig| rig.link.leaderboard_is_fresh(Period::Day));
+}
+
+#[test]
+fn a_slow_server_s_answer_is_not_taken_for_that_of_the_next_one_chosen() {
+    let (server, other) = (TestServer::start(), TestServer::start());
+    let mut rig = found(&server);
+    let (server, slow) = (server.moved(), Proxy::to(other.address()));
+    slow.spoil("/proofs", Fault::Stall);
+    rig.link.choose_server(address(slow.address));
+    rig.run_until(|_| slow.stalls() == 1);
+    rig.link.choose_server(address(server.address()));
+    rig.air.set_paced(false);
+    rig.run_for(14);
+    rig.air.set_paced(true);
+    assert_eq!((rig.outcome(), rig.link.server()), (Request::Done, Some(address(server.address()))));
 }

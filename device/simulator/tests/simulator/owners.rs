@@ -54,6 +54,7 @@ fn a_revoked_handheld_offers_and_sends_no_game_that_the_server_has() {
     world.finish_game(10);
     world.rig.run_to(Status::Unauthorized);
     world.rig.run_for(10);
+    assert_eq!(world.rig.link.scores(), Scores { unsent: 1, has_best: true, ..Scores::default() });
     let uploads = world.proxy.requests_with("/replays").len();
     world.rig.link.start_as_new_player();
     assert_eq!(world.rig.link.best_to_offer(), None);
@@ -79,19 +80,30 @@ fn the_best_game_goes_to_another_server_only_if_that_is_wanted() {
 }
 
 #[test]
+fn a_best_game_that_was_played_on_the_new_server_is_not_offered_to_it() {
+    let mut world = World::synced();
+    world.server = TestServer::start();
+    world.rig.link.set_server(world.server.url().parse().unwrap(), false);
+    world.games.clear();
+    world.finish_game(200);
+    world.assert_syncs();
+    assert_eq!(world.rig.link.best_to_offer(), None);
+}
+
+#[test]
 fn a_new_owner_takes_nothing_of_the_last_one_s() {
     let mut world = World::new();
-    assert_eq!(world.rig.link.scores(), Scores::Move);
+    assert_eq!(world.rig.link.scores(), Scores { unsent: 3, has_best: true, ..Scores::default() });
     world.assert_syncs();
     world.cut_power();
-    assert_eq!(world.rig.link.scores(), Scores::Move);
+    assert_eq!(world.rig.link.scores().sent_as, Some(world.rig.link.player().unwrap().name));
     let last = world.player_id();
     play(world.rig.saves, 20);
 
     world.rig.link.start_as_new_owner();
     world.cut_power();
     let saves = world.rig.saves;
-    assert_eq!((saves.best_score(), saves.game().turn(), world.rig.link.scores()), (0, 0, Scores::None));
+    assert_eq!((saves.best_score(), saves.game().turn(), world.rig.link.scores()), (0, 0, Scores::default()));
     world.games.clear();
     let own = world.finish_game(10);
     let (bob, token) = world.server.player("Bob");
@@ -99,7 +111,10 @@ fn a_new_owner_takes_nothing_of_the_last_one_s() {
     pair_by_phone(&mut world, &token);
     world.assert_syncs();
     assert_eq!((world.player_id(), world.server.seeds_of(&last).len()), (bob, 3));
-    assert_eq!((saves.best_games().len(), saves.best_score(), world.rig.link.scores()), (1, own.score(), Scores::Stay));
+    assert_eq!(
+        (saves.best_games().len(), saves.best_score(), world.rig.link.scores()),
+        (1, own.score(), Scores { has_best: true, ..Scores::default() })
+    );
 }
 
 const SETTINGS: Settings =
