@@ -101,9 +101,16 @@ mod tests {
         ] {
             assert_eq!(public_address(typed).unwrap(), address);
         }
-        for wrong in
-            ["", "https://example.org/games/", "den/api/v1", "ftp://example.org", "http://me@example.org", "a b", "a?b"]
-        {
+        for wrong in [
+            "",
+            "https://example.org/games/",
+            "den/api/v1",
+            "den/Pair",
+            "ftp://example.org",
+            "http://me@example.org",
+            "a b",
+            "a?b",
+        ] {
             assert!(public_address(wrong).is_err(), "{wrong}");
         }
     }

@@ -1,18 +1,11 @@
 // Finds out who is looking at a contest. Looking makes no player.
 
 /** @import {Account} from "../lib/account.js" */
-/** @import {Contest, Player, Standing} from "../lib/types.js" */
-import { currentAccount } from "../lib/account.js";
+/** @import {Contest, Standing} from "../lib/types.js" */
+import { currentAccount, knownAccount } from "../lib/account.js";
 import { call, get, nullOn } from "../lib/api.js";
 import { watch, whenRevived } from "../lib/storage.js";
 import { loadSubject, subjectId } from "../lib/subject.js";
-
-/** The browser's player as the server knows it, or null. @returns {Promise<(Account & Player) | null>} */
-export async function knownAccount() {
-  const account = currentAccount();
-  const player = account && (await call("GET", "/players/me", account).catch(nullOn("unauthorized")));
-  return player && { ...account, ...player };
-}
 
 /** Its `code` is null unless `account` is its host or an entrant. @type {(id: string, account: Account | null) => Promise<Contest>} */
 export const contestFor = (id, account) => call("GET", `/contests/${id}`, { token: account?.token });

@@ -1,8 +1,8 @@
 // The contests that this browser's player hosts or has entered.
 
-/** @import {Contest, ContestPage} from "../lib/types.js" */
-import { knownAccount } from "../contest/viewer.js";
 import { dayAndTime } from "../contest/words.js";
+/** @import {Contest, ContestPage} from "../lib/types.js" */
+import { knownAccount } from "../lib/account.js";
 import { call, withQuery } from "../lib/api.js";
 import { byId, el, fill, onClick } from "../lib/dom.js";
 import { count, explain, nameOf } from "../lib/format.js";

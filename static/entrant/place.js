@@ -2,7 +2,8 @@
 
 /** @import {Account} from "../lib/account.js" */
 /** @import {Contest, Standing, Standings} from "../lib/types.js" */
-import { contestFor, knownAccount, standingOf } from "../contest/viewer.js";
+import { contestFor, standingOf } from "../contest/viewer.js";
+import { knownAccount } from "../lib/account.js";
 import { call, isProblem } from "../lib/api.js";
 import { explain } from "../lib/format.js";
 

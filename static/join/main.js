@@ -5,9 +5,9 @@
 /** @import {Contest, ContestPage} from "../lib/types.js" */
 import { codeIn, contestWithCode, WrongCode } from "../contest/code.js";
 import { botCommand } from "../contest/invitation.js";
-import { knownAccount, standingOf } from "../contest/viewer.js";
+import { standingOf } from "../contest/viewer.js";
 import { rules } from "../contest/words.js";
-import { signIn } from "../lib/account.js";
+import { knownAccount, signIn } from "../lib/account.js";
 import { call } from "../lib/api.js";
 import { leaveFor, onSubmit } from "../lib/dialogs.js";
 import { byId, fill } from "../lib/dom.js";

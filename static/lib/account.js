@@ -62,6 +62,13 @@ export function forget(playerId) {
   if (currentAccount()?.id === playerId) setAccount(null);
 }
 
+/** The browser's player as the server knows it, or null. @returns {Promise<(Account & Player) | null>} */
+export async function knownAccount() {
+  const account = currentAccount();
+  const player = account && (await call("GET", "/players/me", account).catch(nullOn("unauthorized")));
+  return player && { ...account, ...player };
+}
+
 /**
  * The current account as the server knows it, made on the spot if need be.
  * @param {{invite?: string, create?: typeof signUp}} [options] `invite` is a contest's code, which lets its entrants

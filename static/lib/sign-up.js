@@ -7,8 +7,9 @@ import { button, el } from "./dom.js";
 import { dismiss, notify } from "./notices.js";
 import { pathSegments, site } from "./site.js";
 
-/** @type {(invite?: string) => Promise<PlayerWithToken>} */
-export const createPlayer = (invite) => call("POST", "/players", { body: invite ? { invite } : undefined });
+/** With no `name`, the server makes one up. @type {(invite?: string, name?: string) => Promise<PlayerWithToken>} */
+export const createPlayer = (invite, name) =>
+  call("POST", "/players", { body: { invite: invite || undefined, name: name || undefined } });
 
 /**
  * Without an `invite` to try, it waits for as long as the visitor needs to find one.
@@ -34,8 +35,8 @@ export async function signUp(invite) {
   }
 }
 
-/** @returns {Promise<PlayerWithToken | null>} */
-export async function askForInvite() {
+/** @param {string} [name] the new player's @returns {Promise<PlayerWithToken | null>} */
+export async function askForInvite(name) {
   const [label, input] = field("Invite code");
   let created = null;
   await ask({
@@ -49,7 +50,7 @@ export async function askForInvite() {
     yes: "Continue",
     no: "Not now",
     async action() {
-      created = await createPlayer(input.value);
+      created = await createPlayer(input.value, name);
     },
   });
   return created;

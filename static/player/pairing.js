@@ -6,7 +6,7 @@ import { confirmPlayer } from "../lib/account.js";
 import { call, hasReason, isProblem, serverNow, sleep } from "../lib/api.js";
 import { ask, field } from "../lib/dialogs.js";
 import { el, onClick } from "../lib/dom.js";
-import { explain } from "../lib/format.js";
+import { explain, nameOf } from "../lib/format.js";
 import { notify } from "../lib/notices.js";
 import { randomSeed } from "../lib/seed.js";
 import { site } from "../lib/site.js";
@@ -30,6 +30,29 @@ export async function claim(code, mergeFrom, retryKey) {
   return { id, name, token };
 }
 
+/** A page's address, as someone would type it. @param {string} path */
+const typedAddress = (path) => `${site.address.replace("http://", "")}/${path}`;
+
+/** Both ways to pair a handheld. The second leads up to a code. @param {Account} account */
+const handheldSteps = (account) => [
+  el(
+    "p",
+    {},
+    "On the handheld, choose Menu, then Connect. Scan its QR code with a phone that plays as ",
+    nameOf(account),
+    ", or type its code here.",
+  ),
+  el("a", { class: "button primary", href: "pair" }, "Type the handheld’s code"),
+  el(
+    "p",
+    { class: "fine" },
+    "Or type the code below on the handheld, under Menu, Connect, Type a code. With the first firmware, that is Menu, " +
+      "Pair. Its scores will join ",
+    nameOf(account),
+    "’s for good.",
+  ),
+];
+
 /** Shows a code until its dialog is closed. @type {(account: Account, scope: Scope, onChange: () => void) => Promise<void>} */
 async function offerCode(account, scope, onChange) {
   await confirmPlayer(account);
@@ -37,10 +60,10 @@ async function offerCode(account, scope, onChange) {
   const state = el("p", { class: "fine", role: "status" }, "It works once, within 10 minutes.");
   const steps =
     scope === "sync"
-      ? `On the handheld, choose Menu, then Pair, and type this code. Its scores will join ${account.name}’s for good.`
-      : `In the other browser, open ${site.address.replace("http://", "")}/players/me, choose Enter a code, and type this.`;
+      ? handheldSteps(account)
+      : [`In the other browser, open ${typedAddress("players/me")}, choose Enter a code, and type this.`];
   const title = scope === "sync" ? "Pair a handheld" : "Pair a browser";
-  const closed = ask({ title, body: [steps, el("p", { class: "code" }, pairing.code), state], no: "Close" });
+  const closed = ask({ title, body: [...steps, el("p", { class: "code" }, pairing.code), state], no: "Close" });
   awaitClaim(account, pairing, state).then((isClaimed) => isClaimed && onChange());
   await closed;
   // The code may have been claimed a moment ago, and a handheld sends its games only after it has paired.
@@ -75,6 +98,11 @@ async function mergeOffer(account) {
 
 /** @param {unknown} error @returns {never} */
 function refuseCode(error) {
+  if (hasReason(error, "misplaced_code")) {
+    throw new Error(
+      `That is the code that a handheld shows. To pair that handheld, type it at ${typedAddress("pair")}`,
+    );
+  }
   if (isProblem(error, "not_found")) throw new Error("That code is unknown, used or older than 10 minutes");
   if (!hasReason(error, "wrong_scope")) throw error;
   throw new Error("That code is for a handheld, and still works there. For this browser, use Pair a browser");

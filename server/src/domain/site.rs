@@ -23,8 +23,8 @@ impl SiteOptions {
 
     /// Whether the site cannot live under a path, because a request for it could also mean one of its own routes.
     pub fn is_own_path(path: &str) -> bool {
-        const PAGES: [&str; 9] =
-            ["analysis", "contests", "docs", "games", "healthz", "join", "leaderboard", "offline", "players"];
+        const PAGES: [&str; 10] =
+            ["analysis", "contests", "docs", "games", "healthz", "join", "leaderboard", "offline", "pair", "players"];
         let path = path.trim_matches('/').to_ascii_lowercase();
         PAGES.contains(&&*path) || matches!(path.split('/').next(), Some("api" | "static"))
     }

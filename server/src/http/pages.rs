@@ -67,17 +67,23 @@ const JOIN: Page = Page { file: "join.html", title: "Join a contest", descriptio
 const CONTEST: Page = Page { file: "contest.html", title: "Contest", description: "A 2048 contest and its standings." };
 const HOST: Page = Page { file: "host.html", ..CONTEST };
 const PROJECTOR: Page = Page { file: "projector.html", ..CONTEST };
-/// People copy the first of these from a screen by hand, with whatever capitals their keyboard gives them.
-const JOIN_PATHS: [&str; 3] = ["/join", "/Join", "/JOIN"];
+const PAIR: Page = Page {
+    file: "pair.html",
+    title: "Pair a handheld",
+    description: "Let a 2048 handheld add its games to your player.",
+};
+/// The pages that take a code. People copy their addresses by hand, with whatever capitals their keyboard gives them.
+const CODE_PAGES: [([&str; 3], Page); 2] = [(["/join", "/Join", "/JOIN"], JOIN), (["/pair", "/Pair", "/PAIR"], PAIR)];
 const NOT_FOUND: Page = Page { file: "not-found.html", title: "Not found", description: "There is no such page." };
 
 type PageRoot = Extension<Root>;
 
 pub(crate) fn routes() -> Router<Arc<App>> {
-    let joins = JOIN_PATHS.into_iter().flat_map(|path| ["", "/{code}"].map(|tail| (format!("{path}{tail}"), JOIN)));
+    let with_codes = (CODE_PAGES.into_iter().flat_map(|(paths, page)| paths.map(|path| (path, page))))
+        .flat_map(|(path, page)| ["", "/{code}"].map(|tail| (format!("{path}{tail}"), page)));
     let contests = [("", CONTEST), ("/host", HOST), ("/projector", PROJECTOR)]
         .map(|(tail, page)| (format!("/contests/{{id}}{tail}"), page));
-    let pages = PAGES.map(|(path, page)| (path.to_owned(), page)).into_iter().chain(joins).chain(contests);
+    let pages = PAGES.map(|(path, page)| (path.to_owned(), page)).into_iter().chain(with_codes).chain(contests);
     let pages = pages.fold(qr::routes(), |router, (path, page)| {
         let show = async move |State(app): AppState, root: PageRoot, headers| html(&app, page, &root, &headers);
         router.route(&path, get(show))

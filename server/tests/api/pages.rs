@@ -21,6 +21,9 @@ const PAGES: &[&str] = &[
     "/join",
     "/Join/",
     "/JOIN/k7m%202qx",
+    "/pair",
+    "/Pair/",
+    "/PAIR/k7m2-qx9d",
 ];
 
 /// What a page's tags load or link to.
