@@ -12,6 +12,7 @@ RUN install --directory --owner=nobody --mode=700 /data
 USER nobody
 WORKDIR /data
 VOLUME /data
+# Handhelds hear the announcement only with `--network host`. Otherwise it stays in the container's own network.
 ENV TWENTY48_LISTEN=0.0.0.0:2048
 EXPOSE 2048
 ENTRYPOINT ["twenty48"]

@@ -30,6 +30,8 @@ services:
       TWENTY48_DATABASE: postgres://twenty48:${POSTGRES_PASSWORD:?choose a password}@database/twenty48
       TWENTY48_TRUSTED_PROXY: 172.30.48.200
       TWENTY48_LOG_FORMAT: json
+      # Only the balancer can reach these servers.
+      TWENTY48_NO_ANNOUNCE: "true"
 
   balancer:
     image: nginx:1.28

@@ -23,6 +23,9 @@ pub struct Arguments {
     listen: SocketAddr,
     #[command(flatten)]
     database: DatabaseOption,
+    /// Do not announce this server on the local network by mDNS, which is how handhelds find it
+    #[arg(long, env = "TWENTY48_NO_ANNOUNCE", value_parser = BoolishValueParser::new())]
+    no_announce: bool,
     /// Turn off the rate limits, for bots and benchmarks on your own server
     #[arg(long, env = "TWENTY48_NO_RATE_LIMITS", value_parser = BoolishValueParser::new())]
     no_rate_limits: bool,
@@ -73,6 +76,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     let _logs = arguments.logs.start();
     let mut config = Config::new(arguments.listen, arguments.database.parse()?);
     config.site = arguments.site.load()?;
+    config.announce = !arguments.no_announce;
     config.rate_limits = !arguments.no_rate_limits;
     config.engine_check = !arguments.no_engine_check;
     config.trusted_proxies = arguments.trusted_proxy;

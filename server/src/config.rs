@@ -11,6 +11,8 @@ use crate::{clock::Clock, domain::site::SiteOptions, store::Database};
 pub struct Config {
     pub listen: SocketAddr,
     pub metrics_listen: Option<SocketAddr>,
+    /// Whether a server that listens beyond loopback announces itself by mDNS.
+    pub announce: bool,
     pub database: Database,
     pub site: SiteOptions,
     /// False turns off every limit that gives a 429, including the cap on an address's sockets.
@@ -43,6 +45,7 @@ impl Config {
         Self {
             listen,
             metrics_listen: None,
+            announce: false,
             database,
             site: SiteOptions::default(),
             rate_limits: true,

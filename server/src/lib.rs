@@ -2,6 +2,7 @@
 //!
 //! This crate is internal. Programs should use the HTTP API, or `twenty48-client`.
 
+mod announcement;
 mod clock;
 mod config;
 mod domain;

@@ -10,6 +10,7 @@ use tokio::{
 };
 
 use crate::{
+    announcement::Announcement,
     config::Config,
     router,
     services::Services,
@@ -36,6 +37,7 @@ pub struct Server {
     app: Arc<App>,
     address: SocketAddr,
     metrics_address: Option<SocketAddr>,
+    announcement: Option<Announcement>,
     background: JoinHandle<()>,
 }
 
@@ -48,6 +50,8 @@ impl Server {
             config.listen = address;
             let (metrics_listener, metrics_address) = config.metrics_listen.map(listen).transpose()?.unzip();
             let services = Services::open(&config).await?;
+            let announcement =
+                config.announce.then(|| Announcement::start(&listener, address, &config.site.name)).flatten();
             let app = Arc::new(App::new(config, services));
             app.tasks.spawn(connection::accept(listener, router::site(&app), app.clone()));
             if let Some(listener) = metrics_listener {
@@ -57,7 +61,7 @@ impl Server {
                 let app = app.clone();
                 async move { app.services.run_in_background().await }
             });
-            Ok(Self { app, address, metrics_address, background })
+            Ok(Self { app, address, metrics_address, announcement, background })
         })
     }
 
@@ -87,6 +91,9 @@ impl Server {
         self.app.stopping.cancel();
         self.app.services.reviews.stop();
         self.app.tasks.close();
+        if let Some(announcement) = &self.announcement {
+            announcement.say_goodbye().await;
+        }
         if time::timeout(DRAIN_TIME, self.app.tasks.wait()).await.is_err() {
             tracing::warn!(connections = self.app.tasks.len(), "stopping without the clients that are still busy");
         }

@@ -14,7 +14,7 @@ use imports::Graph;
 const SERVER_LAYERS: &[&[&str]] = &[
     &["lib.rs"],
     &["server.rs"],
-    &["router.rs"],
+    &["router.rs", "announcement.rs"],
     &["http/", "socket/", "openapi.rs"],
     &["web/"],
     &["services/"],

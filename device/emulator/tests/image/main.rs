@@ -10,6 +10,8 @@ mod games;
 mod hands;
 mod support;
 
+mod announcement;
+mod avahi;
 mod dhcp;
 mod engines;
 mod first_release;
