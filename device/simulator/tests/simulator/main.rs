@@ -28,6 +28,7 @@ mod playing;
 mod power_cuts;
 mod saves;
 mod script;
+mod second_format;
 mod sounds;
 mod sync;
 mod touch;
