@@ -236,6 +236,7 @@ fn setback(reply: &Reply<'_>) -> Setback {
         (403, _) if reason == Some("name_locked") => Failure::NameLocked,
         (403, _) if reason == Some("invite_needed") => Failure::InviteOnly,
         (422, _) if reason == Some("blocked_word") => Failure::BlockedWord,
+        (404, _) if reason == Some("misplaced_code") => Failure::HandheldCode,
         (422, _) if reason == Some("wrong_scope") => Failure::BrowserCode,
         _ if code == Some(Code::Unauthorized) => Failure::Unauthorized,
         (300..400, _) => Failure::Redirected,

@@ -183,6 +183,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             };
             attempts += 1;
             match (setback.code, &setback.failure) {
+                (_, Failure::HandheldCode) => return Err(setback),
                 (Some(Code::NotFound), _) => return Err(Failure::UnknownCode.into()),
                 // This token has nothing to merge: it is revoked or banned, or a merge whose reply was lost succeeded.
                 (Some(Code::Unauthorized | Code::Forbidden), _) if token.is_some() => token = None,

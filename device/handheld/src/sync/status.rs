@@ -102,6 +102,8 @@ pub enum Failure {
     UnknownCode,
     #[error("That code is for a browser. In the web game, choose Pair a handheld.")]
     BrowserCode,
+    #[error("That is a handheld's own code. Type it in a browser, or get one from the web game.")]
+    HandheldCode,
     #[error("The code has run out.")]
     CodeExpired,
     #[error("This server is too old to pair by phone. Type a code from the web game.")]

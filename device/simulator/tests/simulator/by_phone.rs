@@ -141,6 +141,14 @@ fn a_browser_s_code_is_refused_and_stays_good() {
 }
 
 #[test]
+fn the_code_that_the_handheld_shows_is_not_for_its_own_keypad() {
+    let mut world = World::synced();
+    let code = show_code(&mut world);
+    world.rig.link.pair(&code);
+    assert_eq!(world.rig.outcome(), Request::Failed(Failure::HandheldCode));
+}
+
+#[test]
 fn a_typed_code_still_pairs_with_the_first_release_s_server() {
     let mut world = World::synced();
     let refusal = json!({ "code": "invalid_request", "detail": "unknown field `scope`, expected `merge`" });
