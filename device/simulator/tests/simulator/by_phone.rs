@@ -151,7 +151,7 @@ fn the_code_that_the_handheld_shows_is_not_for_its_own_keypad() {
 #[test]
 fn a_typed_code_still_pairs_with_the_first_release_s_server() {
     let mut world = World::synced();
-    let refusal = json!({ "code": "invalid_request", "detail": "unknown field `scope`, expected `merge`" });
+    let refusal = json!({ "code": "invalid_request", "detail": "unknown key `scope`, expected `merge`" });
     world.proxy.spoil("/claim", Fault::answer("422 Unprocessable", &refusal.to_string()));
     world.rig.link.pair(&world.server.pairing_code(&world.server.player("Ada").1));
     assert_eq!(world.rig.outcome(), Request::Done);
