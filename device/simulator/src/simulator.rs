@@ -33,7 +33,7 @@ use crate::{
     serial::SerialPort,
     state::State,
     time::Time,
-    tls::HostTls,
+    tls::{self, HostTls},
     touch::{TouchModel, TouchScreen},
 };
 
@@ -46,6 +46,8 @@ pub struct Options {
     pub touch: TouchModel,
     /// The default server. With it comes the default network, which is the one in reach.
     pub server: Option<String>,
+    /// A root certificate in DER that it trusts beside the built-in ones, or nothing.
+    pub root: Vec<u8>,
     pub default_panel: display::Panel,
     pub auto_play: bool,
     /// Decides the games' seeds and the noise.
@@ -62,6 +64,7 @@ impl Default for Options {
             panel: PanelModel::ILI9341,
             touch: TouchModel::default(),
             server: None,
+            root: Vec::new(),
             default_panel: display::Panel::ILI9341,
             auto_play: false,
             seed: [0; 32],
@@ -139,7 +142,7 @@ impl Simulator {
             speaker,
             radio: self.options.air.radio(time.clone()),
             tcp: self.options.air.tcp(time),
-            tls: HostTls,
+            tls: tls::client(&self.options.root),
             serial,
         }
     }

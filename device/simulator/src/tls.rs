@@ -1,14 +1,14 @@
-//! The simulator's TLS.
+//! The firmware's TLS client, run in the handheld's own task, where it takes no simulated time.
 
-use embedded_io_async::{Read, Write};
-use twenty48_handheld::hardware::{Tls, TlsError, UnixTime};
+use std::cell::RefCell;
 
-pub struct HostTls;
+use twenty48_tls::{Buffers, Client, Engine};
 
-impl Tls for HostTls {
-    type Session<'a, T: Read + Write + 'a> = T;
+pub type HostTls = Client<RefCell<Engine>>;
 
-    async fn open<'a, T: Read + Write + 'a>(&'a self, _: T, _: &str, _: UnixTime) -> Result<(T, UnixTime), TlsError> {
-        Err(TlsError::Protocol)
-    }
+/// `root` is a certificate in DER to trust beside the built-in ones, or empty.
+pub fn client(root: &[u8]) -> HostTls {
+    // These keys can meet a real network, so they do not come from the simulator's seed.
+    let random = |bytes: &mut [u8]| getrandom::fill(bytes).expect("the system has random numbers");
+    Client::new(Engine::new(Box::new(Buffers::new()), Vec::from(root), random).into())
 }

@@ -16,6 +16,7 @@ mod discovery;
 mod fair_play;
 mod first_format;
 mod hands;
+mod https;
 mod improv;
 mod main_loop;
 mod moderation;

@@ -121,7 +121,7 @@ fn serve(mut client: TcpStream, plan: &Mutex<Plan>) -> io::Result<()> {
     }
 }
 
-fn read_request(client: &TcpStream) -> io::Result<String> {
+pub fn read_request(client: impl Read) -> io::Result<String> {
     let mut reader = BufReader::new(client);
     let mut request = String::new();
     while !request.ends_with("\r\n\r\n") {

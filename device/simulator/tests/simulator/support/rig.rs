@@ -13,7 +13,7 @@ use twenty48_simulator::{
     network::{Air, PASSWORD, SSID},
     serial::SerialPort,
     time::Time,
-    tls::HostTls,
+    tls,
 };
 
 use super::games::mount;
@@ -47,7 +47,8 @@ impl Rig {
         let saves = &*Box::leak(Box::new(mount(&flash)));
         let link = &*Box::leak(Box::new(Link::new(saves, defaults)));
         let (clock, radio, tcp, port) = (time.clone(), air.radio(time.clone()), air.tcp(time.clone()), serial.clone());
-        let background = Box::pin(async move { background::run(link, &clock, radio, tcp, HostTls, port).await });
+        let background =
+            Box::pin(async move { background::run(link, &clock, radio, tcp, tls::client(&[]), port).await });
         Self { flash, air, serial, time, saves, link, background, flushes: true }
     }
 
