@@ -111,6 +111,8 @@ impl Outbox {
     }
 
     /// Forgets the games that are of no more use. The `newest` stays, since the next game's number comes from it.
+    // Inlined, this and the next make their caller's frame a size at which LLVM "cannot scavenge" an Xtensa register.
+    #[inline(never)]
     pub(super) fn drop_settled(&mut self, resend: Option<u32>, newest: u32) {
         let best = self.best_games();
         let is_kept = |game: &Finished| game.number == newest || game.is_among(&best);
@@ -119,6 +121,7 @@ impl Outbox {
 
     /// Forgets the least valuable game, and returns its number. Refused games go first, and then the lowest score.
     /// The ten best go only if nothing else is left, which takes ten games of over 70,000 moves.
+    #[inline(never)]
     pub(super) fn drop_lowest(&mut self, resend: Option<u32>, newest: u32) -> Option<u32> {
         let best_waiting = |assisted| best_of(self.waiting(resend).filter(|game| game.is_assisted() == assisted));
         let kept = [self.best(), best_waiting(false), best_waiting(true)].map(|game| game.map(|game| game.number));
