@@ -13,11 +13,11 @@ use crate::process::{cargo, run};
 const KIB: u64 = 1024;
 // Each budget is below the hard limit, so that growth is noticed while there is still room.
 /// For the whole image, bootloader included. The program's partition is 3,520 KiB.
-const IMAGE_BUDGET: u64 = 3072 * KIB;
-/// Of the 192 KiB of data RAM. The rest is the stack.
-const STATICS_BUDGET: u64 = 128 * KIB;
+const IMAGE_BUDGET: u64 = 3200 * KIB;
+/// Of the 192 KiB of data RAM. The rest is the stack. 32 KiB of the heap count as statics.
+const STATICS_BUDGET: u64 = 158 * KIB;
 /// Of the 128 KiB of instruction RAM.
-const RAM_CODE_BUDGET: u64 = 96 * KIB;
+const RAM_CODE_BUDGET: u64 = 104 * KIB;
 
 const FLASH_IMAGE_TOOL: [&str; 3] =
     ["--locked", "--manifest-path=xtask/flash-image/Cargo.toml", "--target-dir=target/flash-image"];
@@ -32,7 +32,7 @@ pub fn build(root: &Path) -> Result<()> {
     let table = folder.join("partitions.csv");
     let partition_bytes = partitions::app_bytes(&fs::read_to_string(&table)?)?;
 
-    let sources = ["device/firmware/src/main.rs", "xtask/flash-image/src/main.rs"];
+    let sources = ["device/firmware/build.rs", "device/firmware/src/main.rs", "xtask/flash-image/src/main.rs"];
     run(Command::new("rustfmt").args(["--check", "--edition=2024"]).args(sources).current_dir(root))?;
     run(xtensa_cargo(&folder, "clippy")?.args(["--", "-Dwarnings"]))?;
     run(cargo(root).arg("clippy").args(FLASH_IMAGE_TOOL).args(["--", "-Dwarnings"]))?;

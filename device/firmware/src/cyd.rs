@@ -32,7 +32,7 @@ use twenty48_handheld::{
     save::PARTITION_BYTES,
 };
 
-use crate::{network, radio, speaker};
+use crate::{network, radio, speaker, tls};
 
 /// Where `partitions.csv` puts the saves; `cargo xtask firmware` checks that.
 const SAVES_OFFSET: u32 = 4 * 1024 * 1024 - PARTITION_BYTES;
@@ -54,6 +54,7 @@ impl Hardware for Cyd {
     type Speaker = speaker::Speaker;
     type Radio = radio::Station;
     type Tcp = network::Internet;
+    type Tls = twenty48_tls::Client<tls::Thread>;
     type Serial = Uart<'static, Async>;
 
     fn set_display_mode(spi: &mut DisplaySpi, mode: Mode) {

@@ -11,6 +11,7 @@ mod network;
 mod probe;
 mod radio;
 mod speaker;
+mod tls;
 
 use embassy_executor::Spawner;
 use esp_hal::{
@@ -48,9 +49,10 @@ async fn main(spawner: Spawner) -> ! {
     // The default is 80 MHz.
     let chip = esp_hal::init(esp_hal::Config::default().with_cpu_clock(CpuClock::max()));
 
-    // The order matters: the scheduler allocates, and the radio needs both. Only they use the heap. It lies in the RAM
-    // that the bootloader is done with, so it takes nothing from the 192 KiB of statics and stack.
+    // The order matters: the scheduler allocates, and the radio needs both. Only they and TLS use the heap. Its first
+    // part is the RAM that the bootloader is done with. The second is a static, which start-up need not fill with zeros.
     esp_alloc::heap_allocator!(#[ram(reclaimed)] size: 96 * 1024);
+    esp_alloc::heap_allocator!(#[allow(unsafe_code)] #[unsafe(link_section = ".noinit")] size: 32 * 1024);
     esp_rtos::start(TimerGroup::new(chip.TIMG0).timer0, chip.FROM_CPU_INTR0);
 
     // A browser waits only briefly for Improv after a reset, so this comes before anything slow. The log shares the
@@ -64,6 +66,7 @@ async fn main(spawner: Spawner) -> ! {
     watchdog.set_timeout(MwdtStage::Stage0, WATCHDOG_TIMEOUT);
     watchdog.enable();
 
+    let tls = tls::start();
     let controller = radio::start(chip.WIFI);
     let (tcp, stack_runner) = network::start(spawner);
     let saves = Saves::mount(cyd::saves(chip.FLASH), identity());
@@ -82,6 +85,7 @@ async fn main(spawner: Spawner) -> ! {
         speaker: speaker::start(chip.DAC2, chip.GPIO26, sample_timer),
         radio: radio::Station { controller, stack: tcp.stack, stack_runner },
         tcp,
+        tls,
         serial,
     };
     twenty48_handheld::run(devices, &saves, config, MEMORY.take(), |report| {

@@ -1,7 +1,7 @@
 //! Lets the emulator, or a debugger, read what the screen shows. `docs/emulator.md` describes the other end.
 //!
-//! The observer takes the place of [`on_turn`] and [`on_text`]. On a real device they do nothing, so the image that is
-//! tested is the image that is flashed.
+//! The observer takes the place of [`on_turn`], [`on_text`] and [`on_thread`]. On a real device they do nothing, so the
+//! image that is tested is the image that is flashed.
 
 use core::{
     fmt::{self, Write},
@@ -17,6 +17,16 @@ pub fn report(report: &Report) {
     if on_turn(report.frames, report.game.turn(), report.is_settled, report.is_searching) {
         let _ = describe(report);
     }
+}
+
+/// Call this first in the TLS thread, so that the observer can find its stack.
+#[inline(always)]
+pub fn start_thread(stack_bytes: usize) {
+    black_box(on_thread as extern "C" fn(usize))(stack_bytes);
+}
+
+extern "C" fn on_thread(stack_bytes: usize) {
+    black_box(stack_bytes);
 }
 
 /// Returns whether the observer wants the whole report.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use object::{Object, ObjectSection, ObjectSymbol};
 
-/// `dram_seg` and the instruction RAM, in esp-hal's `ld/esp32/memory.x`. The heap lies outside both.
+/// `dram_seg` and the instruction RAM, in esp-hal's `ld/esp32/memory.x`. Most of the heap lies outside both.
 const DATA_RAM: Range<u64> = 0x3FFB_0000..0x3FFE_0000;
 const INSTRUCTION_RAM: Range<u64> = 0x4008_0000..0x400A_0000;
 
