@@ -29,6 +29,7 @@ fn play_offline_and_sync(mut network: Network) {
 
     // The server stores the game, but the device never hears so, and must send it again.
     let uploads = lose_the_first_upload_s_reply(&mut device);
+    device.settle().unwrap();
     device.press_each(&["Back", "Server", "Type"]);
     device.enter(SERVER_NAME);
     device.wait_until("the upload", |_| get(&network, "/leaderboard?board=device")["total"] == 1);
