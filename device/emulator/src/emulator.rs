@@ -46,8 +46,8 @@ pub struct Emulator {
     pub chips: Chips,
     machine: Machine,
     random: ChaCha20Rng,
-    /// Of the stack and the heap, in earlier boots.
-    peaks: [Share; 2],
+    /// Of the two stacks and the heap, in earlier boots.
+    peaks: [Share; 3],
 }
 
 impl Emulator {
@@ -85,13 +85,13 @@ impl Emulator {
     }
 
     pub fn usage(&mut self) -> Result<Usage> {
-        let [stack, heap] = self.update_peaks()?;
-        Ok(Usage { stack, heap, longest_turn: self.machine.probe.longest_turn })
+        let [stack, tls_stack, heap] = self.update_peaks()?;
+        Ok(Usage { stack, tls_stack, heap, longest_turn: self.machine.probe.longest_turn })
     }
 
-    fn update_peaks(&mut self) -> Result<[Share; 2]> {
-        let latest = usage::peaks(&self.machine.firmware, &mut self.machine.bus)?;
-        self.peaks = [0, 1].map(|index| self.peaks[index].max(latest[index]));
+    fn update_peaks(&mut self) -> Result<[Share; 3]> {
+        let latest = usage::peaks(&self.machine.firmware, &mut self.machine.bus, self.machine.probe.tls_stack.clone())?;
+        self.peaks = [0, 1, 2].map(|index| self.peaks[index].max(latest[index]));
         Ok(self.peaks)
     }
 

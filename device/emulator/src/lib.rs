@@ -19,7 +19,7 @@ mod wifi;
 
 pub use emulator::{Emulator, Options};
 pub use firmware::Firmware;
-pub use network::{Network, SERVER_NAME};
+pub use network::{Network, SERVER_NAME, Site};
 pub use probe::Turn;
 pub use usage::{Share, Usage};
 pub use wifi::Way;

@@ -1,6 +1,6 @@
 //! Reads what the firmware's `probe` module reports in each turn of the main loop.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::BTreeSet, ops::Range, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use twenty48_core::{Board, Direction};
@@ -11,8 +11,11 @@ use crate::{cpu::Call, cycles};
 
 pub type Function = fn(&mut Probe, Call) -> Result<()>;
 
-pub const HOOKS: [(&str, Function); 2] =
-    [("twenty48_firmware::probe::on_turn", Probe::on_turn), ("twenty48_firmware::probe::on_text", Probe::on_text)];
+pub const HOOKS: [(&str, Function); 3] = [
+    ("twenty48_firmware::probe::on_thread", Probe::on_thread),
+    ("twenty48_firmware::probe::on_turn", Probe::on_turn),
+    ("twenty48_firmware::probe::on_text", Probe::on_text),
+];
 
 /// The end of one turn of the main loop.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +39,8 @@ pub struct Probe {
     pub state: State,
     /// The longest time between two turns, less its erases. Start-up, which comes before the first, does not count.
     pub longest_turn: Duration,
+    /// Where the TLS thread has its stack, once it has started.
+    pub tls_stack: Option<Range<u32>>,
     /// When the last turn ended, on a clock that stands still during erases.
     last_turn_at: Option<u64>,
     powered_at: Duration,
@@ -47,7 +52,15 @@ pub struct Probe {
 impl Probe {
     pub fn power_on(&mut self, now: u64) {
         (self.last_turn_at, self.powered_at) = (None, cycles::to_duration(now));
+        self.tls_stack = None;
         self.text.clear();
+    }
+
+    /// The caller is the thread's first function, whose frame is small.
+    fn on_thread(&mut self, call: Call) -> Result<()> {
+        let ([bytes], top) = (call.arguments(), call.callers_stack_pointer());
+        self.tls_stack = Some(top - bytes..top);
+        call.finish(0)
     }
 
     fn on_turn(&mut self, call: Call) -> Result<()> {

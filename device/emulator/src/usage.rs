@@ -1,8 +1,8 @@
 //! Finds how much stack and heap the firmware has used, from how much of RAM no longer holds its first pattern.
 
-use std::{fmt, time::Duration};
+use std::{fmt, ops::Range, time::Duration};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 
 use crate::{
     bus::{Bus, UNTOUCHED},
@@ -30,22 +30,32 @@ impl fmt::Display for Share {
 pub struct Usage {
     /// The main task's. The Wi-Fi library's tasks have their stacks in the heap.
     pub stack: Share,
+    /// The TLS thread's, which is in the heap too.
+    pub tls_stack: Share,
     pub heap: Share,
     /// Of the main loop, apart from erases and start-up.
     pub longest_turn: Duration,
 }
 
-/// The peaks of the stack and of the heap since the power came on.
-pub fn peaks(firmware: &Firmware, bus: &mut Bus) -> Result<[Share; 2]> {
-    let (top, end) = (firmware.address_of("_stack_start")?, firmware.address_of("_stack_end")?);
-    let words = bus.ram(end + STACK_GUARD_BYTES, top - end - STACK_GUARD_BYTES)?.rchunks_exact(4);
-    let stack = Share { used: span(words), size: top - end };
+/// The peaks of the two stacks and of the heap since the power came on.
+pub fn peaks(firmware: &Firmware, bus: &mut Bus, tls_stack: Option<Range<u32>>) -> Result<[Share; 3]> {
+    let stack = stack_peak(bus, firmware.address_of("_stack_end")?..firmware.address_of("_stack_start")?)?;
+    let tls_stack = tls_stack.map(|stack| stack_peak(bus, stack)).transpose()?.unwrap_or_default();
 
-    // The allocator takes the first hole that fits, so the highest word that it has touched marks the peak.
+    // The allocator takes the first hole that fits, so the highest word that it has touched marks a region's peak.
     let is_heap = |name: &str| name.starts_with("twenty48_firmware::") && name.ends_with("::HEAP");
-    let heap = firmware.symbols.iter().find(|symbol| is_heap(&symbol.name)).context("the firmware has no HEAP")?;
-    let words = bus.ram(heap.address, heap.size)?.chunks_exact(4);
-    Ok([stack, Share { used: span(words), size: heap.size }])
+    let mut heap = Share::default();
+    for region in firmware.symbols.iter().filter(|symbol| is_heap(&symbol.name)) {
+        heap.used += span(bus.ram(region.address, region.size)?.chunks_exact(4));
+        heap.size += region.size;
+    }
+    ensure!(heap.size > 0, "the firmware has no HEAP");
+    Ok([stack, tls_stack, heap])
+}
+
+fn stack_peak(bus: &mut Bus, stack: Range<u32>) -> Result<Share> {
+    let size = stack.end - stack.start;
+    Ok(Share { used: span(bus.ram(stack.start + STACK_GUARD_BYTES, size - STACK_GUARD_BYTES)?.rchunks_exact(4)), size })
 }
 
 /// The bytes up to the end of the last word that is touched.

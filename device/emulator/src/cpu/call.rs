@@ -39,6 +39,10 @@ impl<'a> Call<'a> {
         std::array::from_fn(|index| self.cpu[self.callees(2 + index as u8)])
     }
 
+    pub fn callers_stack_pointer(&self) -> u32 {
+        self.cpu[Reg(1)]
+    }
+
     /// Lets the function run as it is. A function in the ROM cannot.
     pub fn proceed(self) -> Result<()> {
         const ENTRY_BYTES: u32 = 3;

@@ -1,5 +1,6 @@
 //! The network behind the access point: a private namespace with dnsmasq, for DHCP and DNS, and the real game server.
 
+mod proxy;
 #[cfg_attr(not(target_os = "linux"), path = "no_tap.rs")]
 mod tap;
 
@@ -15,10 +16,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+pub use proxy::Site;
 pub use tap::Tap;
 use tempfile::TempDir;
 
-/// The game server's name on this network.
+/// The game server's name on this network. Every name under it has the same address.
 pub const SERVER_NAME: &str = "games.lan";
 
 /// In the range that is set aside for examples.
@@ -33,6 +35,7 @@ const START_LIMIT: Duration = Duration::from_secs(60);
 /// A network with no way out. Its servers end, and its database is deleted, when it is dropped.
 pub struct Network {
     server: Option<Daemon>,
+    proxy: Option<Daemon>,
     _dnsmasq: Daemon,
     tap: Rc<Tap>,
     program: PathBuf,
@@ -58,13 +61,14 @@ impl Network {
                 format!("--interface={DEVICE}"),
                 format!("--dhcp-range={LEASES}"),
                 format!("--dhcp-leasefile={}", folder.path().join("leases").display()),
-                format!("--host-record={SERVER_NAME},{HOST}"),
+                format!("--address=/{SERVER_NAME}/{HOST}"),
             ],
         );
         let dnsmasq = Daemon::start(dnsmasq, DNS_PORT, &folder.path().join("dnsmasq.log"))
             .context("cannot start dnsmasq, which is in Debian's dnsmasq-base")?;
 
-        let mut network = Self { server: None, _dnsmasq: dnsmasq, tap, program: program.to_owned(), folder };
+        let mut network =
+            Self { server: None, proxy: None, _dnsmasq: dnsmasq, tap, program: program.to_owned(), folder };
         network.start_server()?;
         Ok(network)
     }
@@ -91,6 +95,21 @@ impl Network {
         let server = Daemon::start(command, SERVER_PORT, &self.folder.path().join("server.log"));
         self.server = Some(server.with_context(|| format!("cannot start the server {:?}", self.program))?);
         Ok(())
+    }
+
+    /// Starts nginx, which takes TLS for `sites` and passes their requests to the game server.
+    pub fn start_proxy(&mut self, sites: &[Site]) -> Result<()> {
+        self.proxy = None;
+        let mut nginx = system_command("nginx");
+        proxy::configure(&mut nginx, self.folder.path(), self.server_address(), sites)?;
+        let nginx = Daemon::start(nginx, proxy::PORT, &self.folder.path().join("nginx.log"));
+        self.proxy = Some(nginx.context("cannot start nginx, which is in Debian's nginx")?);
+        Ok(())
+    }
+
+    /// A line for each request that the proxy has had: the site's name, the method, the path and the status.
+    pub fn proxied_requests(&self) -> Result<String> {
+        Ok(fs::read_to_string(self.folder.path().join(proxy::REQUEST_LOG))?)
     }
 }
 

@@ -2,6 +2,9 @@
 //!
 //! Every time here is emulated. The lines that the tests print are the figures in `docs/emulator.md`.
 
+#[allow(dead_code, reason = "the TLS client's tests use the rest")]
+#[path = "../../../tls/tests/tls/certificates.rs"]
+mod certificates;
 #[allow(dead_code, reason = "the simulator's tests use the rest")]
 #[path = "../../../simulator/tests/simulator/support/games.rs"]
 mod games;
@@ -23,3 +26,4 @@ mod start_up;
 mod stops;
 mod swipes;
 mod sync;
+mod tls;

@@ -2,13 +2,13 @@
 
 use std::fs;
 
-use object::{Object, ObjectSection, ObjectSymbol};
+use object::{Object, ObjectSection};
 use twenty48_emulator::{Emulator, Firmware, Options};
 
 use crate::{
     hands::Device,
     program::{ELF, IMAGE, offset_of},
-    support::firmware_folder,
+    support::{address_of, firmware_folder},
 };
 
 /// The main loop calls this once the first picture is on the screen.
@@ -48,13 +48,6 @@ mod asm {
 }
 
 use asm::*;
-
-fn address_of(name: &str) -> u32 {
-    let bytes = fs::read(firmware_folder().join(ELF)).unwrap();
-    let is_it = |mangled| format!("{:#}", rustc_demangle::demangle(mangled)) == name;
-    let elf = object::File::parse(&*bytes).unwrap();
-    elf.symbols().find(|symbol| symbol.name().is_ok_and(is_it)).expect(name).address() as u32
-}
 
 /// Boots an image whose main loop runs into `code`, and checks that the error has each of `causes`.
 #[track_caller]

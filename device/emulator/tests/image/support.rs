@@ -1,7 +1,7 @@
 //! Boots the image, gives it a network, holds it to its budgets, and speaks Improv to it.
 
 use std::{
-    env,
+    env, fs,
     io::{Read, Write},
     net::TcpStream,
     path::{Path, PathBuf},
@@ -10,14 +10,22 @@ use std::{
     time::Duration,
 };
 
+use object::{Object, ObjectSymbol};
 use serde_json::Value;
 use twenty48_emulator::{Emulator, Firmware, Network, Options, Usage};
 use twenty48_simulator::{Device, flash::Flash};
 
 // These lie well under what the device has, since the radio will need more on a real network.
 const STACK_BUDGET: u32 = 24 * 1024;
-const HEAP_BUDGET: u32 = 64 * 1024;
+const TLS_STACK_BUDGET: u32 = 26 * 1024;
 const TURN_BUDGET: Duration = Duration::from_millis(100);
+
+/// For the radio, and for the TLS thread at rest. It is reached only with Espressif's whole library, and no network.
+const HEAP_BUDGET: u32 = 83 * 1024;
+/// For what handshakes add to that. It is reached only with a network, so no test sees both at once.
+pub const TLS_HEAP_BUDGET: u32 = 25 * 1024;
+/// What the two must leave for the radio's work on a real network.
+const SPARE_HEAP: u32 = 20 * 1024;
 
 pub const MS: Duration = Duration::from_millis(1);
 
@@ -25,6 +33,14 @@ pub const MS: Duration = Duration::from_millis(1);
 pub fn firmware_folder() -> PathBuf {
     let built = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/firmware");
     env::var_os("TWENTY48_FIRMWARE").map_or_else(built, PathBuf::from)
+}
+
+/// The address of one of the firmware's functions or statics.
+pub fn address_of(name: &str) -> u32 {
+    let bytes = fs::read(firmware_folder().join("twenty48-firmware.elf")).unwrap();
+    let is_it = |mangled| format!("{:#}", rustc_demangle::demangle(mangled)) == name;
+    let elf = object::File::parse(&*bytes).unwrap();
+    elf.symbols().find(|symbol| symbol.name().is_ok_and(is_it)).expect(name).address() as u32
 }
 
 /// Runs `test` on a new network. A process can have only one, so the calling test is run again in a process of its own.
@@ -62,12 +78,23 @@ pub fn boot(flash: Flash) -> Emulator {
 /// Every test of a whole device ends with this.
 #[track_caller]
 pub fn check_budgets(device: &mut Emulator, name: &str) {
-    let Usage { stack, heap, longest_turn } = device.usage().unwrap();
-    println!("{name}: stack {stack}, heap {heap}, longest turn {longest_turn:.1?}");
+    check_budgets_with(device, name, 0);
+}
+
+/// `handshakes_heap` is how much of the heap's peak is held to a budget of its own.
+#[track_caller]
+pub fn check_budgets_with(device: &mut Emulator, name: &str, handshakes_heap: u32) {
+    let Usage { stack, tls_stack, heap, longest_turn } = device.usage().unwrap();
+    println!("{name}: stack {stack}, TLS stack {tls_stack}, heap {heap}, longest turn {longest_turn:.1?}");
     // A measurement that found nothing would pass any budget.
-    for (part, share, budget) in [("stack", stack, STACK_BUDGET), ("heap", heap, HEAP_BUDGET)] {
-        assert!((budget / 8..=budget).contains(&share.used), "the {part} takes {share}, and its budget is {budget}");
+    for (part, share, budget) in [
+        ("stack", stack, STACK_BUDGET / 8..=STACK_BUDGET),
+        ("TLS stack", tls_stack, if handshakes_heap > 0 { TLS_STACK_BUDGET / 8 } else { 0 }..=TLS_STACK_BUDGET),
+        ("heap", heap, HEAP_BUDGET / 8..=HEAP_BUDGET + handshakes_heap),
+    ] {
+        assert!(budget.contains(&share.used), "the {part} takes {share}, and its budget is {}", budget.end());
     }
+    assert!(HEAP_BUDGET + TLS_HEAP_BUDGET + SPARE_HEAP <= heap.size, "the budgets leave too little of the heap");
     assert!((MS..TURN_BUDGET).contains(&longest_turn), "a turn of the main loop took {longest_turn:?}");
 }
 
