@@ -80,6 +80,12 @@ impl Emulator {
         Ok(())
     }
 
+    /// Gives the Wi-Fi network another name, of up to 32 bytes.
+    pub fn rename_network(&mut self, ssid: &[u8]) -> Result<()> {
+        self.access_point()?.ssid = ssid.into();
+        Ok(())
+    }
+
     fn access_point(&mut self) -> Result<&mut AccessPoint> {
         Ok(&mut self.machine.wifi.as_mut().context("the emulator has no network")?.access_point)
     }

@@ -83,6 +83,7 @@ type Loss = Box<dyn FnMut(Way, &[u8]) -> bool>;
 type Hold = Box<dyn FnMut(&[u8], Duration) -> bool>;
 
 pub struct AccessPoint {
+    pub ssid: Vec<u8>,
     /// Is shown each frame on a working link, and returns whether it is lost.
     pub is_lost: Loss,
     /// Is shown each frame for the handheld with how long it has waited, and returns whether it must wait on.
@@ -97,7 +98,15 @@ pub struct AccessPoint {
 impl AccessPoint {
     pub fn new(tap: Rc<Tap>) -> Self {
         let (session, pace) = (Session::default(), (0, Instant::now()));
-        Self { is_lost: Box::new(|_, _| false), is_held: Box::new(|_, _| false), tap, is_in_reach: true, session, pace }
+        Self {
+            ssid: SSID.into(),
+            is_lost: Box::new(|_, _| false),
+            is_held: Box::new(|_, _| false),
+            tap,
+            is_in_reach: true,
+            session,
+            pace,
+        }
     }
 
     pub fn forget_device(&mut self) {
@@ -114,7 +123,7 @@ impl AccessPoint {
 
     pub fn join(&mut self, ssid: &[u8], password: &[u8], now: u64) {
         let (delay, failure) = match password {
-            _ if ssid != SSID.as_bytes() => (0, Some(Reason::NotFound)),
+            _ if ssid != self.ssid => (0, Some(Reason::NotFound)),
             [] => (0, Some(Reason::Security)),
             _ if password != PASSWORD.as_bytes() => (HANDSHAKE_LIMIT, Some(Reason::WrongPassword)),
             _ => (HANDSHAKE_TIME, None),

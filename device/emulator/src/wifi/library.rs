@@ -1,7 +1,6 @@
 //! The hooks between esp-radio and Espressif's Wi-Fi library, and the layout of the structures that pass there.
 
 use anyhow::{Result, ensure};
-use twenty48_simulator::network::SSID;
 
 use super::access_point::{AccessPoint, Event};
 use crate::{
@@ -144,7 +143,8 @@ impl Library {
             return call.finish(FAIL);
         }
         let [record] = call.arguments();
-        let fields = [(0, &BSSID[..]), (6, SSID.as_bytes()), (39, &[CHANNEL]), (44, &[RSSI]), (48, &[WPA2_PSK])];
+        let fields =
+            [(0, &BSSID[..]), (6, &self.access_point.ssid), (39, &[CHANNEL]), (44, &[RSSI]), (48, &[WPA2_PSK])];
         call.bus.write_bytes(record, &structure(92, &fields))?;
         call.finish(OK)
     }
@@ -175,7 +175,8 @@ impl Library {
             return frame.call(self.on_received, &[buffer, bytes.len() as u32, buffer]);
         }
         // `wifi_event_sta_connected_t` and `wifi_event_sta_disconnected_t` start alike.
-        let network = [(0, SSID.as_bytes()), (32, &[SSID.len() as u8]), (33, &BSSID)];
+        let ssid = self.access_point.ssid.clone();
+        let network = [(0, &ssid[..]), (32, &[ssid.len() as u8]), (33, &BSSID)];
         match self.access_point.next_event(frame.bus.now)? {
             Some(Event::Joined) => {
                 let fields = [&network[..], &[(39, &[CHANNEL]), (40, &[WPA2_PSK]), (44, &[1])]].concat();

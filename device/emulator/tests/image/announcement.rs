@@ -1,29 +1,20 @@
 //! The server's announcement, as Avahi sees it and as a one-shot question gets it. These tests run no firmware.
 
 use std::{
-    env,
     io::{Read, Write},
     net::{Ipv4Addr, TcpStream, UdpSocket},
-    process::Command,
     time::Duration,
 };
 
-use tempfile::TempDir;
 use twenty48_emulator::Network;
 
 use crate::{
-    avahi::{Avahi, Process, eventually, system_command},
+    avahi::{ANNOUNCED, Avahi, Process, Servers, eventually, ip},
     support::on_a_network,
 };
 
 const LAN: Ipv4Addr = Ipv4Addr::new(198, 51, 100, 1);
 const OTHER_LAN: Ipv4Addr = Ipv4Addr::new(203, 0, 113, 1);
-const ANNOUNCED: &str = "announced on the local network";
-
-#[track_caller]
-fn ip(arguments: &str) {
-    assert!(system_command("ip").args(arguments.split(' ')).status().unwrap().success(), "ip {arguments}");
-}
 
 /// Runs `test` with the interfaces `lan` and `other`, and with no game server but those that it starts.
 fn on_two_lans(test: impl FnOnce(&Network, &Servers)) {
@@ -34,23 +25,8 @@ fn on_two_lans(test: impl FnOnce(&Network, &Servers)) {
             ip(&format!("link set {name}-end up"));
             ip(&format!("address add {address}/24 dev {name}"));
         }
-        test(&network, &Servers(tempfile::tempdir().unwrap()));
+        test(&network, &Servers::new());
     });
-}
-
-/// Starts game servers, and holds their databases.
-struct Servers(TempDir);
-
-impl Servers {
-    fn command(&self, listen: &str) -> Command {
-        let mut command = Command::new(env::var_os("TWENTY48_BIN").unwrap());
-        command.args(["serve", "--listen", listen, "--database"]).arg(self.0.path().join(listen));
-        command
-    }
-
-    fn announced(&self, listen: &str, name: &str) -> Process {
-        Process::start(self.command(listen).args(["--site-name", name]), ANNOUNCED)
-    }
 }
 
 /// What one reply says of a server.
@@ -162,9 +138,9 @@ fn avahi_finds_two_sites_of_one_name_beside_its_own_and_sees_them_go() {
 fn avahi_finds_no_server_that_is_on_loopback_or_told_not_to_announce() {
     on_two_lans(|network, servers| {
         let _silent = [
-            servers.command("0.0.0.0:4001").arg("--no-announce"),
-            servers.command("0.0.0.0:4002").env("TWENTY48_NO_ANNOUNCE", "1"),
-            &mut servers.command("127.0.0.1:4003"),
+            servers.command("4001", "0.0.0.0:4001").arg("--no-announce"),
+            servers.command("4002", "0.0.0.0:4002").env("TWENTY48_NO_ANNOUNCE", "1"),
+            &mut servers.command("4003", "127.0.0.1:4003"),
         ]
         .map(|command| Process::start(command, "is listening"));
         // The others have had longer than this one. Avahi starts last, so it has to ask.
@@ -209,7 +185,7 @@ fn of_an_interfaces_addresses_only_the_one_that_is_listened_on_is_announced() {
 fn a_server_that_cannot_announce_says_so_and_serves() {
     on_two_lans(|_, servers| {
         let _taken = UdpSocket::bind("0.0.0.0:5353").unwrap();
-        let mut server = Process::start(&mut servers.command("0.0.0.0:4001"), "is listening");
+        let mut server = Process::start(&mut servers.command("4001", "0.0.0.0:4001"), "is listening");
         server.wait_for("cannot announce");
         let (mut stream, mut reply) = (TcpStream::connect((LAN, 4001)).unwrap(), String::new());
         stream.write_all(b"GET /healthz HTTP/1.0\r\n\r\n").unwrap();
@@ -224,7 +200,8 @@ fn a_server_that_cannot_announce_says_so_and_serves() {
 fn a_server_that_starts_before_its_network_is_announced_once_that_is_up() {
     on_two_lans(|_, servers| {
         ip("link set lan down");
-        let mut server = Process::start(&mut servers.command("198.51.100.1:4001"), "not on a local network yet");
+        let mut server =
+            Process::start(&mut servers.command("4001", "198.51.100.1:4001"), "not on a local network yet");
         ip("link set lan up");
         server.wait_for(ANNOUNCED);
         is_answered(LAN, &[Reply::new(4001, "twenty48", LAN)]);

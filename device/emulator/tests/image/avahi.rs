@@ -1,4 +1,4 @@
-//! Runs Debian's Avahi, an independent peer for mDNS, with a D-Bus and a `/run` of its own.
+//! Runs Debian's Avahi, an independent peer for mDNS, with a D-Bus and a `/run` of its own, and game servers beside it.
 
 use std::{
     env,
@@ -14,6 +14,7 @@ use tempfile::TempDir;
 use twenty48_emulator::Network;
 
 const SERVICE_TYPE: &str = "_twenty48._tcp";
+pub const ANNOUNCED: &str = "announced on the local network";
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Avahi insists on giving a folder in `/run` to its own user, and a user namespace has only root.
@@ -92,6 +93,30 @@ pub fn system_command(name: &str) -> Command {
     path.push(":/usr/sbin:/sbin");
     command.env("PATH", path);
     command
+}
+
+#[track_caller]
+pub fn ip(arguments: &str) {
+    assert!(system_command("ip").args(arguments.split(' ')).status().unwrap().success(), "ip {arguments}");
+}
+
+/// Starts game servers, and holds their databases.
+pub struct Servers(TempDir);
+
+impl Servers {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn command(&self, database: &str, listen: &str) -> Command {
+        let mut command = Command::new(env::var_os("TWENTY48_BIN").unwrap());
+        command.args(["serve", "--listen", listen, "--database"]).arg(self.0.path().join(database));
+        command
+    }
+
+    pub fn announced(&self, listen: &str, name: &str) -> Process {
+        Process::start(self.command(listen, listen).args(["--site-name", name]), ANNOUNCED)
+    }
 }
 
 /// A twenty48 server as `avahi-browse` resolves it.

@@ -11,10 +11,13 @@ mod games;
 #[allow(dead_code, reason = "the simulator's tests use the rest")]
 #[path = "../../../simulator/tests/simulator/hands.rs"]
 mod hands;
+#[path = "../../../simulator/tests/simulator/support/phone.rs"]
+mod phone;
 mod support;
 
 mod announcement;
 mod avahi;
+mod connect;
 mod dhcp;
 mod engines;
 mod first_release;

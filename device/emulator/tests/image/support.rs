@@ -3,7 +3,7 @@
 use std::{
     env, fs,
     io::{Read, Write},
-    net::TcpStream,
+    net::{SocketAddr, TcpStream},
     path::{Path, PathBuf},
     process::Command,
     thread,
@@ -136,8 +136,14 @@ pub fn is_dhcp(frame: &[u8]) -> bool {
 
 /// The JSON that the game server answers at `path`, under `/api/v1`.
 pub fn get(network: &Network, path: &str) -> Value {
-    let (mut stream, mut reply) = (TcpStream::connect(network.server_address()).unwrap(), String::new());
-    write!(stream, "GET /api/v1{path} HTTP/1.0\r\n\r\n").unwrap();
+    call(network.server_address(), "GET", path, None)
+}
+
+/// Makes a request with no body to any game server.
+pub fn call(server: SocketAddr, method: &str, path: &str, token: Option<&str>) -> Value {
+    let (mut stream, mut reply) = (TcpStream::connect(server).unwrap(), String::new());
+    let token = token.map(|token| format!("Authorization: Bearer {token}\r\n")).unwrap_or_default();
+    write!(stream, "{method} /api/v1{path} HTTP/1.0\r\n{token}Content-Length: 0\r\n\r\n").unwrap();
     stream.read_to_string(&mut reply).unwrap();
     serde_json::from_str(reply.split_once("\r\n\r\n").unwrap().1).unwrap()
 }

@@ -181,6 +181,7 @@ async fn send_request(
     Ok(())
 }
 
+#[expect(clippy::result_large_err, reason = "there is no allocator to box the server's explanation")]
 fn understand<'b, B: Deserialize<'b>, R>(reply: Reply<'b>, read: impl FnOnce(B) -> Option<R>) -> Result<R, Setback> {
     match reply.status {
         200 | 201 => Ok(json::parse(reply.body).and_then(read).ok_or(Failure::NotTheApi(reply.status))?),

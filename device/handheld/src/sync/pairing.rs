@@ -188,9 +188,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
                 // This token has nothing to merge: it is revoked or banned, or a merge whose reply was lost succeeded.
                 (Some(Code::Unauthorized | Code::Forbidden), _) if token.is_some() => token = None,
                 // The first release's server does not know that key.
-                (_, Failure::Refused(why)) if names_scope && why.contains("unknown key `scope`") => {
-                    names_scope = false
-                }
+                (_, Failure::Refused(why)) if names_scope && why.contains("unknown key `scope`") => names_scope = false,
                 (None, _) if token.is_some() && attempts < MERGE_ATTEMPTS && setback.retry_after.is_none() => {
                     api.clock.sleep(MERGE_PAUSE).await;
                 }
