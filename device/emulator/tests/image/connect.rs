@@ -50,9 +50,7 @@ fn a_new_handheld_pairs_with_one_of_two_servers_in_8_taps_and_follows_it_to_a_ne
         device.press_each(&["Back", "Back", "Try again"]);
         device.swipe_until_scored();
         device.press_each(&["New game", "Yes"]);
-        let start = device.now();
         device.wait_until("the upload", |device| device.state().unsynced == 0);
-        println!("connect: a server with a new address had the next game after {:.1?}", device.now() - start);
         assert_eq!((device.screen(), &call(new_home, "GET", "/players/me", token)["games"]), ("game", &json!(2)));
         check_budgets(&mut device, "connect");
     });
