@@ -83,17 +83,19 @@ impl Algorithm<'_> {
         match self.kind.0 {
             Scheme::P256 => verify_p256(key, &hash, signature),
             Scheme::P384 => verify_p384(key, &hash, signature),
-            Scheme::RsaPkcs1 => self.rsa_key(key)?.verify(Pkcs1v15Sign::new::<D>(), &hash, signature).ok(),
-            Scheme::RsaPss => self.rsa_key(key)?.verify(Pss::new::<D>(), &hash, signature).ok(),
+            Scheme::RsaPkcs1 => self.rsa_key(key, signature)?.verify(Pkcs1v15Sign::new::<D>(), &hash, signature).ok(),
+            Scheme::RsaPss => self.rsa_key(key, signature)?.verify(Pss::new::<D>(), &hash, signature).ok(),
         }
     }
 
-    /// The lengths are checked before any number is copied to the heap.
-    fn rsa_key(&self, key: &[u8]) -> Option<RsaPublicKey> {
+    /// The key to check `signature` with. The lengths of both are checked before any number is copied to the heap.
+    fn rsa_key(&self, key: &[u8], signature: &[u8]) -> Option<RsaPublicKey> {
         let key = pkcs1::RsaPublicKey::try_from(key).ok()?;
         let (modulus, exponent) = (key.modulus.as_bytes(), key.public_exponent.as_bytes());
         if !RSA_BYTES.contains(&modulus.len()) || exponent.len() > size_of::<u32>() {
             self.met_odd_key.store(true, Ordering::Relaxed);
+            return None;
+        } else if signature.len() != modulus.len() {
             return None;
         }
         RsaPublicKey::new(BigUint::from_bytes_be(modulus), BigUint::from_bytes_be(exponent)).ok()
@@ -133,5 +135,18 @@ impl SignatureVerificationAlgorithm for Algorithm<'_> {
 
     fn signature_alg_id(&self) -> AlgorithmIdentifier {
         self.kind.2
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signature_of_another_length_than_its_key_never_reaches_the_rsa_crate() {
+        let key = [&[0x30, 0x82, 1, 10, 2, 0x82, 1, 1, 0][..], &[0xFF; 256], &[2, 3, 1, 0, 1]].concat();
+        let algorithm = Algorithm { kind: Kind::PSS_SHA256, met_odd_key: &AtomicBool::new(false) };
+        let is_taken = |bytes| algorithm.rsa_key(&key, &[1; 16_000][..bytes]).is_some();
+        assert_eq!([255, 256, 257, 16_000].map(is_taken), [false, true, false, false]);
     }
 }

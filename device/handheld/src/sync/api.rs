@@ -127,7 +127,8 @@ impl<C: Clock, T: Stack, S: Tls> Api<'_, C, T, S> {
         })
     }
 
-    async fn guard(&mut self, token: Option<&Token>) -> Result<(), Setback> {
+    /// Has the server prove that it knows `token`, if it must.
+    pub(super) async fn guard(&mut self, token: Option<&Token>) -> Result<(), Setback> {
         match token {
             Some(token) if self.must_prove => self.prove_at(self.server, token).await,
             _ => Ok(()),

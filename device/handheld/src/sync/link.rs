@@ -293,7 +293,7 @@ impl<'a, F: MultiwriteNorFlash> Link<'a, F> {
         });
     }
 
-    /// While `is_held`, no game is sent. Pairing ends that too.
+    /// While `is_held`, no game is sent.
     pub fn hold_games(&self, is_held: bool) {
         self.state.borrow_mut().is_holding_games = is_held;
     }

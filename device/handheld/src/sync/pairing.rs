@@ -23,15 +23,23 @@ const MERGE_PAUSE: Duration = Duration::from_secs(1);
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 /// A poll that does not reach the server may start a search for it, so the next one waits longer.
 const FAILED_POLL_INTERVAL: Duration = Duration::from_secs(15);
+/// Once the code has run out, nobody is watching for the answer.
+const LATE_POLL_INTERVAL: Duration = Duration::from_secs(300);
 
 impl<F: MultiwriteNorFlash> Link<'_, F> {
     /// Asks the server for a code to show, unless one is still good. [`Self::phone`] reports the progress.
     pub fn pair_by_phone(&self) {
+        let is_fit = self.is_merge_awaited() == (self.token().is_some() && !self.is_paired());
         self.change(|state| {
-            if !matches!(state.phone, Phone::Offered(_)) {
+            if !(is_fit && matches!(state.phone, Phone::Offered(_))) {
                 state.phone = Phone::Asking;
             }
         });
+    }
+
+    /// Whether the awaited token is the handheld's own.
+    fn is_merge_awaited(&self) -> bool {
+        self.saves.profile(|profile| matches!((&profile.awaited, &profile.account), (Some((_, token)), Some(account)) if *token == account.token))
     }
 
     /// The progress of [`Self::pair_by_phone`].
@@ -69,8 +77,13 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
         api: &mut Api<'_, impl Clock, impl Stack, impl Tls>,
     ) -> Result<Option<Token>, Setback> {
         let Some(token) = self.token() else { return Ok(None) };
+        if self.is_paired() {
+            // This token is not sent, but a code must not go to a stranger either. The sync finds out why a proof failed.
+            self.change(|state| state.is_player_due = true);
+            return api.guard(Some(&token)).await.map(|()| None);
+        }
         // If an earlier merge succeeded but its reply was lost, a second would delete the first browser's player.
-        if !self.is_paired() && self.state(|state| state.is_player_due) {
+        if self.state(|state| state.is_player_due) {
             match self.fetch_player(api, &token).await {
                 Err(Setback { code: Some(Code::Unauthorized), .. }) => return Ok(None),
                 fetched => fetched?,
@@ -138,7 +151,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
         token: &Token,
     ) -> Result<(), Setback> {
         let is_last = api.clock.now() >= self.state(|state| state.polling.end);
-        let polled = if self.token().as_ref() == Some(token) {
+        let polled = if self.is_merge_awaited() {
             self.fetch_player(api, token).await
         } else {
             let (server, call) = (api.server, Call { token: Some(token), ..Call::new("GET", "/players/me") });
@@ -150,7 +163,13 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
         if is_answered && is_last {
             self.saves.change_profile(|profile| profile.awaited = None);
         }
-        let pause = if is_answered { POLL_INTERVAL } else { FAILED_POLL_INTERVAL };
+        let pause = if is_answered {
+            POLL_INTERVAL
+        } else if is_last {
+            LATE_POLL_INTERVAL
+        } else {
+            FAILED_POLL_INTERVAL
+        };
         self.change(|state| state.polling.next = api.clock.now() + pause);
         polled
     }

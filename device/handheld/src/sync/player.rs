@@ -108,8 +108,8 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
             let retired = self.token().filter(|_| self.is_paired());
             self.change(|state| state.retired = retired.or(state.retired.take()));
             self.offer_best(self.state(|state| state.is_player_gone));
-            self.saves.change_profile(|profile| profile.awaited = None);
         }
+        self.saves.change_profile(|profile| profile.awaited = None);
     }
 
     pub(super) fn offer_best(&self, may_be_missing: bool) {
@@ -183,7 +183,7 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
     fn end_pairing(&self) {
         if self.is_paired() {
             self.saves.change_profile(|profile| profile.awaited = None);
-            self.change(|state| (state.phone, state.is_holding_games) = (Phone::Paired, false));
+            self.change(|state| state.phone = Phone::Paired);
         }
     }
 

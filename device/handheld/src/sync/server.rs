@@ -131,7 +131,11 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
         api: &mut Api<'_, impl Clock, impl Stack, impl Tls>,
         address: ServerAddress,
     ) -> Result<(), Setback> {
-        let token = self.saves.profile(|profile| Some(profile.account.as_ref()?.token.clone()));
+        // A token that came over TLS must never be led onto plain HTTP, where one who is on the path could forge the
+        // address in the proof as well.
+        let token = self.saves.profile(|profile| {
+            Some(profile.account.as_ref().filter(|account| !account.server.is_secure())?.token.clone())
+        });
         api.prove_at(&address, &token.ok_or(Failure::Unauthorized)?).await?;
         self.move_to(address, true, true);
         self.resume();
@@ -140,9 +144,11 @@ impl<F: MultiwriteNorFlash> Link<'_, F> {
 
     /// Whether this failure could mean that the router has given the server another address.
     pub(super) fn may_have_moved(&self, failure: &Failure) -> bool {
-        use Failure::{NotHttp, NotTheApi, Redirected, Unproven, Unreachable};
-        matches!(failure, Unreachable | NotHttp | NotTheApi(_) | Redirected | Unproven)
-            && self.token().is_some()
+        use Failure::{Broken, NotHttp, NotTheApi, Redirected, ServerTrouble, TimedOut, Unproven, Unreachable};
+        matches!(
+            failure,
+            Unreachable | Broken | TimedOut | ServerTrouble(_) | NotHttp | NotTheApi(_) | Redirected | Unproven
+        ) && self.token().is_some()
             && self.server().is_some_and(|server| server.can_move())
     }
 

@@ -17,7 +17,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
 
     pub(super) fn connect(&mut self) {
         if !core::mem::replace(&mut self.is_guided, true) {
-            self.link.hold_games(true);
+            self.is_owner_in_doubt = true;
         }
         if !self.link.is_online() {
             self.scan();
@@ -54,7 +54,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             Purpose::Naming => self.edit(Field::Name),
             Purpose::Pairing => {
                 // The handheld's own player takes its games along, but a browser's would keep them.
-                self.link.hold_games(self.link.is_paired());
+                self.is_owner_in_doubt = self.link.is_paired();
                 self.link.pair_by_phone();
                 self.open(Screen::Phone);
             }
@@ -69,9 +69,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             self.connect();
         }
         // Games wait for the answer to whose they are only while somebody is there to give it.
-        if !self.is_guided || self.is_dim() {
-            self.link.hold_games(false);
-        }
+        self.link.hold_games(self.is_guided && self.is_owner_in_doubt && !self.is_dim());
         match self.screen {
             Screen::Wifi { .. } if self.is_guided && self.link.is_online() => self.connect(),
             Screen::Identifying(_) if self.link.request() == Request::Done => self.go_on(),
@@ -91,7 +89,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
     }
 
     fn go_on_paired(&mut self) {
-        self.is_guided = true;
+        (self.is_guided, self.is_owner_in_doubt) = (true, false);
         self.go_on();
     }
 

@@ -29,6 +29,7 @@ impl<'a, F: MultiwriteNorFlash> Ui<'a, F> {
             play: Play::default(),
             form: Form::new(Field::Name, ""),
             is_guided: false,
+            is_owner_in_doubt: false,
             default_panel,
             trial: None,
             sound: None,

@@ -32,7 +32,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
         ];
         let text = match purpose {
             _ if moving.iter().all(Option::is_none) => {
-                "This handheld shows scores that it has already sent. They stay with the player who got them."
+                "This handheld lists earlier scores, which do not move. They stay with the player who got them."
             }
             Purpose::Naming => "These scores of this handheld will go under the name that you type:",
             Purpose::Pairing => "These scores of this handheld will join your player for good:",

@@ -31,7 +31,7 @@ impl<F: MultiwriteNorFlash> Ui<'_, F> {
             ),
             Question::OtherServer(_) => (
                 "Change server?",
-                clipped("This one shows no sign of knowing your player. Start there as a new player?"),
+                clipped("This one has not shown that it knows your player. Start there as a new player?"),
             ),
             Question::SendBest(score) => (
                 "Best game too?",

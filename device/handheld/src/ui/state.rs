@@ -47,6 +47,8 @@ pub struct Ui<'a, F> {
     pub(super) form: Form,
     /// Whether a guided `Connect` is under way.
     pub(super) is_guided: bool,
+    /// Whether it has yet to settle who gets the games that wait.
+    pub(super) is_owner_in_doubt: bool,
     pub(super) default_panel: Panel,
     pub(super) trial: Option<Trial>,
     pub(super) sound: Option<Samples>,

@@ -157,3 +157,26 @@ fn a_typed_code_still_pairs_with_the_first_release_s_server() {
     assert_eq!(world.rig.outcome(), Request::Done);
     assert!(world.proxy.requests_with("/claim")[1].ends_with(r#"{"merge":true}"#));
 }
+
+#[test]
+fn a_passing_rejection_does_not_make_the_handheld_s_own_player_look_paired() {
+    let mut world = World::synced();
+    show_code(&mut world);
+    world.proxy.spoil("/replays", Fault::answer("401 Unauthorized", r#"{"code":"unauthorized","detail":"no"}"#));
+    world.finish_game(20);
+    world.rig.run_to(Status::Unauthorized);
+    world.rig.run_for(20);
+    assert!(!world.rig.link.is_paired());
+}
+
+#[test]
+fn a_new_owner_does_not_inherit_a_code_that_was_out() {
+    let mut world = World::on(TestServer::with(|config| config.site.invite_code = Some("sesame".into())));
+    world.rig.run_to(Status::Failed(Failure::InviteOnly));
+    let member = world.server.call("POST", "/players", None, json!({"invite": "sesame"}));
+    let code = show_code(&mut world);
+    world.server.confirm(&code, &text(&member["token"]));
+    world.rig.link.start_as_new_owner();
+    world.rig.run_for(20);
+    assert_eq!(world.rig.link.player(), None);
+}

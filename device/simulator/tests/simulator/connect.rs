@@ -144,6 +144,9 @@ fn games_played_offline_do_not_go_to_the_last_owner_while_the_next_one_connects(
     handheld.press_each(&["Play"]);
     handheld.swipe_until_scored();
     handheld.press_each(&["New game", "Yes", "Menu", "Connect"]);
+    // The screen dims while the password is looked for.
+    handheld.wait(130 * SECOND);
+    handheld.press_each(&["Scan"]);
     handheld.set_in_reach(true);
     handheld.wait_for_text("You play as Ada");
     handheld.wait(5 * SECOND);

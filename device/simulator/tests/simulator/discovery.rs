@@ -204,3 +204,27 @@ fn a_slow_server_s_answer_is_not_taken_for_that_of_the_next_one_chosen() {
     rig.air.set_paced(true);
     assert_eq!((rig.outcome(), rig.link.server()), (Request::Done, Some(address(server.address()))));
 }
+
+#[test]
+fn a_token_from_https_is_never_led_to_an_announced_address() {
+    let server = TestServer::start();
+    let mut rig = found(&server);
+    rig.link.set_server("https://localhost:1".parse().unwrap(), true);
+    announce(&rig.air, &[("Den", server.address())]);
+    rig.link.choose_server(address(server.address()));
+    assert_eq!(rig.outcome(), Request::Failed(Failure::Unauthorized));
+    rig.run_for(60);
+    assert_eq!(rig.link.server().unwrap().to_string(), "https://localhost:1");
+}
+
+#[test]
+fn a_paired_handheld_sends_no_code_to_a_stranger_at_its_server_s_address() {
+    let (server, other) = (TestServer::start(), TestServer::start());
+    let (mut rig, (_, token), stranger) = (found(&server), server.player("Ada"), Proxy::to(other.address()));
+    rig.link.pair(&server.pairing_code(&token));
+    rig.run_until(|rig| rig.link.is_paired() && rig.link.status() == Status::Synced);
+    let (SocketAddr::V4(usual), SocketAddr::V4(real)) = (server.address(), stranger.address) else { unreachable!() };
+    rig.air.forward(usual, real);
+    rig.link.pair(&server.pairing_code(&token));
+    assert_eq!((rig.outcome(), stranger.requests_with("/claim").len()), (Request::Failed(Failure::Unauthorized), 0));
+}
