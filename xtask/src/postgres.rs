@@ -19,9 +19,10 @@ use crate::process::{cargo, run};
 const NOBODY: u32 = 65534;
 const ACCESS: &str = "hostnossl all tls_only all reject\nhostssl all tls_only all trust\nhost all postgres all trust\n";
 
-/// The store's tests, the API suite, the program's own tests, and then those of several servers, which crash the database.
+/// The store's tests, the API suite, the program's own tests but for the slow ones that use no database, and then those
+/// of several servers, which crash the database.
 const TESTS: [&[&str]; 2] = [
-    &["test", "--workspace", "--lib", "--test", "api", "--test", "cli"],
+    &["test", "--workspace", "--lib", "--test", "api", "--test", "cli", "--", "--skip=ai_bench::", "--skip=ai_train::"],
     &["test", "--workspace", "--test", "postgres", "--", "--test-threads=1"],
 ];
 
