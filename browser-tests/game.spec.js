@@ -44,8 +44,11 @@ test("the win message shows once a game", async ({ ada }) => {
   await expect(ada.text("won")).toBeVisible();
   await expect(ada.text("won")).toContainText("You made 2048!");
   for (let i = 0; i < 5; i++) await ada.page.keyboard.down("ArrowRight");
+  await ada.page.keyboard.up("ArrowRight");
   await expect(ada.text("won")).toBeVisible();
   await ada.press("Keep going");
+  // A click on a button that is still moving can scroll the board away, and arrows then scroll too.
+  await ada.page.evaluate(() => scrollTo(0, 0));
   expect((await ada.reaches(turn)).score).toBe(GAMES.win.score);
   await ada.move();
 

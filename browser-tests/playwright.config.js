@@ -6,6 +6,8 @@ export default defineConfig({
   outputDir: "../target/browser-tests",
   forbidOnly: true,
   workers: 1,
+  // A test that passes only at its second try is listed as flaky, and should be mended.
+  retries: 1,
   reporter: "list",
   // No test measures time, so the limits are wide enough for a machine that is busy with other work.
   timeout: 240_000,

@@ -101,6 +101,8 @@ test("a browser that the server no longer knows starts afresh, says so, and keep
     `no longer knows this browser as ${game.player.name}, so you are starting afresh`,
   );
   await expect(ada.text("score")).toHaveText("0");
+  // The old game is taken away before the new one has been made.
+  await expect(async () => ada.sees(await ada.game())).toPass({ timeout: 30_000 });
   expect((await ada.move()).player.id).not.toBe(game.player.id);
 
   await ada.visit("/nowhere");
