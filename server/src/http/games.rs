@@ -61,7 +61,7 @@ struct LiveQuery {
 #[utoipa::path(get, path = "/games", tag = "games", params(LiveQuery),
     responses((status = 200, description = "The games", body = LiveGames)))]
 async fn list_live_games(State(app): AppState, Query(query): Query<LiveQuery>) -> Result<Json<LiveGames>> {
-    Ok(Json(LiveGames { games: app.services.games.live(query.limit.0).await? }))
+    Ok(Json(LiveGames { games: app.services.live_games.list(query.limit.0).await? }))
 }
 
 /// Read a game

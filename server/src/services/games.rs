@@ -32,13 +32,9 @@ use crate::{
         keys::{GameKey, PlayerKey},
         kind::Kind,
         list::List,
-        page::MAX_LIMIT,
         view,
     },
-    live::{
-        hub::{Hub, Watch},
-        shared_read::SharedRead,
-    },
+    live::hub::{Hub, Watch},
     metrics::Metrics,
     store::{Store, Stored},
 };
@@ -72,7 +68,6 @@ pub(crate) struct Games {
     clock: Clock,
     /// The lock makes this server's requests for one game take turns, so that they do not race and retry.
     cache: Cache<Uuid, Arc<Mutex<Option<GameRecord>>>>,
-    live: SharedRead<Result<Arc<[Snapshot]>>>,
     new_games: Limit<PlayerKey>,
     moves: Limit<PlayerKey>,
     moves_played: Counter,
@@ -93,7 +88,6 @@ impl Games {
             replays,
             clock: config.clock.clone(),
             cache: Cache::new(config.cached_games),
-            live: SharedRead::new(),
             new_games: limits.limit("new games and uploads by this player", 200, Duration::from_secs(1) / 5),
             moves: limits.limit("moves by this player", 2000, Duration::from_secs(1) / 2000),
             moves_played: metrics.moves.clone(),
@@ -140,12 +134,6 @@ impl Games {
 
     pub(crate) async fn get(&self, id: Uuid) -> Result<api::Game> {
         Ok(view::game(&self.store.game(id).await?))
-    }
-
-    /// The games that are being played, best first.
-    pub(crate) async fn live(&self, limit: u32) -> Result<Vec<api::Game>> {
-        let games = self.live.get(async { self.store.live_games(MAX_LIMIT).await.map(Arc::from) }).await?;
-        Ok(games.iter().take(limit as usize).map(view::game).collect())
     }
 
     /// A page of a player's games, newest first.

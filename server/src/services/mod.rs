@@ -9,6 +9,7 @@ pub(crate) mod games;
 mod hints;
 mod leaderboards;
 mod limit;
+mod live_games;
 pub(crate) mod players;
 mod pool;
 pub(crate) mod read_only_admin;
@@ -19,7 +20,7 @@ use std::{sync::Arc, time::Duration};
 
 use self::{
     contests::Contests, exports::Exports, fair_play::FairPlay, games::Games, hints::Hints, leaderboards::Leaderboards,
-    limit::Limits, players::Players, replays::Replays, reviews::Reviews,
+    limit::Limits, live_games::LiveGames, players::Players, replays::Replays, reviews::Reviews,
 };
 use crate::{
     config::Config,
@@ -34,6 +35,7 @@ const HOUSEKEEPING: Duration = Duration::from_secs(60);
 pub(crate) struct Services {
     pub(crate) players: Players,
     pub(crate) games: Arc<Games>,
+    pub(crate) live_games: LiveGames,
     pub(crate) replays: Arc<Replays>,
     pub(crate) exports: Exports,
     pub(crate) hints: Hints,
@@ -66,6 +68,7 @@ impl Services {
         let per_address = if config.rate_limits { config.max_sockets_per_address } else { usize::MAX };
         Ok(Self {
             players: Players::new(store.clone(), hub.clone(), contests.clone(), &config.site, &limits),
+            live_games: LiveGames::new(store.clone()),
             exports: Exports::new(store.clone(), &limits),
             reviews: Reviews::new(replays.clone(), &hints, config, &limits, &metrics),
             fair_play: FairPlay::new(store.clone(), &hints, config, &metrics),

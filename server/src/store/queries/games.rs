@@ -1,11 +1,8 @@
 //! Reading and saving games.
 
-use std::time::Duration;
-
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use sqlx::AssertSqlSafe;
-use strum::VariantArray;
 use twenty48_core::Direction;
 use twenty48_protocol::StatusFilter;
 use uuid::Uuid;
@@ -19,9 +16,8 @@ use crate::{
     domain::{
         error::{Error, Result},
         event::Event,
-        game::{GameRecord, LISTING_LAG, MAX_ACTIVE_GAMES, Snapshot},
+        game::{GameRecord, MAX_ACTIVE_GAMES, Snapshot},
         keys::{GameKey, PlayerKey},
-        kind::Kind,
         packed_moves::Chunk,
         packed_moves::{CHUNK_MOVES, pack},
         secrets::sha256,
@@ -35,9 +31,6 @@ use crate::{
         value::{Value, params},
     },
 };
-
-/// A game is listed as live for this long after its last move.
-const LIVE_FOR: Duration = Duration::from_secs(300);
 
 /// An uploaded game, and whether this upload is the one that stored it.
 pub(crate) struct Stored {
@@ -142,13 +135,6 @@ impl Store {
         }
     }
 
-    /// The active games that have moved lately and whose policy lists them, best first.
-    pub(crate) async fn live_games(&self, limit: u32) -> Result<Vec<Snapshot>> {
-        let since = self.clock.now() - LIVE_FOR;
-        let mut db = self.read(Browse).await?;
-        read_snapshots(&db.all(AssertSqlSafe(live_games_sql()), params![since - LISTING_LAG, since, limit]).await?)
-    }
-
     pub(crate) async fn create_game(&self, mut game: GameRecord) -> Result<GameRecord> {
         self.write(move |db| {
             Box::pin(async move {
@@ -205,17 +191,6 @@ impl Store {
         self.write(move |db| Box::pin(async move { update(db, &change.0, &change.1, change.2, clock.now()).await }))
             .await
     }
-}
-
-/// The kinds are written into the statement, since a parameter would keep the partial index `live_games` from use.
-fn live_games_sql() -> String {
-    let listed = Kind::VARIANTS.iter().filter(|kind| kind.policy().is_listed_live);
-    let kinds = listed.map(|kind| format!("g.mode = '{}'", kind.word())).collect::<Vec<_>>().join(" OR ");
-    format!(
-        "{} AND ({kinds}) AND g.listed_at >= $1 AND g.moved_at >= $2 AND g.turn > 0 AND p.banned_at IS NULL \
-         ORDER BY g.score DESC, g.key LIMIT $3",
-        select_games!("WHERE g.status = 'active'")
-    )
 }
 
 pub(super) async fn by_id(db: &mut Db, id: Uuid) -> Result<Snapshot> {
@@ -290,27 +265,4 @@ async fn record_finish(db: &mut Db, game: &GameRecord, now: Timestamp) -> Result
     tallies::add(db, game, bot).await?;
     check_queue::enqueue(db, game).await?;
     ranks::offer(db, game, bot, now).await
-}
-
-#[cfg(test)]
-mod tests {
-    use std::sync::Arc;
-
-    use super::*;
-    use crate::{
-        clock::Clock,
-        store::{Access, ScratchDatabase},
-    };
-
-    /// If this fails for a new kind of game, a migration must widen that index.
-    #[tokio::test]
-    async fn live_games_are_found_through_their_index() {
-        let scratch = ScratchDatabase::sqlite();
-        let store = Store::open(&scratch.database(), Access::Serve, Clock::default(), Arc::new(drop)).await.unwrap();
-        let sql = AssertSqlSafe(format!("EXPLAIN QUERY PLAN {}", live_games_sql()));
-        let plan = store.read(Browse).await.unwrap().all(sql, params![0_i64, 0_i64, 1_i64]).await.unwrap();
-        let plan: Vec<String> = plan.iter().map(|step| step.get("detail").unwrap()).collect();
-        assert!(plan.iter().any(|step| step.contains("USING INDEX live_games")), "{plan:?}");
-        store.close().await;
-    }
 }

@@ -13,6 +13,7 @@ pub(super) mod game_rows;
 pub(super) mod games;
 mod housekeeping;
 mod leaderboard;
+mod live_games;
 mod moderation;
 mod pairing_requests;
 mod pairings;

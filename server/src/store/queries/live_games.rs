@@ -1,0 +1,62 @@
+//! Reading the games that are being played now.
+
+use std::time::Duration;
+
+use sqlx::AssertSqlSafe;
+use strum::VariantArray;
+
+use super::game_rows::{read_snapshots, select_games};
+use crate::{
+    domain::{
+        error::Result,
+        game::{LISTING_LAG, Snapshot},
+        kind::Kind,
+    },
+    store::db::{backend::ReadClass::Browse, store::Store, value::params},
+};
+
+/// A game is listed as live for this long after its last move.
+const LIVE_FOR: Duration = Duration::from_secs(300);
+
+impl Store {
+    /// The active games that have moved lately and whose policy lists them, best first.
+    pub(crate) async fn live_games(&self, limit: u32) -> Result<Vec<Snapshot>> {
+        let since = self.clock.now() - LIVE_FOR;
+        let mut db = self.read(Browse).await?;
+        read_snapshots(&db.all(AssertSqlSafe(live_games_sql()), params![since - LISTING_LAG, since, limit]).await?)
+    }
+}
+
+/// The kinds are written into the statement, since a parameter would keep the partial index `live_games` from use.
+fn live_games_sql() -> String {
+    let listed = Kind::VARIANTS.iter().filter(|kind| kind.policy().is_listed_live);
+    let kinds = listed.map(|kind| format!("g.mode = '{}'", kind.word())).collect::<Vec<_>>().join(" OR ");
+    format!(
+        "{} AND ({kinds}) AND g.listed_at >= $1 AND g.moved_at >= $2 AND g.turn > 0 AND p.banned_at IS NULL \
+         ORDER BY g.score DESC, g.key LIMIT $3",
+        select_games!("WHERE g.status = 'active'")
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::{
+        clock::Clock,
+        store::{Access, ScratchDatabase},
+    };
+
+    /// If this fails for a new kind of game, a migration must widen that index.
+    #[tokio::test]
+    async fn live_games_are_found_through_their_index() {
+        let scratch = ScratchDatabase::sqlite();
+        let store = Store::open(&scratch.database(), Access::Serve, Clock::default(), Arc::new(drop)).await.unwrap();
+        let sql = AssertSqlSafe(format!("EXPLAIN QUERY PLAN {}", live_games_sql()));
+        let plan = store.read(Browse).await.unwrap().all(sql, params![0_i64, 0_i64, 1_i64]).await.unwrap();
+        let plan: Vec<String> = plan.iter().map(|step| step.get("detail").unwrap()).collect();
+        assert!(plan.iter().any(|step| step.contains("USING INDEX live_games")), "{plan:?}");
+        store.close().await;
+    }
+}
