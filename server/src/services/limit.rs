@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// How often a limit forgets the keys that have all their permits, in microseconds.
-const SWEEP_EVERY: u64 = 60_000_000;
+const SWEEP_EVERY: i64 = 60_000_000;
 
 /// Makes the limits of one server. With no clock, they limit nothing.
 pub(super) struct Limits(Option<Clock>);
@@ -30,7 +30,7 @@ impl Limits {
     }
 }
 
-/// Times are in microseconds.
+/// Times are in microseconds of the monotonic clock, so setting the time of day changes nothing.
 pub(super) struct Limit<K> {
     clock: Option<Clock>,
     what: &'static str,
@@ -65,16 +65,15 @@ impl<K: Eq + Hash> Limit<K> {
 
     /// Takes a permit if there is one. If not, it returns how long until the next, and takes that one if it `reserves`.
     fn wait_for(&self, key: K, reserves: bool) -> Option<Duration> {
-        let now = self.clock.as_ref()?.now().as_microsecond();
+        let now = self.clock.as_ref()?.monotonic().as_micros() as i64;
         let mut keys = self.keys.lock();
-        if now.abs_diff(keys.swept_at) >= SWEEP_EVERY {
+        if now - keys.swept_at >= SWEEP_EVERY {
             keys.full_at.retain(|_, full_at| *full_at > now);
             keys.full_at.shrink_to_fit();
             keys.swept_at = now;
         }
         let full_at = keys.full_at.entry(key).or_default();
-        // The upper bound keeps a clock that is set back from locking anyone out for long.
-        *full_at = (*full_at).clamp(now, now + self.burst + 10_000_000);
+        *full_at = now.max(*full_at);
         let wait = *full_at + self.interval - self.burst - now;
         if wait <= 0 || reserves {
             *full_at += self.interval;

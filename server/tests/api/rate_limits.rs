@@ -1,6 +1,7 @@
 //! Rate limits, counted exactly against a clock that stands still. Forwarded addresses are only text in a header.
 
 use futures_util::{StreamExt, stream};
+use jiff::SignedDuration;
 use serde_json::json;
 use twenty48_protocol::{Code, Direction, Scope};
 
@@ -162,6 +163,21 @@ async fn past_2000_moves_a_second_a_request_is_refused_and_a_socket_is_slowed() 
     assert!(start.elapsed() >= SECOND / 2);
     app.clock.advance(SECOND);
     ada.play(&game, Direction::Right).await.unwrap();
+}
+
+#[tokio::test]
+async fn setting_the_time_of_day_neither_takes_permits_nor_gives_any() {
+    let app = limited().await;
+    let ada = app.player("Ada").await;
+    let mut game = ada.new_game().await.unwrap();
+    spend(95, 404, async || guess(&app.raw).await).await;
+    for hours in [-1, 365 * 24, -365 * 24, 1] {
+        game = ada.step(&game).await;
+        app.clock.step(SignedDuration::from_hours(hours));
+        game = ada.step(&game).await;
+        guess(&app.raw).await.refused(404, "not_found");
+    }
+    assert_eq!(exhaust(1, 404, async || guess(&app.raw).await).await.header("retry-after"), "60");
 }
 
 #[tokio::test]
