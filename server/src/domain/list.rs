@@ -97,6 +97,10 @@ impl List {
         name.contains('/')
     }
 
+    pub(crate) fn can_end(self) -> bool {
+        self.first_day.is_some()
+    }
+
     pub(crate) fn has_ended_by(self, time: Timestamp) -> bool {
         self.first_day < self.period.first_day(time)
     }

@@ -21,10 +21,9 @@ pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> Digest {
     Sha256::digest(bytes).into()
 }
 
-pub(crate) fn hex(digest: &Digest) -> String {
+pub(crate) fn hex(bytes: &[u8]) -> String {
     let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
-    let digits = digest.map(|byte| [digit(byte >> 4), digit(byte & 15)]);
-    String::from_utf8(digits.as_flattened().to_vec()).expect("hex digits are ASCII")
+    bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).map(char::from).collect()
 }
 
 /// The prefix lets secret scanners recognise a token, and keeps it from starting with a dash on a command line.

@@ -7,6 +7,7 @@ pub(crate) mod exports;
 mod fair_play;
 pub(crate) mod games;
 mod hints;
+mod housekeeping;
 mod leaderboards;
 mod limit;
 mod live_games;
@@ -16,21 +17,20 @@ pub(crate) mod read_only_admin;
 mod replays;
 mod reviews;
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use self::{
     contests::Contests, exports::Exports, fair_play::FairPlay, games::Games, hints::Hints, leaderboards::Leaderboards,
     limit::Limits, live_games::LiveGames, players::Players, replays::Replays, reviews::Reviews,
 };
 use crate::{
+    clock::Clock,
     config::Config,
     domain::error::Result,
-    live::{hub::Hub, socket_caps::SocketCaps},
+    live::{hub::Hub, shared_read::SharedRead, socket_caps::SocketCaps},
     metrics::Metrics,
     store::{Access, OpenError, Store},
 };
-
-const HOUSEKEEPING: Duration = Duration::from_secs(60);
 
 pub(crate) struct Services {
     pub(crate) players: Players,
@@ -47,6 +47,8 @@ pub(crate) struct Services {
     pub(crate) metrics: Metrics,
     store: Arc<Store>,
     hub: Arc<Hub>,
+    clock: Clock,
+    health: SharedRead<Result<()>>,
 }
 
 impl Services {
@@ -81,24 +83,18 @@ impl Services {
             metrics,
             store,
             hub,
+            clock: config.clock.clone(),
+            health: SharedRead::new(),
         })
     }
 
-    /// Succeeds while the database answers.
+    /// Succeeds while moves can be played.
     pub(crate) async fn check_health(&self) -> Result<()> {
-        self.store.ping().await
+        self.health.get(self.store.ping()).await
     }
 
     /// Keeps watchers up to date, ends contests, works out reviews, checks games and deletes what has expired, for ever.
     pub(crate) async fn run_in_background(&self) {
-        let housekeeping = async {
-            loop {
-                tokio::time::sleep(HOUSEKEEPING).await;
-                if let Err(error) = self.store.delete_expired().await {
-                    tracing::warn!(%error, "cannot delete what has expired");
-                }
-            }
-        };
         tokio::join!(
             self.store.follow(),
             self.hub.refresh(&self.store),
@@ -106,7 +102,7 @@ impl Services {
             self.contests.keep_deadlines(),
             self.reviews.work(),
             self.fair_play.work(self.hub.ranks_changed.subscribe()),
-            housekeeping
+            housekeeping::run(&self.store, &self.clock)
         );
     }
 

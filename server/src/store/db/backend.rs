@@ -23,6 +23,7 @@ pub(crate) struct Backend {
     pub(super) database: Database,
     /// The version of the schema. It is below the one that was asked for only if the access only reads.
     pub(crate) schema: i64,
+    pub(super) access: Access,
     pub(super) driver: Driver,
 }
 
@@ -51,7 +52,7 @@ impl Backend {
             })
         };
         let (driver, schema) = open.await.map_err(|refusal| refusal.of(database))?;
-        Ok(Self { database: database.clone(), schema, driver })
+        Ok(Self { database: database.clone(), schema, access, driver })
     }
 
     pub(super) fn postgres(&self) -> Option<&Postgres> {
@@ -67,8 +68,8 @@ impl Backend {
         Ok(Db::new(match (&self.driver, class) {
             (Driver::Sqlite(sqlite), ReadClass::Play) => Connection::Sqlite(sqlite.play.acquire().await?),
             (Driver::Sqlite(sqlite), ReadClass::Browse) => Connection::Sqlite(sqlite.browse.acquire().await?),
-            (Driver::Postgres(postgres), ReadClass::Play) => Connection::Postgres(postgres.play.acquire().await?),
-            (Driver::Postgres(postgres), ReadClass::Browse) => Connection::Postgres(postgres.browse.acquire().await?),
+            (Driver::Postgres(postgres), ReadClass::Play) => Connection::Postgres(postgres.play.lend().await?),
+            (Driver::Postgres(postgres), ReadClass::Browse) => Connection::Postgres(postgres.browse.lend().await?),
         }))
     }
 
@@ -83,7 +84,7 @@ impl Backend {
     pub(crate) async fn bulk_writer(&self) -> Result<Db> {
         Ok(Db::new(match &self.driver {
             Driver::Sqlite(sqlite) => Connection::Sqlite(sqlite.browse.acquire().await?),
-            Driver::Postgres(postgres) => Connection::Postgres(postgres.writers.acquire().await?),
+            Driver::Postgres(postgres) => Connection::Postgres(postgres.writers.lend().await?),
         }))
     }
 

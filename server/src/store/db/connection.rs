@@ -6,38 +6,37 @@ use futures_util::{
     StreamExt, TryStreamExt,
     stream::{self, BoxStream},
 };
-use sqlx::{AssertSqlSafe, Encode, Postgres, SqlSafeStr, SqlStr, Sqlite, Type, pool::PoolConnection, query::Query};
+use sqlx::{AssertSqlSafe, Encode, SqlSafeStr, SqlStr, Sqlite, Type, pool::PoolConnection, query::Query};
 
 use super::{
     direct::Direct,
     error::{DbError, Result},
+    pipeline::Pipeline,
     plain_move::{self, PlainMove},
+    pool::Lent,
     row::Row,
     value::{Value, params},
 };
 use crate::domain::{event::Event, keys::GameKey};
 
-/// Takes the write lock, which makes the compound writes of all servers take turns.
-///
-/// So only one transaction at a time ever waits for a row, since a batch of plain moves skips a locked one, and servers
-/// cannot deadlock. The lock also makes the keys of `events` commit in order.
-const BEGIN_POSTGRES_WRITE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(2048, 1)";
+/// PostgreSQL ends a transaction whose process has said nothing for this long, so a frozen one cannot keep its locks.
+pub(super) const BEGIN_POSTGRES_WRITE: [&str; 2] =
+    ["BEGIN ISOLATION LEVEL READ COMMITTED", "SET LOCAL idle_in_transaction_session_timeout = '3s'"];
 
 pub(super) enum Connection {
     Sqlite(PoolConnection<Sqlite>),
-    Postgres(PoolConnection<Postgres>),
+    /// SQLite's connection for the group commit.
     Direct(Direct),
+    Postgres(Lent),
+    /// One write's share of a connection to PostgreSQL.
+    Piped(Pipeline),
 }
 
-/// Runs the first body on either of sqlx's connections, and the second on the direct one.
-macro_rules! either {
-    ($connection:expr, |$pooled:ident| $body:expr, |$direct:pat_param| $direct_body:expr $(,)?) => {
-        match $connection {
-            Connection::Sqlite($pooled) => $body,
-            Connection::Postgres($pooled) => $body,
-            Connection::Direct($direct) => $direct_body,
-        }
-    };
+/// The arguments of a call of [`Db::insert_shared_rows`] that has been put off.
+pub(super) struct SharedRows {
+    pub(super) head: &'static str,
+    pub(super) rows: Vec<Vec<Value>>,
+    pub(super) tail: &'static str,
 }
 
 /// A borrowed connection. Dropping it rolls back any transaction that it has open.
@@ -45,13 +44,15 @@ pub(crate) struct Db {
     connection: Option<Connection>,
     in_transaction: bool,
     rows_changed: u64,
+    pub(super) shared_rows: Vec<SharedRows>,
     /// The events of the open transaction. They are announced if it commits.
     pub(crate) events: Vec<Event>,
 }
 
 impl Db {
     pub(super) fn new(connection: Connection) -> Self {
-        Self { connection: Some(connection), in_transaction: false, rows_changed: 0, events: Vec::new() }
+        let (shared_rows, events) = (Vec::new(), Vec::new());
+        Self { connection: Some(connection), in_transaction: false, rows_changed: 0, shared_rows, events }
     }
 
     pub(super) fn connection(&mut self) -> &mut Connection {
@@ -59,7 +60,7 @@ impl Db {
     }
 
     pub(super) fn is_postgres(&self) -> bool {
-        matches!(self.connection, Some(Connection::Postgres(_)))
+        matches!(self.connection, Some(Connection::Postgres(_) | Connection::Piped(_)))
     }
 
     /// How many rows the statements on this connection have inserted, updated or deleted so far.
@@ -73,36 +74,63 @@ impl Db {
     }
 
     async fn run(&mut self, sql: SqlStr, params: Vec<Value>) -> Result<u64> {
-        let changed = either!(
-            self.connection(),
-            |pooled| bind(sql, params).execute(&mut **pooled).await?.rows_affected(),
-            |direct| direct.execute(sql.as_str(), &params)?,
-        );
+        let changed = match self.connection() {
+            Connection::Sqlite(pooled) => bind(sql, params).execute(&mut **pooled).await?.rows_affected(),
+            Connection::Direct(direct) => direct.execute(sql.as_str(), &params)?,
+            Connection::Postgres(lent) => {
+                let (connection, deadline) = lent.parts();
+                deadline.wait(bind(sql, params).execute(connection)).await?.rows_affected()
+            }
+            Connection::Piped(pipeline) => pipeline.ask(sql.as_str(), &params).await?.rows_changed,
+        };
         self.rows_changed += changed;
         Ok(changed)
     }
 
-    /// For a `SELECT` whose rows may be too many to hold at once.
-    pub(crate) fn stream(&mut self, sql: impl SqlSafeStr, params: Vec<Value>) -> BoxStream<'_, Result<Row>> {
-        self.fetch(sql.into_sql_str(), params)
+    /// For a change whose result is not needed. In a compound write on PostgreSQL it takes no round trip of its own.
+    pub(crate) async fn send(&mut self, sql: impl SqlSafeStr, params: Vec<Value>) -> Result<()> {
+        let sql = sql.into_sql_str();
+        let Connection::Piped(pipeline) = self.connection() else { return self.run(sql, params).await.map(drop) };
+        pipeline.send(sql.as_str(), &params)?;
+        self.rows_changed += 1;
+        Ok(())
     }
 
-    fn fetch(&mut self, sql: SqlStr, params: Vec<Value>) -> BoxStream<'_, Result<Row>> {
-        either!(
-            self.connection(),
-            |pooled| bind(sql, params).fetch(&mut **pooled).map_ok(Row::from).err_into().boxed(),
-            |direct| match direct.all(sql.as_str(), &params) {
-                Ok(rows) => stream::iter(rows).map(Ok).boxed(),
-                Err(error) => stream::iter([Err(error)]).boxed(),
-            },
-        )
+    /// For a `SELECT` whose rows may be too many to hold at once. It is not for a compound write.
+    pub(crate) fn stream(&mut self, sql: impl SqlSafeStr, params: Vec<Value>) -> BoxStream<'_, Result<Row>> {
+        let sql = sql.into_sql_str();
+        match self.connection() {
+            Connection::Sqlite(pooled) => bind(sql, params).fetch(&mut **pooled).map_ok(Row::from).err_into().boxed(),
+            Connection::Postgres(lent) => {
+                let (connection, deadline) = lent.parts();
+                let rows = (bind(sql, params).fetch(connection), deadline);
+                stream::try_unfold(rows, |(mut rows, deadline)| async move {
+                    let row = deadline.wait(rows.try_next()).await?;
+                    deadline.is_unanswered = row.is_some();
+                    Ok(row.map(|row| (row.into(), (rows, deadline))))
+                })
+                .boxed()
+            }
+            Connection::Direct(_) | Connection::Piped(_) => unreachable!("a compound write reads with `all`"),
+        }
     }
 
     /// For a `SELECT`, or for a change with a `RETURNING` clause.
     pub(crate) async fn all(&mut self, sql: impl SqlSafeStr, params: Vec<Value>) -> Result<Vec<Row>> {
-        let sql = sql.into_sql_str();
+        self.fetch(sql.into_sql_str(), params).await
+    }
+
+    async fn fetch(&mut self, sql: SqlStr, params: Vec<Value>) -> Result<Vec<Row>> {
         let is_change = !sql.as_str().starts_with("SELECT");
-        let rows: Vec<_> = self.fetch(sql, params).try_collect().await?;
+        let rows = match self.connection() {
+            Connection::Sqlite(pooled) => into_rows(bind(sql, params).fetch_all(&mut **pooled).await?),
+            Connection::Direct(direct) => direct.all(sql.as_str(), &params)?,
+            Connection::Postgres(lent) => {
+                let (connection, deadline) = lent.parts();
+                into_rows(deadline.wait(bind(sql, params).fetch_all(connection)).await?)
+            }
+            Connection::Piped(pipeline) => into_rows(pipeline.ask(sql.as_str(), &params).await?.rows),
+        };
         if is_change {
             self.rows_changed += rows.len() as u64;
         }
@@ -127,9 +155,26 @@ impl Db {
         while !rows.is_empty() {
             let rest = rows.split_off(rows.len().min(ROWS_PER_STATEMENT));
             let sql = format!("{head} VALUES {} {tail}", placeholders(rows.len(), rows[0].len(), numbered));
-            self.execute(AssertSqlSafe(sql), rows.into_iter().flatten().collect()).await?;
+            self.send(AssertSqlSafe(sql), rows.into_iter().flatten().collect()).await?;
             rows = rest;
         }
+        Ok(())
+    }
+
+    /// As [`Self::insert_rows`], for a table whose rows no lock covers, because unrelated writes all change them.
+    ///
+    /// On PostgreSQL the rows of a whole batch go in one statement, as it commits. So the write must not read them back.
+    pub(crate) async fn insert_shared_rows(
+        &mut self,
+        head: &'static str,
+        rows: Vec<Vec<Value>>,
+        tail: &'static str,
+    ) -> Result<()> {
+        if rows.is_empty() || !matches!(self.connection(), Connection::Piped(_)) {
+            return self.insert_rows(head, rows, tail).await;
+        }
+        self.rows_changed += rows.len() as u64;
+        self.shared_rows.push(SharedRows { head, rows, tail });
         Ok(())
     }
 
@@ -139,17 +184,18 @@ impl Db {
             _ if moves.is_empty() => Ok(Vec::new()),
             Connection::Direct(direct) => plain_move::write_to_sqlite(direct.connection(), moves),
             Connection::Postgres(connection) => plain_move::write_to_postgres(connection, moves).await,
-            Connection::Sqlite(_) => unreachable!("SQLite's group commit has the direct connection"),
+            Connection::Sqlite(_) | Connection::Piped(_) => unreachable!("only the group commit writes moves"),
         }
     }
 
-    /// Runs statements that take no parameters. On PostgreSQL they take one round trip in all.
+    /// Runs statements that take no parameters.
     pub(super) async fn script(&mut self, sql: impl SqlSafeStr) -> Result<()> {
-        either!(
-            self.connection(),
-            |pooled| Ok(sqlx::raw_sql(sql).execute(&mut **pooled).await.map(drop)?),
-            |direct| Ok(direct.connection().execute_batch(sql.into_sql_str().as_str())?)
-        )
+        match self.connection() {
+            Connection::Sqlite(pooled) => Ok(sqlx::raw_sql(sql).execute(&mut **pooled).await.map(drop)?),
+            Connection::Direct(direct) => Ok(direct.connection().execute_batch(sql.into_sql_str().as_str())?),
+            Connection::Postgres(lent) => lent.script(sql).await,
+            Connection::Piped(_) => unreachable!("a compound write runs one statement at a time"),
+        }
     }
 
     pub(super) async fn table_names(&mut self) -> Result<Vec<String>> {
@@ -177,13 +223,16 @@ impl Db {
         self.script(if self.is_postgres() { "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" } else { "BEGIN" }).await
     }
 
-    /// Waits until no other process has such a transaction open.
+    /// Waits until no other process has a transaction of compound writes open.
     pub(crate) async fn begin_write(&mut self) -> Result<()> {
         self.in_transaction = true;
         match self.connection() {
             Connection::Sqlite(_) => self.script("BEGIN IMMEDIATE").await,
-            Connection::Postgres(_) => self.script(BEGIN_POSTGRES_WRITE).await,
             Connection::Direct(direct) => direct.begin_write(),
+            Connection::Postgres(_) | Connection::Piped(_) => {
+                let begin = BEGIN_POSTGRES_WRITE.join("; ");
+                self.script(AssertSqlSafe(format!("{begin}; SELECT pg_advisory_xact_lock(2048, 1)"))).await
+            }
         }
     }
 
@@ -196,25 +245,14 @@ impl Db {
         Ok(())
     }
 
-    /// Undoes the open transaction, if there is one, and forgets its events.
-    pub(super) async fn roll_back(&mut self) -> Result<()> {
+    /// Undoes SQLite's open transaction, if there is one, and forgets its events.
+    pub(super) fn roll_back(&mut self) -> Result<()> {
         self.events.clear();
-        let in_transaction = self.in_transaction;
-        match self.connection() {
-            Connection::Direct(direct) => direct.roll_back()?,
-            _ if in_transaction => self.script("ROLLBACK").await?,
-            _ => {}
+        if let Connection::Direct(direct) = self.connection() {
+            direct.roll_back()?;
         }
         self.in_transaction = false;
         Ok(())
-    }
-
-    /// Gives up a connection whose state is unknown. A SQLite one stays open, as no file descriptor may be left to
-    /// open it again.
-    pub(super) fn abandon(mut self) {
-        if let Some(Connection::Postgres(inner)) = self.connection.take_if(|c| matches!(c, Connection::Postgres(_))) {
-            drop(inner.detach());
-        }
     }
 }
 
@@ -222,16 +260,19 @@ impl Drop for Db {
     fn drop(&mut self) {
         let connection = self.connection.take().filter(|_| self.in_transaction);
         let (Some(connection), Ok(runtime)) = (connection, tokio::runtime::Handle::try_current()) else { return };
-        // This fails only if the transaction has already ended or the connection is dead, which the pool detects.
-        either!(
-            connection,
-            |pooled| drop(runtime.spawn(async {
-                let mut pooled = pooled;
-                drop(sqlx::query("ROLLBACK").execute(&mut *pooled).await);
-            })),
-            |rolls_itself_back| drop(rolls_itself_back),
-        );
+        match connection {
+            // This fails only if the transaction has already ended.
+            Connection::Sqlite(mut pooled) => {
+                runtime.spawn(async move { drop(sqlx::query("ROLLBACK").execute(&mut *pooled).await) });
+            }
+            Connection::Postgres(lent) => drop(runtime.spawn(lent.roll_back())),
+            Connection::Direct(_) | Connection::Piped(_) => {}
+        }
     }
+}
+
+fn into_rows(rows: Vec<impl Into<Row>>) -> Vec<Row> {
+    rows.into_iter().map(Into::into).collect()
 }
 
 fn bind<'q, D: sqlx::Database>(sql: SqlStr, params: Vec<Value>) -> Query<'q, D, D::Arguments>
@@ -245,6 +286,13 @@ where
         Value::Text(text) => query.bind(text),
         Value::Blob(bytes) => query.bind(bytes),
     })
+}
+
+/// `($1, $2, …)` and its parameters, to follow `IN`. The values are repeated up to a power of two, so that there are few
+/// different statements to prepare.
+pub(crate) fn list_of<T: Copy + Into<Value>>(values: &[T]) -> (String, Vec<Value>) {
+    let count = values.len().next_power_of_two();
+    (placeholders(1, count, true), values.iter().cycle().take(count).map(|&value| value.into()).collect())
 }
 
 /// `($1, $2), ($3, $4)`, or the same with `?`.

@@ -29,6 +29,10 @@ pub(crate) async fn copy(
         return Err(Error::Unavailable("a server has just migrated the database; run this again"));
     }
     to.begin_write().await?;
+    if to.is_postgres() {
+        // No server is running on the target, and reading the source may take any time.
+        to.script("SET LOCAL idle_in_transaction_session_timeout = 0").await?;
+    }
     require_empty(to, version).await?;
     let (tables, mut done, mut total) = (tables::of_schema(version), 0, 0);
     for table in &tables {

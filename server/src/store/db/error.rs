@@ -6,12 +6,14 @@ use crate::domain::error::Error;
 
 pub(crate) type Result<T, E = DbError> = std::result::Result<T, E>;
 
+const QUERY_CANCELED: &str = "57014";
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum DbError {
     /// The database answered that a statement failed, so the statement changed nothing.
     #[error("{0}")]
     Statement(String),
-    /// There was no connection, or it broke. A statement that had been sent may have been committed.
+    /// There was no connection, or it broke, or time ran out. A statement that had been sent may have been committed.
     #[error("{0}")]
     Connection(String),
     #[error("{0}")]
@@ -33,7 +35,8 @@ impl From<sqlx::Error> for DbError {
             sqlx::Error::Database(error) => {
                 let severity = error.try_downcast_ref().map(PgDatabaseError::severity);
                 let ends_session = matches!(severity, Some(PgSeverity::Fatal | PgSeverity::Panic));
-                if ends_session {
+                // Trying the writes of a batch apart would not help with a statement that ran out of time.
+                if ends_session || error.code().is_some_and(|code| code == QUERY_CANCELED) {
                     Self::Connection(error.message().into())
                 } else {
                     Self::Statement(error.message().into())

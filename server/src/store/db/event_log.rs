@@ -34,12 +34,12 @@ pub(super) async fn record(db: &mut Db, events: &[Event], now: Timestamp) -> Res
     };
     let rows = events.iter().filter_map(row).collect::<Vec<_>>();
     let any = !rows.is_empty();
-    db.insert_rows("INSERT INTO events (kind, subject, created_at)", rows, "").await?;
+    db.insert_shared_rows("INSERT INTO events (kind, subject, created_at)", rows, "").await?;
     Ok(any)
 }
 
 pub(crate) async fn delete_old(db: &mut Db, now: Timestamp) -> Result<()> {
-    db.execute("DELETE FROM events WHERE created_at < $1", params![now - KEPT_FOR]).await.map(drop)
+    db.send("DELETE FROM events WHERE created_at < $1", params![now - KEPT_FOR]).await
 }
 
 /// Passes other processes' events to the listener, for ever.

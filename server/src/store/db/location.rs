@@ -1,8 +1,15 @@
 //! The name of a database, as an operator gives it, and the reasons why it may not open.
 
-use std::{fmt, path::PathBuf, str::FromStr};
+use std::{
+    env, fmt,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
 
-use sqlx::postgres::PgConnectOptions;
+use percent_encoding::percent_decode_str;
+use sqlx::postgres::{PgConnectOptions, PgSslMode};
+
+const MEMORY: &str = ":memory:";
 
 /// A SQLite file or a `postgres://` URL. It never displays a password.
 #[derive(Clone)]
@@ -20,6 +27,18 @@ impl Database {
         Self(Location::Sqlite(std::path::absolute(&path).unwrap_or(path)))
     }
 
+    /// Takes what follows the scheme of a `sqlite:` or `file:` URI.
+    fn from_uri(uri: &str) -> Result<Self, OpenError> {
+        let (path, query) = uri.split_once('?').unwrap_or((uri, ""));
+        match percent_decode_str(path).decode_utf8().as_deref() {
+            Ok(path) if path.eq_ignore_ascii_case(MEMORY) || query.contains("mode=memory") => Err(OpenError::InMemory),
+            Ok("") | Err(_) => Err(OpenError::BadName),
+            // This one asks for what a server does anyway.
+            Ok(path) if matches!(query, "" | "mode=rwc") => Ok(Self::file(path)),
+            Ok(_) => Err(OpenError::SqliteOptions),
+        }
+    }
+
     /// The text that parses as this database, with any password.
     pub fn argument(&self) -> String {
         match &self.0 {
@@ -34,16 +53,39 @@ impl FromStr for Database {
 
     fn from_str(text: &str) -> Result<Self, OpenError> {
         let text = text.trim();
-        match text.split_once("://").map(|(scheme, rest)| (scheme.to_ascii_lowercase(), rest)) {
-            None if text.is_empty() => Err(OpenError::Unnamed),
-            None => Ok(Self::file(text)),
-            Some((scheme, path)) if scheme == "sqlite" && !path.is_empty() => Ok(Self::file(path)),
-            Some((scheme, _)) if scheme == "postgres" || scheme == "postgresql" => {
+        let (scheme, rest) = text.split_once(':').unwrap_or(("", text));
+        match (&*scheme.to_ascii_lowercase(), rest.strip_prefix("//")) {
+            _ if text.is_empty() => Err(OpenError::Unnamed),
+            ("postgres" | "postgresql", Some(_)) => {
                 let options = text.parse().map_err(|error: sqlx::Error| OpenError::BadUrl(error.to_string()))?;
-                Ok(Self(Location::Postgres { url: text.into(), options: Box::new(options) }))
+                Ok(Self(Location::Postgres { url: text.into(), options: Box::new(check_certificate(options, text)) }))
             }
-            _ => Err(OpenError::BadName),
+            // Release 0.1.0 took these as the names of files, whatever they looked like.
+            ("sqlite", Some(path)) if Path::new(path).is_file() => Ok(Self::file(path)),
+            _ if !text.contains("://") && Path::new(text).is_file() => Ok(Self::file(text)),
+            ("sqlite" | "sqlite3", path) => Self::from_uri(path.unwrap_or(rest)),
+            ("file", path) => Self::from_uri(path.map_or(rest, |path| path.strip_prefix("localhost").unwrap_or(path))),
+            _ if text.eq_ignore_ascii_case(MEMORY) => Err(OpenError::InMemory),
+            ("postgres" | "postgresql", None) => Err(OpenError::BadName),
+            _ if text.contains("://") => Err(OpenError::BadName),
+            _ => Ok(Self::file(text)),
         }
+    }
+}
+
+/// sqlx ignores a root certificate unless `sslmode` asks for a check. PostgreSQL's own clients check against one whenever
+/// they are given it, and take the name `system` for the system's roots.
+fn check_certificate(options: PgConnectOptions, url: &str) -> PgConnectOptions {
+    let query = form_urlencoded::parse(url.split_once('?').unwrap_or_default().1.as_bytes());
+    let named = query.filter(|(key, _)| matches!(&**key, "sslrootcert" | "ssl-root-cert" | "ssl-ca")).last();
+    let root = named.map(|(_, root)| root.into_owned()).or_else(|| env::var("PGSSLROOTCERT").ok());
+    let is_local = options.get_socket().is_some() || options.get_host().starts_with('/');
+    match (root.as_deref(), options.get_ssl_mode()) {
+        (None | Some(""), _) | (_, PgSslMode::Disable) => options,
+        _ if is_local => options,
+        (Some("system"), _) => options.ssl_root_cert_from_pem(Vec::new()).ssl_mode(PgSslMode::VerifyFull),
+        (_, PgSslMode::VerifyFull) => options,
+        _ => options.ssl_mode(PgSslMode::VerifyCa),
     }
 }
 
@@ -72,6 +114,12 @@ pub enum OpenError {
     BadName,
     #[error("the database's name is empty; --database and TWENTY48_DATABASE take a SQLite file or a postgres:// URL")]
     Unnamed,
+    #[error(
+        "twenty48 cannot keep its database in memory; name a file, in a temporary folder if it is to be thrown away"
+    )]
+    InMemory,
+    #[error("a SQLite database takes no options after a `?`; give only the path of its file")]
+    SqliteOptions,
     #[error("the PostgreSQL URL cannot be read: {0}")]
     BadUrl(String),
     #[error("cannot open the database {0}: {1}")]

@@ -3,7 +3,7 @@
 use super::{connection::Db, error::Result, value::params};
 use crate::domain::name::Looks;
 
-const ROWS_PER_WRITE: i64 = 5000;
+const ROWS_PER_WRITE: i64 = 1000;
 
 /// Fills in the looks that are null. It runs at every start, so it finishes what a stop has cut short, and a migration
 /// can have every name worked out again by setting `look` to null.

@@ -5,9 +5,19 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use parking_lot::Mutex;
-use sqlx::{PgPool, postgres::PgListener};
-use tokio::{sync::Notify, time};
+use sqlx::{
+    Executor,
+    postgres::{PgConnectOptions, PgListener, PgPoolOptions},
+};
+use tokio::{
+    sync::Notify,
+    time::{self, Instant},
+};
 
+use super::{
+    error::Result,
+    pool::{Pool, Silence, WAIT},
+};
 use crate::domain::{
     event::{Event, Listener},
     keys::GameKey,
@@ -21,8 +31,16 @@ const KEYS_PER_PAYLOAD: usize = 350;
 /// A server can die between a commit and its notification, so all watched games are read again this often.
 const SWEEP: Duration = Duration::from_secs(5);
 
+/// A connection that only listens would never notice that it had gone silent, so it asks a question this often.
+pub(super) const HEARTBEAT: Duration = Duration::from_secs(1);
+pub(super) const HEARTBEAT_WAIT: Duration = Duration::from_secs(4);
+
 pub(super) struct Notifications {
-    pool: PgPool,
+    /// For sending.
+    pool: Pool,
+    /// For listening.
+    options: PgConnectOptions,
+    silence: Silence,
     /// Each payload starts with this random word, so that a server can skip its own.
     origin: String,
     unsent: Mutex<Unsent>,
@@ -36,9 +54,9 @@ struct Unsent {
 }
 
 impl Notifications {
-    pub(super) fn new(pool: PgPool) -> Self {
+    pub(super) fn new(pool: Pool, options: PgConnectOptions, silence: Silence) -> Self {
         let origin = format!("{:x}", rand::random::<u64>());
-        Self { pool, origin, unsent: Mutex::default(), has_unsent: Notify::new() }
+        Self { pool, options, silence, origin, unsent: Mutex::default(), has_unsent: Notify::new() }
     }
 
     /// Queues a notification that these games changed, and of whether the `events` table has new rows.
@@ -46,7 +64,9 @@ impl Notifications {
         let mut unsent = self.unsent.lock();
         unsent.games.extend(games);
         unsent.events |= events;
-        self.has_unsent.notify_one();
+        if unsent.events || !unsent.games.is_empty() {
+            self.has_unsent.notify_one();
+        }
     }
 
     /// Sends and receives for ever. It wakes `has_events` when another server has added rows to `events`.
@@ -78,19 +98,35 @@ impl Notifications {
                 games.chunks(KEYS_PER_PAYLOAD).map(|keys| keys.join(" ")).chain(events.then(|| "events".into()));
             let payloads = words.map(|words| format!("{} {words}", self.origin)).collect::<Vec<_>>();
             let notify = sqlx::query("SELECT pg_notify($1, payload) FROM unnest($2) AS payload");
-            if let Err(error) = notify.bind(CHANNEL).bind(payloads).execute(&self.pool).await {
+            let sent = async {
+                let mut lent = self.pool.lend().await?;
+                let (connection, deadline) = lent.parts();
+                deadline.wait(notify.bind(CHANNEL).bind(payloads).execute(connection)).await
+            };
+            if let Err(error) = sent.await {
                 tracing::debug!(%error, "a notification was lost");
             }
             time::sleep(SEND_PAUSE).await;
         }
     }
 
-    async fn receive_until_lost(&self, listener: &Listener, has_events: &Notify) -> Result<(), sqlx::Error> {
-        let mut notifications = PgListener::connect_with(&self.pool).await?;
+    async fn receive_until_lost(&self, listener: &Listener, has_events: &Notify) -> Result<()> {
+        let mut deadline = self.silence.deadline(HEARTBEAT_WAIT);
+        // sqlx listens only through a pool. This one closes its connection when it gets it back.
+        let pool = PgPoolOptions::new().max_connections(1).acquire_timeout(WAIT).idle_timeout(None).max_lifetime(None);
+        let pool = pool.after_release(|_, _| Box::pin(async { Ok(false) })).connect_lazy_with(self.options.clone());
+        let mut notifications = PgListener::connect_with(&pool).await?;
         notifications.eager_reconnect(false);
-        notifications.listen(CHANNEL).await?;
+        deadline.wait(notifications.listen(CHANNEL)).await?;
         listener(Event::AnyGame);
-        while let Some(notification) = notifications.try_recv().await? {
+        let mut heartbeat = Instant::now() + HEARTBEAT;
+        loop {
+            let Ok(received) = time::timeout_at(heartbeat, notifications.try_recv()).await else {
+                deadline.wait(notifications.execute("SELECT 1")).await?;
+                heartbeat = Instant::now() + HEARTBEAT;
+                continue;
+            };
+            let Some(notification) = received? else { return Ok(()) };
             let mut words = notification.payload().split(' ');
             if words.next() == Some(&self.origin) {
                 continue;
@@ -102,6 +138,5 @@ impl Notifications {
                 }
             }
         }
-        Ok(())
     }
 }

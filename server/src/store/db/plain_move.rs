@@ -1,9 +1,8 @@
 //! A *plain move*: one that changes only unindexed columns of its game's own row. Nearly every write is one.
 
 use jiff::Timestamp;
-use sqlx::PgConnection;
 
-use super::error::Result;
+use super::{error::Result, pool::Lent};
 use crate::domain::{game::GameRecord, keys::GameKey, packed_moves::Chunk};
 
 pub(crate) struct PlainMove {
@@ -19,6 +18,12 @@ pub(crate) struct PlainMove {
 }
 
 impl PlainMove {
+    /// A move that goes the way of any other and changes nothing, since no game has its key.
+    pub(super) fn in_no_game() -> Self {
+        let (board, tail) = ([0; 16], [0; size_of::<Chunk>()]);
+        Self { game: GameKey(-1), built_on: 0, board, score: 0, turn: 0, tail, moved_at: 0, scored_at: None }
+    }
+
     /// The change from `before` to `after`, if it is a plain move.
     pub(crate) fn between(before: &GameRecord, after: &GameRecord) -> Option<Self> {
         // Every field is named, so that a new one cannot be left out of the comparison and silently go unsaved.
@@ -74,7 +79,7 @@ pub(super) fn write_to_sqlite(connection: &rusqlite::Connection, moves: &[&Plain
 
 /// Writes all the moves in one statement, and so in one round trip. It skips a game whose row is locked, and returns
 /// the games that were written.
-pub(super) async fn write_to_postgres(connection: &mut PgConnection, moves: &[&PlainMove]) -> Result<Vec<GameKey>> {
+pub(super) async fn write_to_postgres(lent: &mut Lent, moves: &[&PlainMove]) -> Result<Vec<GameKey>> {
     let column = |of: fn(&PlainMove) -> i64| moves.iter().map(|plain| of(plain)).collect::<Vec<_>>();
     let written = sqlx::query_scalar(
         "UPDATE games SET revision = next.built_on + 1, board = next.board, score = next.score, turn = next.turn, \
@@ -92,5 +97,6 @@ pub(super) async fn write_to_postgres(connection: &mut PgConnection, moves: &[&P
         .bind(moves.iter().map(|plain| &plain.tail[..]).collect::<Vec<_>>())
         .bind(column(|plain| plain.moved_at))
         .bind(moves.iter().map(|plain| plain.scored_at).collect::<Vec<_>>());
-    Ok(written.fetch_all(connection).await?.into_iter().map(GameKey).collect())
+    let (connection, deadline) = lent.parts();
+    Ok(deadline.wait(written.fetch_all(connection)).await?.into_iter().map(GameKey).collect())
 }

@@ -2,29 +2,30 @@
 //!
 //! | Lock | Held by |
 //! |---|---|
-//! | 1, the write lock | Each transaction of compound writes; see `connection.rs` |
+//! | 1, the write lock | Each transaction of compound writes, shared. A write that names `Lock::Site` takes it exclusively |
 //! | 2, the site lock | Every connection of every server, shared. A migration or a copy takes it exclusively |
 //! | 3, the start lock | A process, while it takes the site lock and brings the schema up to date |
+//! | 4, the commit lock | A transaction, while it writes its events and counts and commits; see `batch.rs` |
 //!
-//! Servers of different releases rely on these numbers, so they never change.
+//! Servers of different releases rely on these numbers, so they never change. `lock.rs` has the other locks.
 
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use parking_lot::Mutex;
-use sqlx::{
-    AssertSqlSafe, ConnectOptions, Connection as _, Executor, PgConnection, PgPool,
-    postgres::{PgConnectOptions, PgPoolOptions},
-};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor, PgConnection, postgres::PgConnectOptions};
 use tokio::{
     sync::watch,
     time::{self, Instant},
 };
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     access::{Access, Refusal},
     connection::{Connection, Db},
     error::Result,
-    notifications::Notifications,
+    notifications::{HEARTBEAT, HEARTBEAT_WAIT, Notifications},
+    pool::{self, Connector, Pool, SetUp, Silence, WAIT},
     schema,
 };
 
@@ -34,26 +35,39 @@ const RELEASE_SITE: &str = "SELECT pg_advisory_unlock(2048, 2)";
 const TAKE_START: &str = "SELECT pg_advisory_lock(2048, 3)";
 const RELEASE_START: &str = "SELECT pg_advisory_unlock(2048, 3)";
 
-/// Every query has an index to use, but a plan that was made while a table was small would go on scanning it.
-const READER_SETTINGS: &str = "SET enable_seqscan = off; SET jit = off";
-/// A commit waits for the disk whatever the database's default is, and a frozen server cannot keep the write lock.
-const WRITER_SETTINGS: &str = "SET enable_seqscan = off; SET jit = off; SET enable_hashjoin = off; \
-    SET enable_mergejoin = off; SET plan_cache_mode = force_generic_plan; \
-    SET default_transaction_isolation = 'read committed'; SET idle_in_transaction_session_timeout = '20s'; \
+/// Every query has an index to use, but a plan that was made while a table was small would go on scanning it. The
+/// keepalives let PostgreSQL notice within a minute that a connection has been given up.
+const SETTINGS: &str = "SET enable_seqscan = off; SET jit = off; \
+    SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3";
+/// A commit waits for the disk whatever the database's default is.
+const WRITER_SETTINGS: &str = "SET enable_hashjoin = off; SET enable_mergejoin = off; \
+    SET plan_cache_mode = force_generic_plan; SET default_transaction_isolation = 'read committed'; \
+    SET bytea_output = hex; \
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
-/// One of these listens for notifications.
-const PLAY_READERS: u32 = 6;
-const BROWSE_READERS: u32 = 4;
-const WAIT: Duration = Duration::from_secs(3);
+const PLAY_READERS: usize = 5;
+const BROWSE_READERS: usize = 4;
+/// How many batches of compound writes a process may have under way.
+pub(super) const COMPOUND_WRITERS: usize = 3;
+
+/// PostgreSQL cancels a server's statement after this long. A connection that is quiet for longer is therefore lost.
+const STATEMENT_TIME: Duration = Duration::from_secs(8);
+/// The same for a write that locks the whole site, which may have to go through all of a player's games.
+pub(super) const SITE_WRITE_TIME: Duration = Duration::from_secs(60);
+/// The time that is added to those for the answer to arrive.
+pub(super) const ANSWER_TIME: Duration = Duration::from_secs(2);
+/// An admin command may go through every row of a large site in one statement.
+const COMMAND_TIME: Duration = Duration::from_secs(3600);
 
 pub(super) struct Postgres {
-    pub(super) play: PgPool,
-    pub(super) browse: PgPool,
-    pub(super) writers: PgPool,
+    pub(super) play: Pool,
+    pub(super) browse: Pool,
+    pub(super) writers: Pool,
     pub(super) notifications: Notifications,
     /// Holds the site lock even while the pools have no connection.
     first: Mutex<Option<PgConnection>>,
+    /// A server has none, since it asks the same question on the connection on which it listens.
+    watchdog: Mutex<Option<Watchdog>>,
     /// The version of the schema, once a connection has found it to be newer than this release's.
     newer_schema: watch::Sender<Option<i64>>,
 }
@@ -61,26 +75,48 @@ pub(super) struct Postgres {
 impl Postgres {
     /// Returns the version of the schema too.
     pub(super) async fn open(options: &PgConnectOptions, access: Access, known: i64) -> Result<(Self, i64), Refusal> {
-        let options = options.clone().application_name("twenty48").disable_statement_logging();
-        // A pool would retry in silence, and then report only that time ran out.
+        // PgBouncer refuses a connection that sets `extra_float_digits`, and no column holds a float.
+        let options = options.clone().application_name("twenty48").extra_float_digits(None).disable_statement_logging();
+        let silence = Silence::default();
+        let pool = |size, limit, set_up| {
+            Pool::new(size, Connector { options: options.clone(), set_up, silence: silence.clone(), limit })
+        };
+        let start_up = silence.deadline(COMMAND_TIME);
         let first = time::timeout(WAIT * 3, options.connect()).await;
         let mut first = first.map_err(|_| Refusal::Unreachable("it does not answer".into()))??;
-        let schema = match prepare(&mut first, &options, access, known).await {
+        let mut watchdog = Some(Watchdog::start(pool(1, HEARTBEAT_WAIT * 2, set_up(None, SETTINGS.into()))));
+        let migrator = pool(1, COMMAND_TIME, Box::new(|_| Box::pin(async { Ok(()) })));
+        let schema = start_up.unless_given_up(prepare(&mut first, &migrator, access, known)).await;
+        let schema = schema.map_err(Refusal::from).flatten();
+        migrator.close().await;
+        if let Some(watchdog) = watchdog.take_if(|_| access == Access::Serve || schema.is_err()) {
+            watchdog.stop().await;
+        }
+        let schema = match schema {
             Ok(schema) => schema,
             Err(refusal) => {
-                close(first).await;
+                pool::close(first).await;
                 return Err(refusal);
             }
         };
         let newer_schema = watch::Sender::new(None);
         let server = (access == Access::Serve).then(|| ServerCheck { known, newer_schema: newer_schema.clone() });
-        let play = pool(&options, PLAY_READERS, READER_SETTINGS, server.clone());
+        let (limit, settings) = match server {
+            Some(_) => (
+                STATEMENT_TIME + ANSWER_TIME,
+                format!("{SETTINGS}; SET statement_timeout = {}", STATEMENT_TIME.as_millis()),
+            ),
+            None => (COMMAND_TIME, SETTINGS.into()),
+        };
+        let play = pool(PLAY_READERS, limit, set_up(server.clone(), settings.clone()));
         let postgres = Self {
-            notifications: Notifications::new(play.clone()),
+            notifications: Notifications::new(play.clone(), options.clone(), silence.clone()),
             play,
-            browse: pool(&options, BROWSE_READERS, READER_SETTINGS, server.clone()),
-            writers: pool(&options, 2, WRITER_SETTINGS, server),
+            browse: pool(BROWSE_READERS, limit, set_up(server.clone(), settings.clone())),
+            // One more is for plain moves.
+            writers: pool(COMPOUND_WRITERS + 1, limit, set_up(server, format!("{settings}; {WRITER_SETTINGS}"))),
             first: Mutex::new(Some(first)),
+            watchdog: Mutex::new(watchdog),
             newer_schema,
         };
         Ok((postgres, schema))
@@ -93,23 +129,43 @@ impl Postgres {
     }
 
     pub(super) async fn close(&self) {
-        tokio::join!(self.play.close(), self.browse.close(), self.writers.close());
-        let first = self.first.lock().take();
-        if let Some(first) = first {
-            close(first).await;
-        }
+        let (first, watchdog) = (self.first.lock().take(), self.watchdog.lock().take());
+        tokio::join!(
+            join_all([&self.play, &self.browse, &self.writers].map(Pool::close)),
+            join_all(first.map(pool::close)),
+            join_all(watchdog.map(Watchdog::stop))
+        );
+    }
+}
+
+/// Keeps asking whether the database answers, so that a wait that may rightly be long ends soon if it does not.
+struct Watchdog {
+    pool: Pool,
+    task: AbortOnDropHandle<()>,
+}
+
+impl Watchdog {
+    fn start(pool: Pool) -> Self {
+        let asked = pool.clone();
+        let task = tokio::spawn(async move {
+            loop {
+                drop(async { asked.lend().await?.script("SELECT 1").await }.await);
+                time::sleep(HEARTBEAT / 2).await;
+            }
+        });
+        Self { pool, task: AbortOnDropHandle::new(task) }
+    }
+
+    async fn stop(self) {
+        self.pool.close().await;
+        drop(self.task);
     }
 }
 
 /// Takes the locks that `access` needs on `first`, checks the schema, and migrates it if `access` may.
 ///
 /// A migration runs only while no other server is connected, so no server ever meets tables that it does not know.
-async fn prepare(
-    first: &mut PgConnection,
-    options: &PgConnectOptions,
-    access: Access,
-    known: i64,
-) -> Result<i64, Refusal> {
+async fn prepare(first: &mut PgConnection, pool: &Pool, access: Access, known: i64) -> Result<i64, Refusal> {
     if access.locks() {
         // Servers that start together take turns here, so that none mistakes another for an older server.
         take_start_lock(first).await?;
@@ -117,31 +173,24 @@ async fn prepare(
             return Err(Refusal::InUse);
         }
     }
-    let pool = PgPoolOptions::new().max_connections(1).acquire_timeout(WAIT).connect_lazy_with(options.clone());
-    let inspect_and_migrate = async {
-        let db = &mut Db::new(Connection::Postgres(pool.acquire().await?));
-        let found = schema::inspect(db, access, known).await?;
-        if !access.migrates() {
-            return Ok(found);
-        }
-        if found == known {
-            // This applies nothing, and checks that the migrations that were applied are this release's.
-            return schema::migrate(db, known).await.map(|()| known);
-        }
+    let db = &mut Db::new(Connection::Postgres(pool.lend().await?));
+    let mut schema = schema::inspect(db, access, known).await?;
+    if access.migrates() && schema == known {
+        // This applies nothing, and checks that the migrations that were applied are this release's.
+        schema::migrate(db, known).await?;
+    } else if access.migrates() {
         take_site_alone(first).await?;
         schema::migrate(db, known).await?;
         first.execute(RELEASE_SITE).await?;
-        Ok(known)
-    };
-    let outcome = inspect_and_migrate.await;
-    pool.close().await;
-    if access.locks() && outcome.is_ok() {
+        schema = known;
+    }
+    if access.locks() {
         first.execute(RELEASE_START).await?;
     }
-    outcome
+    Ok(schema)
 }
 
-/// It waits with no time limit, since another server's migration takes as long as its data needs.
+/// It waits for as long as the database answers, since another server's migration takes as long as its data needs.
 async fn take_start_lock(connection: &mut PgConnection) -> Result<(), sqlx::Error> {
     let mut taking = connection.execute(TAKE_START);
     if let Ok(taken) = time::timeout(WAIT * 2, &mut taking).await {
@@ -167,12 +216,6 @@ async fn try_lock(connection: &mut PgConnection, lock: &'static str) -> Result<b
     sqlx::query_scalar(lock).fetch_one(connection).await
 }
 
-async fn close(mut connection: PgConnection) {
-    // Closing alone would free the locks only when PostgreSQL's process for this connection has exited.
-    drop(connection.execute("SELECT pg_advisory_unlock_all()").await);
-    drop(connection.close().await);
-}
-
 /// What a server does on each new connection. A server that lost all its connections also lost the site lock, and a
 /// newer release may have migrated the database in the meantime.
 #[derive(Clone)]
@@ -195,18 +238,16 @@ impl ServerCheck {
     }
 }
 
-fn pool(options: &PgConnectOptions, size: u32, settings: &'static str, server: Option<ServerCheck>) -> PgPool {
-    (PgPoolOptions::new().max_connections(size).acquire_timeout(WAIT))
-        .after_connect(move |connection, _| {
-            let server = server.clone();
-            Box::pin(async move {
-                if let Some(server) = server {
-                    server.run(connection).await?;
-                }
-                connection.execute(settings).await.map(drop)
-            })
+fn set_up(server: Option<ServerCheck>, settings: String) -> SetUp {
+    Box::new(move |connection| {
+        let (server, settings) = (server.clone(), settings.clone());
+        Box::pin(async move {
+            if let Some(server) = server {
+                server.run(connection).await?;
+            }
+            connection.execute(AssertSqlSafe(settings)).await.map(drop)
         })
-        .connect_lazy_with(options.clone())
+    })
 }
 
 /// Makes an empty database on a scratch server, which is named by a URL with no database, and returns its URL.

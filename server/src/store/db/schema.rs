@@ -54,6 +54,11 @@ pub(super) const MIGRATIONS: &[(&str, &str, &str)] = &[
         include_str!("../../../../migrations/sqlite/0008_pairing_requests.sql"),
         include_str!("../../../../migrations/postgres/0008_pairing_requests.sql"),
     ),
+    (
+        "expiry",
+        include_str!("../../../../migrations/sqlite/0009_expiry.sql"),
+        include_str!("../../../../migrations/postgres/0009_expiry.sql"),
+    ),
 ];
 
 /// The version of the schema that the queries are written for. A version is the number of migrations applied.
@@ -97,8 +102,8 @@ pub(super) async fn migrate(db: &mut Db, version: i64) -> Result<(), Refusal> {
     // With `run` in place of `run_direct`, this future could not be spawned.
     let outcome = match db.connection() {
         Connection::Sqlite(connection) => migrator.run_direct(None, &mut **connection, false).await,
-        Connection::Postgres(connection) => migrator.run_direct(None, &mut **connection, false).await,
-        Connection::Direct(_) => unreachable!("migrations run on a connection from a pool"),
+        Connection::Postgres(lent) => migrator.run_direct(None, lent.parts().0, false).await,
+        Connection::Direct(_) | Connection::Piped(_) => unreachable!("migrations run on a connection from a pool"),
     };
     outcome.map_err(|error| Refusal::Unreachable(error.to_string()))?;
     if version == LATEST {

@@ -2,9 +2,10 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::time::{self, Instant};
-
-use tokio::sync::Mutex;
+use tokio::{
+    sync::Mutex,
+    time::{self, Instant},
+};
 
 use super::{
     access::{Access, Refusal},
@@ -12,14 +13,21 @@ use super::{
     batch::Statements,
     connection::Db,
     copy, event_log,
+    grouped::Grouped,
     location::{Database, OpenError},
+    lock::Lock,
     plain_move::PlainMove,
     schema,
     writer::Writer,
 };
 use crate::{
     clock::Clock,
-    domain::{error::Result, event::Listener},
+    domain::{
+        caller::Caller,
+        error::Result,
+        event::{Event, Listener},
+        secrets::Digest,
+    },
     metrics::CommitMetrics,
 };
 
@@ -32,6 +40,7 @@ pub(crate) struct Store {
     pub(in crate::store) clock: Clock,
     /// Held during each step of settling a contest.
     pub(in crate::store) settling: Mutex<()>,
+    pub(in crate::store) token_checks: Grouped<Digest, Result<Caller>>,
 }
 
 impl Store {
@@ -56,6 +65,7 @@ impl Store {
             listener,
             clock,
             settling: Mutex::new(()),
+            token_checks: Grouped::new(),
         })
     }
 
@@ -66,7 +76,7 @@ impl Store {
     }
 
     pub(crate) fn metrics(&self) -> &CommitMetrics {
-        &self.writer.metrics
+        self.writer.metrics()
     }
 
     /// Passes other processes' events to the listener, for ever.
@@ -96,16 +106,21 @@ impl Store {
 
     /// Runs a compound write in the next group commit, and returns once that is on disk.
     ///
-    /// Compound writes run one at a time across all processes, so one may check something and then rely on it. If it
-    /// returns an error, none of its changes are saved, and the other writes in its batch are not affected.
-    pub(in crate::store) async fn write<T: Send + 'static>(&self, statements: impl Statements<T>) -> Result<T> {
-        self.writer.write(statements).await
+    /// No write with one of its `locks` runs beside it, in any process, so it may check what they cover and then rely on
+    /// that. It must change nothing else. If it returns an error, none of its changes are saved, and the other writes in
+    /// its batch are not affected.
+    pub(in crate::store) async fn write<T: Send + 'static>(
+        &self,
+        locks: impl IntoIterator<Item = Lock>,
+        statements: impl Statements<T>,
+    ) -> Result<T> {
+        self.writer.write(locks.into_iter().collect(), statements).await
     }
 
-    /// Runs one step of a long job as a compound write, and then pauses so that other writes get their turn.
+    /// Runs one step of a long job with the whole site locked, and then pauses so that other writes get their turn.
     pub(in crate::store) async fn write_step<T: Send + 'static>(&self, statements: impl Statements<T>) -> Result<T> {
         let start = Instant::now();
-        let outcome = self.write(statements).await?;
+        let outcome = self.write([Lock::Site], statements).await?;
         time::sleep(start.elapsed().min(LONGEST_PAUSE)).await;
         Ok(outcome)
     }
@@ -114,5 +129,19 @@ impl Store {
     /// another server had its row locked.
     pub(in crate::store) async fn write_move(&self, plain: PlainMove) -> Result<bool> {
         self.writer.write_move(plain).await
+    }
+
+    /// Succeeds if changes can be saved. It writes to the disk only if the last write failed, to tell a full disk from a
+    /// fault that concerns that one write.
+    pub(in crate::store) async fn try_writing(&self) -> Result<()> {
+        self.write_move(PlainMove::in_no_game()).await?;
+        if !self.writer.has_failed() {
+            return Ok(());
+        }
+        self.write([], |db| {
+            db.events.push(Event::Ranks);
+            Box::pin(async { Ok(()) })
+        })
+        .await
     }
 }

@@ -33,7 +33,8 @@ impl Column {
     }
 }
 
-/// Each table comes after those that it refers to. `events` is left out, since only running servers need its rows.
+/// Each table comes after those that it refers to. `events` and `expiry` are left out, since only running
+/// servers need their rows.
 #[rustfmt::skip]
 const TABLES: &[(&str, &[Column])] = &[
     ("players", &[

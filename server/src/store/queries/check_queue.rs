@@ -84,7 +84,7 @@ fn read_due(row: &Row) -> Result<Due> {
 pub(super) async fn enqueue(db: &mut Db, game: &GameRecord) -> Result<()> {
     if let Some(state) = CheckState::waiting(game) {
         let sql = "INSERT INTO checks (game, state, turn) VALUES ($1, $2, 0) ON CONFLICT DO NOTHING";
-        db.execute(sql, params![game.key, state.word()]).await?;
+        db.send(sql, params![game.key, state.word()]).await?;
     }
     Ok(())
 }

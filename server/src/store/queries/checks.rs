@@ -13,16 +13,20 @@ use crate::{
         game::Snapshot,
         stats::TileCounts,
     },
-    store::db::{connection::Db, store::Store, value::params},
+    store::db::{connection::Db, lock::Lock, store::Store, value::params},
 };
 
 impl Store {
     /// Saves what a pass found. Returns the game if this write is the one that made it assisted.
     pub(crate) async fn record_finding(&self, id: Uuid, finding: Finding) -> Result<Option<Snapshot>> {
-        let clock = self.clock.clone();
-        self.write(move |db| {
+        let (player, clock) = (self.game(id).await?.game.player, self.clock.clone());
+        self.write([Lock::Player(player)], move |db| {
             Box::pin(async move {
                 let mut snapshot = games::by_id(db, id).await?;
+                // After a merge, the lock is the wrong player's. The game stays due, and has its pass again.
+                if snapshot.game.player != player {
+                    return Ok(None);
+                }
                 let key = snapshot.game.key;
                 enqueue(db, &snapshot.game).await?;
                 let sql = "UPDATE checks SET state = COALESCE($2, state), turn = $3 \
@@ -52,7 +56,7 @@ impl Store {
     /// An operator's judgement: makes a game assisted, or else clears it for good.
     pub(crate) async fn mark(&self, id: Uuid, assisted: bool) -> Result<Snapshot> {
         let clock = self.clock.clone();
-        self.write(move |db| {
+        self.write([Lock::Site], move |db| {
             Box::pin(async move {
                 let mut snapshot = games::by_id(db, id).await?;
                 let game = &snapshot.game;

@@ -4,6 +4,7 @@
 //! the end of each game that was still going. That changes the game's revision, so a move that is being saved at that
 //! moment is either part of the final game or refused.
 
+use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use twenty48_core::Seed;
 use twenty48_protocol::{AssistedBy, ContestStatus};
@@ -23,7 +24,7 @@ use crate::{
         keys::PlayerKey,
         kind::Kind,
     },
-    store::db::{backend::ReadClass::Play, connection::Db, store::Store, value::params},
+    store::db::{backend::ReadClass::Play, connection::Db, lock::Lock, store::Store, value::params},
 };
 
 /// So few that the writes that share their commit barely wait.
@@ -33,7 +34,7 @@ impl Store {
     /// It uses one of the caller's tries, unless it is refused.
     pub(crate) async fn create_contest_game(&self, id: Uuid, caller: &Caller, seed: Seed) -> Result<GameRecord> {
         let (player, bot, clock) = (caller.key, caller.player.bot, self.clock.clone());
-        self.write(move |db| {
+        self.write([Lock::Player(player)], move |db| {
             Box::pin(async move {
                 let contest = contests::by_id(db, id).await?;
                 let entrant = entrants::find(db, contest.key, player).await?.ok_or(NOT_ENTRANT)?;
@@ -53,7 +54,7 @@ impl Store {
                 let mut game = GameRecord::new(player, Kind::Contest, seed, bot.then_some(AssistedBy::Bot), now);
                 (game.contest, game.deadline) = (Some(id), Some(deadline));
                 games::insert(db, &mut game).await?;
-                db.execute("UPDATE entrants SET tries = tries + 1 WHERE key = $1", params![entrant.key]).await?;
+                db.send("UPDATE entrants SET tries = tries + 1 WHERE key = $1", params![entrant.key]).await?;
                 Ok(game)
             })
         })
@@ -63,11 +64,17 @@ impl Store {
     /// Brings the deadline forward to now, unless it has passed, and settles the contest. With no `host`, it is the
     /// operator who asks.
     pub(crate) async fn end_contest(&self, id: Uuid, host: Option<PlayerKey>) -> Result<ContestRecord> {
-        let clock = self.clock.clone();
-        let ending = self.write(move |db| {
+        let require_host = move |contest: &ContestRecord| host.map_or(Ok(()), |host| contest.require_host(host));
+        // A call that is refused or repeated does not get as far as locking the site.
+        let (found, clock) = (self.contest(id).await?, self.clock.clone());
+        require_host(&found)?;
+        if found.is_settled {
+            return Ok(found);
+        }
+        let ending = self.write([Lock::Site], move |db| {
             Box::pin(async move {
                 let mut contest = contests::by_id(db, id).await?;
-                host.map_or(Ok(()), |host| contest.require_host(host))?;
+                require_host(&contest)?;
                 if contest.status(clock.now()) != ContestStatus::Ended {
                     // The time is read once no move can be saved, so that every saved move comes before it.
                     let last_move = hold_games(db, id).await?;
@@ -95,11 +102,23 @@ impl Store {
     /// Ends the games of a contest whose deadline has passed, a step at a time. Any number of servers may do it at once.
     pub(crate) async fn settle(&self, id: Uuid) -> Result<()> {
         loop {
-            // Without turns, the steps of many callers would share one commit, and make it a long one.
+            // Without turns, many callers would each end the same games.
             let _turn = self.settling.lock().await;
-            let now = self.clock.now();
-            if self.write(move |db| Box::pin(settle_some(db, id, now))).await? {
+            let mut db = self.read(Play).await?;
+            if db.optional("SELECT key FROM contests WHERE id = $1 AND settled = 0", params![id]).await?.is_none() {
                 return Ok(());
+            }
+            let sql = select_games!("WHERE g.contest = $1 AND g.status = 'active' LIMIT $2");
+            let active = read_snapshots(&db.all(sql, params![id, GAMES_PER_STEP]).await?)?;
+            drop(db);
+            // A game that has just had a move is left for the next step.
+            try_join_all(active.iter().map(|snapshot| self.end_at_deadline(&snapshot.game))).await?;
+            if active.is_empty() {
+                // The lock waits for any game that was started just in time and is still being saved.
+                let sql = "UPDATE contests SET settled = 1 WHERE id = $1 \
+                           AND NOT EXISTS (SELECT 1 FROM games WHERE contest = $1 AND status = 'active')";
+                self.write([Lock::Site], move |db| Box::pin(async move { Ok(db.send(sql, params![id]).await?) }))
+                    .await?;
             }
         }
     }
@@ -120,17 +139,4 @@ async fn cut_short(db: &mut Db, contest: &mut ContestRecord, end: Timestamp) -> 
     let sql = "UPDATE games SET deadline = $2 WHERE contest = $1 AND status = 'active'";
     db.execute(sql, params![contest.id, window.ends_at]).await?;
     contests::set_window(db, contest, window).await
-}
-
-/// Returns whether the contest is settled. A game that has just had a move is left for the next step.
-async fn settle_some(db: &mut Db, contest: Uuid, now: Timestamp) -> Result<bool> {
-    let sql = select_games!("WHERE g.contest = $1 AND g.status = 'active' LIMIT $2");
-    let active = read_snapshots(&db.all(sql, params![contest, GAMES_PER_STEP]).await?)?;
-    for snapshot in &active {
-        games::end_at_deadline(db, &snapshot.game, now).await?;
-    }
-    if active.is_empty() {
-        db.execute("UPDATE contests SET settled = 1 WHERE id = $1 AND settled = 0", params![contest]).await?;
-    }
-    Ok(active.is_empty())
 }

@@ -14,6 +14,7 @@ use crate::{
     store::db::{
         backend::ReadClass::{Browse, Play},
         connection::Db,
+        lock::Lock,
         row::Row,
         store::Store,
         value::params,
@@ -88,7 +89,7 @@ impl Store {
 
     pub(crate) async fn create_contest(&self, host: PlayerKey, new: ContestRecord) -> Result<ContestSummary> {
         let now = self.clock.now();
-        self.write(move |db| {
+        self.write([Lock::Player(host)], move |db| {
             Box::pin(async move {
                 players::require(db, host).await?;
                 let sql = "INSERT INTO contests \
@@ -110,7 +111,7 @@ impl Store {
     /// Starts a contest that is waiting, even for a time that its host had set. Any other comes back as it is.
     pub(crate) async fn start_contest(&self, id: Uuid, host: PlayerKey) -> Result<ContestRecord> {
         let clock = self.clock.clone();
-        self.write(move |db| {
+        self.write([Lock::Contest(id)], move |db| {
             Box::pin(async move {
                 let (mut contest, now) = (hosted(db, id, host).await?, clock.now());
                 if contest.status(now) == ContestStatus::Waiting {
@@ -127,7 +128,7 @@ impl Store {
     pub(crate) async fn delete_contest(&self, id: Uuid, host: Option<PlayerKey>) -> Result<ContestRecord> {
         let contest = self.end_contest(id, host).await?;
         let (sql, key) = ("DELETE FROM contests WHERE key = $1", contest.key);
-        self.write(move |db| Box::pin(async move { Ok(db.execute(sql, params![key]).await?) })).await?;
+        self.write([Lock::Site], move |db| Box::pin(async move { Ok(db.execute(sql, params![key]).await?) })).await?;
         Ok(contest)
     }
 }

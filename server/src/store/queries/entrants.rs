@@ -14,7 +14,7 @@ use crate::{
         name::{Looks, Name},
         standings::NO_ENTRANT,
     },
-    store::db::{backend::ReadClass::Play, connection::Db, store::Store, value::params},
+    store::db::{backend::ReadClass::Play, connection::Db, lock::Lock, store::Store, value::params},
 };
 
 const NAME_LOCKED: Error =
@@ -42,7 +42,7 @@ impl Store {
     /// Adds the caller under `name`, or else under its own. For an entrant, it only changes the name.
     pub(crate) async fn join_contest(&self, id: Uuid, caller: &Caller, name: Option<Name>) -> Result<ContestSummary> {
         let (caller, clock) = (caller.clone(), self.clock.clone());
-        self.write(move |db| {
+        self.write([Lock::Contest(id), Lock::Player(caller.key)], move |db| {
             Box::pin(async move {
                 players::require(db, caller.key).await?;
                 let contest = contests::by_id(db, id).await?;
@@ -77,7 +77,8 @@ impl Store {
 
     /// The entrant cannot change this name.
     pub(crate) async fn rename_entrant(&self, id: Uuid, host: PlayerKey, player: Uuid, name: Name) -> Result<()> {
-        self.write(move |db| {
+        let locks = self.lock_of(player).await?.into_iter().chain([Lock::Contest(id)]);
+        self.write(locks, move |db| {
             Box::pin(async move {
                 let (contest, entrant) = hosted(db, id, host, player).await?;
                 if entrant.is_removed {
@@ -96,7 +97,8 @@ impl Store {
 
     /// It is safe to repeat.
     pub(crate) async fn remove_entrant(&self, id: Uuid, host: PlayerKey, player: Uuid) -> Result<()> {
-        self.write(move |db| {
+        let locks = self.lock_of(player).await?.into_iter().chain([Lock::Contest(id)]);
+        self.write(locks, move |db| {
             Box::pin(async move {
                 let (_, entrant) = hosted(db, id, host, player).await?;
                 db.execute("UPDATE entrants SET removed = 1 WHERE key = $1", params![entrant.key]).await?;

@@ -25,10 +25,11 @@ use crate::{
     },
     store::db::{
         backend::ReadClass::{self, Browse, Play},
-        connection::Db,
+        connection::{Db, list_of},
+        lock::Lock,
         plain_move::PlainMove,
         store::Store,
-        value::{Value, params},
+        value::params,
     },
 };
 
@@ -51,13 +52,28 @@ impl Store {
 
     /// Returns whether the game was overdue, in which case it must be read again.
     async fn end_if_overdue(&self, game: &GameRecord) -> Result<bool> {
-        let now = self.clock.now();
-        if !game.is_overdue(now) {
-            return Ok(false);
+        let is_overdue = game.is_overdue(self.clock.now());
+        if is_overdue {
+            self.end_at_deadline(game).await?;
         }
-        let game = Box::new(game.clone());
-        self.write(move |db| Box::pin(async move { end_at_deadline(db, &game, now).await })).await?;
-        Ok(true)
+        Ok(is_overdue)
+    }
+
+    /// Stores the end of a game whose deadline has passed, unless its row has changed since it was read.
+    pub(super) async fn end_at_deadline(&self, game: &GameRecord) -> Result<()> {
+        let (game, now) = (Box::new(game.clone()), self.clock.now());
+        self.write([Lock::Player(game.player)], move |db| {
+            Box::pin(async move {
+                let mut ended = GameRecord { revision: game.revision + 1, ..*game.clone() };
+                ended.end_at_deadline();
+                if update(db, &game, &ended, None, now).await? {
+                    // No request made this change, so nothing else tells this server's watchers of it.
+                    db.events.push(Event::Game(game.key));
+                }
+                Ok(())
+            })
+        })
+        .await
     }
 
     /// Those of these games that still exist.
@@ -65,11 +81,8 @@ impl Store {
         let mut db = self.read(Play).await?;
         let mut games = Vec::new();
         for keys in keys.chunks(64) {
-            // The keys are repeated up to a power of two, so that there are few different statements to prepare.
-            let count = keys.len().next_power_of_two();
-            let list = (1..=count).map(|n| format!("${n}")).collect::<Vec<_>>().join(", ");
-            let sql = format!("{} ({list})", select_games!("WHERE g.key IN"));
-            let keys = keys.iter().cycle().take(count).map(|&key| Value::from(key)).collect();
+            let (list, keys) = list_of(keys);
+            let sql = format!("{} {list}", select_games!("WHERE g.key IN"));
             games.extend(read_snapshots(&db.all(AssertSqlSafe(sql), keys).await?)?);
         }
         Ok(games)
@@ -136,7 +149,7 @@ impl Store {
     }
 
     pub(crate) async fn create_game(&self, mut game: GameRecord) -> Result<GameRecord> {
-        self.write(move |db| {
+        self.write(locks_for_new(&game), move |db| {
             Box::pin(async move {
                 require_room(db, game.player).await?;
                 insert(db, &mut game).await?;
@@ -149,7 +162,7 @@ impl Store {
     /// Stores a finished game whose seed is new to this server, or finds the same upload from before.
     pub(crate) async fn upload(&self, mut game: GameRecord, moves: Vec<Direction>) -> Result<Stored> {
         let clock = self.clock.clone();
-        self.write(move |db| {
+        self.write(locks_for_new(&game), move |db| {
             Box::pin(async move {
                 players::require(db, game.player).await?;
                 let seed = params![sha256(game.state.seed().as_bytes())];
@@ -188,9 +201,16 @@ impl Store {
             return self.write_move(plain).await;
         }
         let (change, clock) = (Box::new((before.clone(), after.clone(), filled)), self.clock.clone());
-        self.write(move |db| Box::pin(async move { update(db, &change.0, &change.1, change.2, clock.now()).await }))
-            .await
+        self.write([Lock::Player(before.player)], move |db| {
+            Box::pin(async move { update(db, &change.0, &change.1, change.2, clock.now()).await })
+        })
+        .await
     }
+}
+
+/// Nobody else can be about to use a seed that is secret.
+fn locks_for_new(game: &GameRecord) -> Vec<Lock> {
+    game.public_seed().map(Lock::Seed).into_iter().chain([Lock::Player(game.player)]).collect()
 }
 
 pub(super) async fn by_id(db: &mut Db, id: Uuid) -> Result<Snapshot> {
@@ -208,7 +228,7 @@ pub(super) async fn require_room(db: &mut Db, player: PlayerKey) -> Result<()> {
 pub(super) async fn insert(db: &mut Db, game: &mut GameRecord) -> Result<()> {
     game.key = db.one(game_rows::INSERT_ONE, game_rows::all_columns(game)).await?.get("key")?;
     let sql = "INSERT INTO seeds (sha256, game) VALUES ($1, $2) ON CONFLICT DO NOTHING";
-    db.execute(sql, params![sha256(game.state.seed().as_bytes()), game.key]).await?;
+    db.send(sql, params![sha256(game.state.seed().as_bytes()), game.key]).await?;
     Ok(())
 }
 
@@ -229,28 +249,17 @@ async fn update(
     }
     if let Some(filled) = filled {
         let sql = "INSERT INTO moves (game, first_turn, packed) VALUES ($1, $2, $3)";
-        db.execute(sql, params![after.key, before.tail_start(), filled]).await?;
+        db.send(sql, params![after.key, before.tail_start(), filled]).await?;
         check_queue::enqueue(db, after).await?;
     } else if after.tail_start() < before.tail_start() {
         let sql = "DELETE FROM moves WHERE game = $1 AND first_turn >= $2";
-        db.execute(sql, params![after.key, after.tail_start()]).await?;
+        db.send(sql, params![after.key, after.tail_start()]).await?;
     }
     if before.is_active() && !after.is_active() {
         record_finish(db, after, now).await?;
     }
     db.events.push(Event::Saved(after.key));
     Ok(true)
-}
-
-/// Stores the end of a game whose deadline has passed, unless its row has changed since it was read.
-pub(super) async fn end_at_deadline(db: &mut Db, game: &GameRecord, now: Timestamp) -> Result<()> {
-    let mut ended = GameRecord { revision: game.revision + 1, ..game.clone() };
-    ended.end_at_deadline();
-    if update(db, game, &ended, None, now).await? {
-        // No request made this change, so nothing else tells this server's watchers of it.
-        db.events.push(Event::Game(game.key));
-    }
-    Ok(())
 }
 
 /// Adds a game that has just finished to its player's count, statistics, contest and leaderboards, and to the engine

@@ -12,7 +12,7 @@ use crate::{
         keys::PlayerKey,
         name::{Looks, Name},
     },
-    store::db::{connection::Db, store::Store, value::params},
+    store::db::{connection::Db, lock::Lock, store::Store, value::params},
 };
 
 /// How many players one step of a prune looks at.
@@ -23,7 +23,7 @@ impl Store {
     ///
     /// A lock or a ban retires the old name, so that nobody can take it up. The new one may be a retired name.
     pub(crate) async fn impose_name(&self, id: Uuid, name: Name, locks: bool) -> Result<Player> {
-        self.write(move |db| {
+        self.write([Lock::Site], move |db| {
             Box::pin(async move {
                 let key = players::key_of(db, id).await?;
                 let old = Name::stored(&players::by_key(db, key).await?.name);
@@ -48,7 +48,7 @@ impl Store {
     /// False if the name was not locked.
     pub(crate) async fn unlock_name(&self, id: Uuid) -> Result<bool> {
         let sql = "UPDATE players SET name_locked = 0 WHERE id = $1 AND name_locked <> 0";
-        self.write(move |db| Box::pin(async move { Ok(db.execute(sql, params![id]).await? == 1) })).await
+        self.write([Lock::Site], move |db| Box::pin(async move { Ok(db.execute(sql, params![id]).await? == 1) })).await
     }
 
     /// Bans a player or lifts its ban. False if it was so already.
@@ -56,7 +56,7 @@ impl Store {
     /// Its games stay, so lifting the ban gives it its ranks back. Its pairing codes go, so nobody is merged into it.
     pub(crate) async fn set_banned(&self, id: Uuid, banned: bool) -> Result<bool> {
         let now = self.clock.now();
-        self.write(move |db| {
+        self.write([Lock::Site], move |db| {
             Box::pin(async move {
                 let key = players::key_of(db, id).await?;
                 if ranks::is_banned(db, key).await? == banned {

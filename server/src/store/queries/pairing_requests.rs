@@ -14,7 +14,7 @@ use crate::{
         keys::PlayerKey,
         secrets::{self, Digest},
     },
-    store::db::{backend::ReadClass::Browse, connection::Db, store::Store, value::params},
+    store::db::{backend::ReadClass::Browse, connection::Db, lock::Lock, store::Store, value::params},
 };
 
 const NO_REQUEST: Error = Error::NotFound("handheld's code: it is mistyped, used, or more than ten minutes old");
@@ -31,7 +31,8 @@ impl Store {
     /// Returns the code and when it expires. If it `merges`, the token must exist, and its earlier request is dropped.
     pub(crate) async fn request_pairing(&self, token: Digest, merges: bool) -> Result<(String, Timestamp)> {
         let expires_at = self.clock.now() + LIFETIME;
-        self.write(move |db| {
+        let lock = if merges { Some(Lock::Player(self.authenticate(token).await?.key)) } else { None };
+        self.write(lock, move |db| {
             Box::pin(async move {
                 let merging = if merges { Some(mergeable(db, token).await?.key) } else { None };
                 if let Some(player) = merging {
@@ -62,7 +63,7 @@ impl Store {
     /// Makes the request's token a `sync` token of the player whose token is `by`. That player may repeat this.
     pub(crate) async fn confirm_pairing(&self, code: Digest, by: Digest) -> Result<Player> {
         let now = self.clock.now();
-        self.write(move |db| {
+        self.write([Lock::Site], move |db| {
             Box::pin(async move {
                 let owner = tokens::authenticate(db, by).await?;
                 owner.require_player()?;
@@ -83,6 +84,7 @@ impl Store {
 
 async fn confirm(db: &mut Db, code: Digest, owner: PlayerKey, now: Timestamp) -> Result<()> {
     let request = waiting(db, code, now).await?;
+    tokens::require_room(db, owner).await?;
     // This comes first, since a merge deletes the handheld's player and the requests that name it.
     db.execute("UPDATE pairing_requests SET confirmed = 1, player = $2 WHERE sha256 = $1", params![code, owner])
         .await?;

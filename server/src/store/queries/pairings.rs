@@ -15,7 +15,7 @@ use crate::{
         keys::PlayerKey,
         secrets::{self, Digest},
     },
-    store::db::{connection::Db, store::Store, value::params},
+    store::db::{backend::ReadClass::Play, connection::Db, lock::Lock, store::Store, value::params},
 };
 
 pub(super) const LIFETIME: Duration = Duration::from_secs(600);
@@ -28,19 +28,30 @@ struct Offer {
     scope: Scope,
     /// The id of the token that claimed it with a merge.
     merged_by: Option<Vec<u8>>,
+    /// An operator's code is for a player who has lost all its tokens, and so cannot revoke one to make room.
+    is_capped: bool,
+}
+
+impl Offer {
+    async fn require_room(&self, db: &mut Db) -> Result<()> {
+        if self.is_capped { tokens::require_room(db, self.player).await } else { Ok(()) }
+    }
 }
 
 impl Store {
     /// A code is deleted with the token that made it, so that revoking a stolen token leaves no way back in.
     pub(crate) async fn create_pairing(&self, player: Uuid, scope: Scope, by: Option<&Caller>) -> Result<Pairing> {
         let (expires_at, by) = (self.clock.now() + LIFETIME, by.map(|caller| caller.token_sha256));
-        self.write(move |db| {
+        self.write(self.lock_of(player).await?, move |db| {
             Box::pin(async move {
                 let made_by = match by {
                     Some(token) => Some(tokens::authenticate(db, token).await?.token_id),
                     None => None,
                 };
                 let player = players::key_of(db, player).await?;
+                if made_by.is_some() {
+                    tokens::require_room(db, player).await?;
+                }
                 let sql = "INSERT INTO pairings (sha256, player, scope, expires_at, made_by) \
                            VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";
                 loop {
@@ -59,17 +70,26 @@ impl Store {
     /// Trades a code for `token`, which the caller has made. If that token exists, the claim is a repeat.
     pub(crate) async fn claim(&self, code: Digest, scope: Option<Scope>, token: String) -> Result<PlayerWithToken> {
         let now = self.clock.now();
-        self.write(move |db| {
+        // A code never changes its player. With no code, the write can only find that the claim is a repeat.
+        let sql = "SELECT MAX(player) AS player FROM pairings WHERE sha256 = $1";
+        let found = self.read(Play).await?.one(sql, params![code]).await?;
+        let player = found.get::<Option<i64>>("player")?.map(PlayerKey);
+        self.write(player.map(Lock::Player), move |db| {
             Box::pin(async move {
                 let sql = "SELECT player, scope, created_at FROM tokens WHERE sha256 = $1";
                 if let Some(given) = db.optional(sql, params![secrets::sha256(&token)]).await? {
                     let is_recent = now < given.get::<Timestamp>("created_at")? + LIFETIME;
-                    let offer = Offer { player: given.get("player")?, scope: given.word("scope")?, merged_by: None };
+                    let (player, given_scope) = (given.get("player")?, given.word("scope")?);
+                    let offer = Offer { player, scope: given_scope, merged_by: None, is_capped: false };
                     let offer = unspent(is_recent.then_some(offer), scope)?;
                     return Ok(PlayerWithToken { player: players::by_key(db, offer.player).await?, token });
                 }
                 let offer = unspent(offer(db, code, now).await?, scope)?;
-                db.execute("DELETE FROM pairings WHERE sha256 = $1", params![code]).await?;
+                if Some(offer.player) != player {
+                    return Err(NO_CODE);
+                }
+                offer.require_room(db).await?;
+                db.send("DELETE FROM pairings WHERE sha256 = $1", params![code]).await?;
                 let pairing = Some(secrets::pairing_id(&code));
                 tokens::add(db, offer.player, secrets::sha256(&token), offer.scope, pairing, now).await?;
                 Ok(PlayerWithToken { player: players::by_key(db, offer.player).await?, token })
@@ -81,7 +101,7 @@ impl Store {
     /// Moves the token and its player's games to the code's player. The same token may repeat the claim.
     pub(crate) async fn claim_and_merge(&self, code: Digest, scope: Option<Scope>, token: Digest) -> Result<Player> {
         let now = self.clock.now();
-        self.write(move |db| {
+        self.write([Lock::Site], move |db| {
             Box::pin(async move {
                 let claimer = tokens::authenticate(db, token).await?;
                 let offer = offer(db, code, now).await?;
@@ -91,6 +111,7 @@ impl Store {
                 }
                 claimer.require_player()?;
                 let offer = unspent(offer, scope)?;
+                offer.require_room(db).await?;
                 merge(db, &claimer, offer.player, offer.scope, code, now).await?;
                 let sql = "UPDATE pairings SET merged_by = $1 WHERE sha256 = $2";
                 db.execute(sql, params![claimer.token_id, code]).await?;
@@ -102,14 +123,20 @@ impl Store {
 }
 
 async fn offer(db: &mut Db, code: Digest, now: Timestamp) -> Result<Option<Offer>> {
-    let sql = "SELECT player, scope, merged_by FROM pairings WHERE sha256 = $1 AND expires_at > $2";
+    let sql = "SELECT player, scope, merged_by, made_by FROM pairings WHERE sha256 = $1 AND expires_at > $2";
     let Some(row) = db.optional(sql, params![code, now]).await? else {
         let sql = "SELECT sha256 FROM pairing_requests WHERE sha256 = $1 AND expires_at > $2 AND confirmed = 0";
         let misplaced =
             Error::MisplacedCode("that code is a handheld's: confirm it in a browser, on this site's page /pair");
         return if db.optional(sql, params![code, now]).await?.is_some() { Err(misplaced) } else { Ok(None) };
     };
-    Ok(Some(Offer { player: row.get("player")?, scope: row.word("scope")?, merged_by: row.get("merged_by")? }))
+    let is_capped = row.get::<Option<Uuid>>("made_by")?.is_some();
+    Ok(Some(Offer {
+        player: row.get("player")?,
+        scope: row.word("scope")?,
+        merged_by: row.get("merged_by")?,
+        is_capped,
+    }))
 }
 
 fn unspent(offer: Option<Offer>, wanted: Option<Scope>) -> Result<Offer> {

@@ -16,8 +16,9 @@ use crate::{
         secrets,
     },
     store::db::{
-        backend::ReadClass::Browse,
+        backend::ReadClass::{Browse, Play},
         connection::Db,
+        lock::Lock,
         row::Row,
         store::Store,
         value::{Value, params},
@@ -95,31 +96,47 @@ impl Store {
 
     /// The player gets the first of `names` that is free.
     pub(crate) async fn create_player(&self, names: Vec<Name>, bot: bool) -> Result<PlayerWithToken> {
+        for name in names {
+            match self.create_player_named(name, bot).await {
+                Err(Error::NameTaken) => {}
+                outcome => return outcome,
+            }
+        }
+        Err(Error::NameTaken)
+    }
+
+    async fn create_player_named(&self, name: Name, bot: bool) -> Result<PlayerWithToken> {
         let (id, created_at) = (Uuid::now_v7(), self.clock.now());
-        self.write(move |db| {
+        self.write(name_locks(&name), move |db| {
             Box::pin(async move {
-                for name in names {
-                    let keys = name_columns(&name);
-                    if is_taken(db, &keys, PlayerKey(0)).await? {
-                        continue;
-                    }
-                    let sql = "INSERT INTO players (folded_name, look, folded_look, name, id, bot, games, created_at) \
-                               VALUES ($1, $2, $3, $4, $5, $6, 0, $7) RETURNING key";
-                    let row = db.one(sql, [keys, params![name.as_str(), id, bot, created_at]].concat()).await?;
-                    let token = secrets::new_token();
-                    tokens::add(db, row.get("key")?, secrets::sha256(&token), Scope::Full, None, created_at).await?;
-                    let player = Player { id, name: name.as_str().into(), bot, best_score: 0, games: 0, created_at };
-                    return Ok(PlayerWithToken { player, token });
+                let keys = name_columns(&name);
+                if is_taken(db, &keys, PlayerKey(0)).await? {
+                    return Err(Error::NameTaken);
                 }
-                Err(Error::NameTaken)
+                let sql = "INSERT INTO players (folded_name, look, folded_look, name, id, bot, games, created_at) \
+                           VALUES ($1, $2, $3, $4, $5, $6, 0, $7) RETURNING key";
+                let row = db.one(sql, [keys, params![name.as_str(), id, bot, created_at]].concat()).await?;
+                let token = secrets::new_token();
+                tokens::add(db, row.get("key")?, secrets::sha256(&token), Scope::Full, None, created_at).await?;
+                let player = Player { id, name: name.as_str().into(), bot, best_score: 0, games: 0, created_at };
+                Ok(PlayerWithToken { player, token })
             })
         })
         .await
     }
 
+    /// The lock of the player with this id, if there is one. A player's key never changes.
+    pub(super) async fn lock_of(&self, id: Uuid) -> Result<Option<Lock>> {
+        match key_of(&mut self.read(Play).await?, id).await {
+            Err(Error::NotFound(_)) => Ok(None),
+            key => key.map(Lock::Player).map(Some),
+        }
+    }
+
     /// The player's own change of name, which a lock refuses.
     pub(crate) async fn rename(&self, id: Uuid, name: Name) -> Result<Player> {
-        self.write(move |db| {
+        let locks = name_locks(&name).into_iter().chain(self.lock_of(id).await?);
+        self.write(locks, move |db| {
             Box::pin(async move {
                 let key = key_of(db, id).await?;
                 let old = Name::stored(&by_key(db, key).await?.name);
@@ -150,6 +167,12 @@ pub(super) async fn set_name(db: &mut Db, key: PlayerKey, old: &Name, new: &Name
 pub(in crate::store) fn name_columns(name: &Name) -> Vec<Value> {
     let Looks { look, folded_look } = name.looks();
     params![name.folded(), look, folded_look]
+}
+
+/// One for each of its [`name_columns`].
+fn name_locks(name: &Name) -> [Lock; 3] {
+    let Looks { look, folded_look } = name.looks();
+    [name.folded(), look, folded_look].map(Lock::Name)
 }
 
 /// Whether any player but `except` has one of these [`name_columns`], or a retired name has.

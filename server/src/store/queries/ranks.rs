@@ -67,25 +67,31 @@ pub(super) async fn clear(db: &mut Db, player: PlayerKey) -> Result<()> {
     replace(db, player, &old, &Entries::new()).await
 }
 
-/// Games of one kind that are all assisted, or all not, count on the same lists. So only the best of each such group in
-/// each period needs to be read.
+/// Games of one kind that are all assisted, or all not, count on the same lists. So only the best of each such group
+/// needs to be read: of all time, and of each day whose week is still kept. A clock that was ahead leaves later days too.
 async fn find_bests(db: &mut Db, player: PlayerKey, bot: bool, now: Timestamp) -> Result<Bests> {
-    let sql = select_games!(
-        "WHERE g.player = $1 AND g.mode = $2 AND g.assisted = $3 AND g.finished_at >= $4 \
+    let of_all_time = select_games!(
+        "WHERE g.player = $1 AND g.mode = $2 AND g.assisted = $3 AND g.finished_at IS NOT NULL \
          ORDER BY g.score DESC, g.finished_at, g.key LIMIT 1"
     );
-    let mut bests = Bests::new();
+    let of_each_day = select_games!(
+        "WHERE g.key IN (SELECT key FROM (SELECT key, ROW_NUMBER() OVER \
+         (PARTITION BY finished_at / 86400000000 ORDER BY score DESC, finished_at, key) AS place FROM games \
+         WHERE player = $1 AND mode = $2 AND assisted = $3 AND finished_at >= $4) AS days WHERE place = 1)"
+    );
+    let (mut bests, kept_at) = (Bests::new(), now - KEPT_AFTER_END);
     for &kind in Kind::VARIANTS {
         for assisted in [false, true] {
             if kind.policy().leaderboards.of(assisted, bot).is_empty() {
                 continue;
             }
-            for &period in Period::VARIANTS {
-                match db.optional(sql, params![player, kind.word(), assisted, period.start(now)]).await? {
-                    Some(row) => rank::improve(&mut bests, &read_snapshot(&row)?.game, bot, now),
-                    None if period == Period::All => break,
-                    None => {}
-                }
+            let group = params![player, kind.word(), assisted];
+            let mut rows = db.all(of_all_time, group.clone()).await?;
+            if !rows.is_empty() {
+                rows.extend(db.all(of_each_day, [group, params![Period::Week.start(kept_at)]].concat()).await?);
+            }
+            for row in rows {
+                rank::improve(&mut bests, &read_snapshot(&row)?.game, bot, kept_at);
             }
         }
     }
@@ -116,7 +122,7 @@ async fn replace(db: &mut Db, player: PlayerKey, old: &Entries, new: &Entries) -
         return Ok(());
     }
     for name in old.keys().filter(|&name| !new.contains_key(name)) {
-        db.execute("DELETE FROM ranks WHERE player = $1 AND list_name = $2", params![player, &**name]).await?;
+        db.send("DELETE FROM ranks WHERE player = $1 AND list_name = $2", params![player, &**name]).await?;
     }
     let changed = new.iter().filter(|&(name, place)| old.get(name) != Some(place));
     let or_update = "ON CONFLICT (player, list_name) DO UPDATE SET minus_score = excluded.minus_score, \
@@ -142,11 +148,13 @@ pub(in crate::store) fn count_rows(changes: Counts<impl Into<Value>>) -> Vec<Vec
     changes.map(|((list, shift, bucket), by)| params![list.into(), shift, bucket, by]).collect()
 }
 
-/// Adds [`count_rows`] to the stored counts.
+/// Adds [`count_rows`] to the stored counts. The rows of several writes may go in one statement, so they are summed.
 pub(in crate::store) async fn add_counts(db: &mut Db, rows: Vec<Vec<Value>>) -> Result<()> {
-    let or_add =
-        "ON CONFLICT (list_name, shift, bucket) DO UPDATE SET players = rank_counts.players + excluded.players";
-    Ok(db.insert_rows("INSERT INTO rank_counts (list_name, shift, bucket, players)", rows, or_add).await?)
+    let head = "INSERT INTO rank_counts (list_name, shift, bucket, players) \
+                SELECT column1, column2, column3, SUM(column4) FROM (";
+    let tail = ") AS changes GROUP BY column1, column2, column3 \
+                ON CONFLICT (list_name, shift, bucket) DO UPDATE SET players = rank_counts.players + excluded.players";
+    Ok(db.insert_shared_rows(head, rows, tail).await?)
 }
 
 #[cfg(test)]

@@ -1,16 +1,25 @@
-//! Working out every rank again from the games, in steps between which play goes on.
+//! Working out ranks again from the games, in steps between which play goes on.
 
 use std::collections::BTreeSet;
 
+use futures_util::future::try_join_all;
 use sqlx::AssertSqlSafe;
 
 use super::ranks;
 use crate::{
-    domain::{error::Result, event::Event, keys::PlayerKey, list::List, rank::SHIFTS},
-    store::db::{backend::ReadClass::Browse, connection::Db, store::Store, value::params},
+    domain::{
+        error::Result,
+        event::Event,
+        keys::PlayerKey,
+        list::{KEPT_AFTER_END, List, Period},
+        rank::SHIFTS,
+    },
+    store::db::{backend::ReadClass::Browse, connection::Db, lock::Lock, store::Store, value::params},
 };
 
 const PLAYERS_PER_STEP: i64 = 50;
+/// How many games one read looks through for those that have finished lately.
+const GAMES_PER_READ: i64 = 10_000;
 
 impl Store {
     /// Returns how many players there were. `progress` is told how many are done, and of how many.
@@ -40,6 +49,38 @@ impl Store {
             self.write_step(move |db| Box::pin(recount(db, name))).await?;
         }
         Ok(done)
+    }
+
+    /// Makes the lists of the day and the week again, after some of their rows have been deleted too early.
+    pub(super) async fn restore_lists(&self) -> Result<()> {
+        let now = self.clock.now();
+        let (since, mut done) = (Period::Week.start(now - KEPT_AFTER_END), BTreeSet::new());
+        let sql = "SELECT COALESCE(MAX(key), 0) AS last FROM games";
+        let last: i64 = self.read(Browse).await?.one(sql, params![]).await?.get("last")?;
+        // The newest games come first, since nearly all that are sought are among them.
+        for first in (0..=last / GAMES_PER_READ).rev().map(|step| step * GAMES_PER_READ) {
+            let sql = "SELECT DISTINCT g.player, p.bot FROM games g JOIN players p ON p.key = g.player \
+                       WHERE g.key >= $1 AND g.key < $2 AND g.finished_at >= $3 AND g.finished_at < $4";
+            let mut players = Vec::new();
+            let params = params![first, first + GAMES_PER_READ, since, now + KEPT_AFTER_END];
+            let rows = self.read(Browse).await?.all(sql, params).await?;
+            for row in rows {
+                let (player, bot): (PlayerKey, bool) = (row.get("player")?, row.get("bot")?);
+                players.extend(done.insert(player.0).then_some((player, bot)));
+            }
+            for step in players.chunks(PLAYERS_PER_STEP as usize) {
+                let rebuild = |&(player, bot)| {
+                    self.write([Lock::Player(player)], move |db| Box::pin(ranks::rebuild(db, player, bot, now)))
+                };
+                try_join_all(step.iter().map(rebuild)).await?;
+            }
+        }
+        for name in self.list_names().await? {
+            if List::named(&name).is_some_and(List::can_end) {
+                self.write_step(move |db| Box::pin(recount(db, name))).await?;
+            }
+        }
+        Ok(())
     }
 
     async fn list_names(&self) -> Result<BTreeSet<String>> {

@@ -17,7 +17,7 @@ use crate::{
         packed_moves::CHUNK_MOVES,
         stats::TileCounts,
     },
-    store::db::{connection::Db, store::Store, value::params},
+    store::db::{connection::Db, lock::Lock, store::Store, value::params},
 };
 
 /// How many rows of games and their moves one step deletes, which takes a few milliseconds.
@@ -27,7 +27,7 @@ impl Store {
     /// Its seed stays taken.
     pub(crate) async fn remove_game(&self, id: Uuid) -> Result<Snapshot> {
         let now = self.clock.now();
-        self.write(move |db| {
+        self.write([Lock::Site], move |db| {
             Box::pin(async move {
                 let snapshot = games::by_id(db, id).await?;
                 let game = &snapshot.game;
@@ -150,8 +150,8 @@ mod tests {
             (verdict.players, verdict.games)
         };
 
-        assert!(!store.write(|db| Box::pin(shed_games(db, PlayerKey(2)))).await.unwrap());
-        assert!(store.write(|db| Box::pin(shed_games(db, PlayerKey(1)))).await.unwrap());
+        assert!(!store.write([Lock::Site], |db| Box::pin(shed_games(db, PlayerKey(2)))).await.unwrap());
+        assert!(store.write([Lock::Site], |db| Box::pin(shed_games(db, PlayerKey(1)))).await.unwrap());
         assert_eq!(left().await, (2, 1102));
         store.remove_player(ids[0]).await.unwrap();
         assert_eq!(left().await, (1, 1));

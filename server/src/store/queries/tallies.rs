@@ -98,6 +98,6 @@ async fn save(db: &mut Db, entrant: EntrantKey, tally: Tally) -> Result<()> {
                best_tile = $7, best_scored_at = $8 WHERE key = $1";
     let (id, score, tile, at) =
         tally.best.map_or((None, 0, 0, None), |best| (Some(best.id), best.score, best.max_tile, best.at));
-    db.execute(sql, params![entrant, tally.assisted_games, tally.points, tally.scored_at, id, score, tile, at]).await?;
+    db.send(sql, params![entrant, tally.assisted_games, tally.points, tally.scored_at, id, score, tile, at]).await?;
     Ok(())
 }

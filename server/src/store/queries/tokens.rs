@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use sqlx::AssertSqlSafe;
 use twenty48_protocol::{Scope, TokenInfo, TokenKind};
 use uuid::Uuid;
 
@@ -18,16 +19,47 @@ use crate::{
     },
     store::db::{
         backend::ReadClass::{Browse, Play},
-        connection::Db,
+        connection::{Db, list_of},
+        lock::Lock,
         row::Row,
         store::Store,
         value::params,
     },
 };
 
+/// A player that has this many gets no more. One that had more before there was a cap keeps them.
+const MAX_TOKENS: i64 = 100;
+const TOO_MANY: Error = Error::Forbidden("a player may have 100 tokens; revoke one before pairing another device");
+
+/// The start of a query whose rows [`read_caller`] reads.
+macro_rules! select_callers {
+    ($rest:literal) => {
+        concat!(
+            "SELECT p.key, p.id AS player_id, p.name, p.bot, p.banned_at, t.scope, t.id AS token_id, t.sha256 \
+             FROM tokens t JOIN players p ON p.key = t.player ",
+            $rest
+        )
+    };
+}
+
 impl Store {
     pub(crate) async fn authenticate(&self, token_sha256: Digest) -> Result<Caller> {
-        authenticate(&mut self.read(Play).await?, token_sha256).await
+        let read = |tokens: Vec<Digest>| async move {
+            let rows = self.rows_of_callers(&tokens).await;
+            let caller = |token: &Digest| {
+                let rows = rows.as_ref().map_err(Error::clone)?;
+                let found = rows.iter().find(|row| row.get("sha256").is_ok_and(|found: Digest| found == *token));
+                read_caller(found.ok_or(Error::UnknownToken)?)
+            };
+            tokens.iter().map(caller).collect()
+        };
+        self.token_checks.get(token_sha256, read).await
+    }
+
+    async fn rows_of_callers(&self, tokens: &[Digest]) -> Result<Vec<Row>> {
+        let (list, tokens) = list_of(tokens);
+        let sql = format!("{} {list}", select_callers!("WHERE t.sha256 IN"));
+        Ok(self.read(Play).await?.all(AssertSqlSafe(sql), tokens).await?)
     }
 
     /// The hash of a token, by its first bytes. Two tokens of a site are most unlikely to share those.
@@ -53,7 +85,7 @@ impl Store {
         name: Option<Name>,
     ) -> Result<TokenInfo> {
         let (player, current) = (caller.key, caller.token_id);
-        self.write(move |db| {
+        self.write([Lock::Player(player)], move |db| {
             Box::pin(async move {
                 let sql = "UPDATE tokens SET kind = COALESCE($3, kind), name = COALESCE($4, name) \
                            WHERE player = $1 AND id = $2 RETURNING id, scope, created_at, kind, name, pairing";
@@ -65,7 +97,7 @@ impl Store {
     }
 
     pub(crate) async fn revoke(&self, player: PlayerKey, token: Uuid) -> Result<()> {
-        self.write(move |db| {
+        self.write([Lock::Player(player)], move |db| {
             Box::pin(async move {
                 let sql = "SELECT (SELECT COUNT(*) FROM tokens WHERE player = $1 AND id <> $2 AND scope = 'full') \
                            AS other_full FROM tokens WHERE player = $1 AND id = $2";
@@ -83,12 +115,19 @@ impl Store {
 }
 
 pub(super) async fn authenticate(db: &mut Db, token_sha256: Digest) -> Result<Caller> {
-    let sql = "SELECT p.key, p.id AS player_id, p.name, p.bot, p.banned_at, t.scope, t.id AS token_id \
-               FROM tokens t JOIN players p ON p.key = t.player WHERE t.sha256 = $1";
-    let row = db.optional(sql, params![token_sha256]).await?.ok_or(Error::UnknownToken)?;
-    let (key, player) = (row.get("key")?, Arc::new(read_player_summary(&row)?));
-    let is_banned = row.get::<Option<Timestamp>>("banned_at")?.is_some();
-    Ok(Caller { key, player, is_banned, scope: row.word("scope")?, token_id: row.get("token_id")?, token_sha256 })
+    let row = db.optional(select_callers!("WHERE t.sha256 = $1"), params![token_sha256]).await?;
+    read_caller(&row.ok_or(Error::UnknownToken)?)
+}
+
+fn read_caller(row: &Row) -> Result<Caller> {
+    Ok(Caller {
+        key: row.get("key")?,
+        player: Arc::new(read_player_summary(row)?),
+        is_banned: row.get::<Option<Timestamp>>("banned_at")?.is_some(),
+        scope: row.word("scope")?,
+        token_id: row.get("token_id")?,
+        token_sha256: row.get("sha256")?,
+    })
 }
 
 fn read_info(row: &Row, current: Uuid) -> Result<TokenInfo> {
@@ -105,6 +144,12 @@ fn read_info(row: &Row, current: Uuid) -> Result<TokenInfo> {
     })
 }
 
+/// Refuses unless the player may have one more token.
+pub(super) async fn require_room(db: &mut Db, player: PlayerKey) -> Result<()> {
+    let sql = "SELECT COUNT(*) AS held FROM tokens WHERE player = $1";
+    if db.one(sql, params![player]).await?.get::<i64>("held")? < MAX_TOKENS { Ok(()) } else { Err(TOO_MANY) }
+}
+
 /// Gives the player a token. `pairing` is the id of the code that was claimed for it.
 pub(super) async fn add(
     db: &mut Db,
@@ -115,6 +160,6 @@ pub(super) async fn add(
     now: Timestamp,
 ) -> Result<()> {
     let sql = "INSERT INTO tokens (id, sha256, player, scope, created_at, pairing) VALUES ($1, $2, $3, $4, $5, $6)";
-    db.execute(sql, params![Uuid::now_v7(), token, player, scope.name(), now, pairing]).await?;
+    db.send(sql, params![Uuid::now_v7(), token, player, scope.name(), now, pairing]).await?;
     Ok(())
 }

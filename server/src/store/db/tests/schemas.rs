@@ -36,7 +36,7 @@ async fn columns_in(db: &mut Db) -> BTreeSet<(String, String, Type)> {
     let mut columns = BTreeSet::new();
     for row in db.all(sql, params![]).await.unwrap() {
         let [table, name, stored_as] = ["of_table", "name", "type"].map(|column| row.get::<String>(column).unwrap());
-        if ["events", "_sqlx_migrations", "sqlite_sequence"].contains(&&*table) {
+        if ["events", "expiry", "_sqlx_migrations", "sqlite_sequence"].contains(&&*table) {
             continue;
         }
         let stored_as = match &*stored_as {

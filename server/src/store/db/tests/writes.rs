@@ -2,14 +2,18 @@
 
 use std::{sync::Arc, thread, time::Duration};
 
-use futures_util::{FutureExt, future::join_all};
-use tokio::{sync::Notify, time};
+use futures_util::{FutureExt, StreamExt, future::join_all, stream::FuturesUnordered};
+use tokio::{
+    sync::{Notify, Semaphore},
+    time,
+};
 use twenty48_core::Seed;
 
 use crate::{
     clock::Clock,
     domain::{
         error::{Error, Result},
+        event::Event,
         game::GameRecord,
         keys::PlayerKey,
         kind::Kind,
@@ -18,7 +22,7 @@ use crate::{
     },
     store::{
         Access, ScratchDatabase, Store,
-        db::{backend::ReadClass, value::params},
+        db::{backend::ReadClass, postgres::COMPOUND_WRITERS, value::params},
     },
 };
 
@@ -40,21 +44,24 @@ async fn play(store: &Store, game: &GameRecord) -> Result<bool> {
 
 /// Keeps the queue of compound writes busy until all of `writes` are in it, so that they make one batch.
 async fn in_one_batch<T>(store: &Store, writes: impl Future<Output = T>) -> T {
-    let (is_running, may_end) = (Arc::new(Notify::new()), Arc::new(Notify::new()));
-    let signals = (is_running.clone(), may_end.clone());
-    let blocker = store.write(move |_| {
-        Box::pin(async move {
-            signals.0.notify_one();
-            signals.1.notified().await;
-            Ok(())
-        })
-    });
-    let queue_up = async {
-        is_running.notified().await;
-        tokio::join!(biased; writes, async { may_end.notify_one() }).0
-    };
-    let (blocked, outcome) = tokio::join!(blocker, queue_up);
-    blocked.unwrap();
+    let (is_running, may_end) = (Arc::new(Notify::new()), Arc::new(Semaphore::new(0)));
+    let mut blockers = FuturesUnordered::new();
+    for _ in 0..if store.read(ReadClass::Play).await.unwrap().is_postgres() { COMPOUND_WRITERS } else { 1 } {
+        let signals = (is_running.clone(), may_end.clone());
+        blockers.push(store.write([], move |_| {
+            Box::pin(async move {
+                signals.0.notify_one();
+                drop(signals.1.acquire().await);
+                Ok(())
+            })
+        }));
+        tokio::select! {
+            () = is_running.notified() => {}
+            _ = blockers.next() => panic!("a write that should block has ended"),
+        }
+    }
+    let (outcome, ()) = tokio::join!(biased; writes, async { may_end.add_permits(1) });
+    assert!(blockers.all(async |blocker| blocker.is_ok()).await);
     outcome
 }
 
@@ -63,7 +70,7 @@ async fn a_write_that_fails_panics_or_refuses_late_is_undone_and_the_rest_of_its
     let scratch = ScratchDatabase::new().await;
     let store = serve(&scratch).await;
     let writes = (1..=7_u8).map(|number| {
-        store.write(move |db| {
+        store.write([], move |db| {
             Box::pin(async move {
                 let sql = "INSERT INTO seeds (sha256, game) VALUES ($1, $2) RETURNING game";
                 db.one(sql, params![[number; 32], u32::from(number)]).await?;
@@ -140,9 +147,13 @@ async fn an_event_that_cannot_be_logged_fails_only_its_own_write() {
     let store = serve(&scratch).await;
     let player = store.create_player(vec![Name::made_up(8)], false).await.unwrap().player;
     scratch.tamper("ALTER TABLE events ADD COLUMN trap INTEGER CHECK (kind <> 'player')").await;
-    let writes = async { tokio::join!(store.rename(player.id, Name::parse("Ada").unwrap()), new_game(&store, 1)) };
-    let (renamed, game) = in_one_batch(&store, writes).await;
-    assert!(matches!(renamed, Err(Error::Unavailable(_))), "{renamed:?}");
+    let log = store.write([], |db| {
+        db.events.push(Event::Player(PlayerKey(1)));
+        Box::pin(async { Ok(()) })
+    });
+    let writes = async { tokio::join!(log, new_game(&store, 1)) };
+    let (logged, game) = in_one_batch(&store, writes).await;
+    assert!(matches!(logged, Err(Error::Unavailable(_))), "{logged:?}");
     assert_eq!(store.game(game.unwrap().id).await.unwrap().player.name, player.name);
     store.close().await;
 }
@@ -178,7 +189,7 @@ async fn a_write_that_fails_or_panics_is_rolled_back_and_the_next_is_saved() {
     let scratch = ScratchDatabase::new().await;
     let store = Store::open(&scratch.database(), Access::Serve, Clock::default(), Arc::new(drop)).await.unwrap();
     for game in 1..=3_u32 {
-        let outcome = store.write(move |db| {
+        let outcome = store.write([], move |db| {
             Box::pin(async move {
                 db.execute(INSERT, params![game, [0; 32]]).await?;
                 assert_ne!(game, 1);
@@ -209,7 +220,7 @@ async fn a_writer_that_is_never_idle_lets_another_process_write() {
     let (server, admin) = (open(Access::Serve).await.unwrap(), open(Access::Admin).await.unwrap());
     // Each write stands for a slow disk, and more keep coming while it runs.
     let slow = || {
-        server.write(|_| {
+        server.write([], |_| {
             Box::pin(async {
                 thread::sleep(Duration::from_millis(20));
                 Ok(())
