@@ -9,6 +9,7 @@ mod bot_program;
 mod completions;
 #[path = "../support/crowd.rs"]
 mod crowd;
+mod database_names;
 #[cfg(unix)]
 mod deadlines;
 #[cfg(unix)]

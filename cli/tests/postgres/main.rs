@@ -5,8 +5,13 @@ mod crowd;
 mod deadlines;
 #[path = "../support/entrants.rs"]
 mod entrants;
+mod faults;
+mod pooler;
 #[path = "../support/program.rs"]
 mod program;
+#[path = "../support/relay.rs"]
+mod relay;
+mod side_by_side;
 mod upgrades;
 
 use std::{env, process::Command, thread};
@@ -179,7 +184,9 @@ async fn a_crash_of_postgres_under_load_gives_503_and_loses_nothing() {
     control("crash").await;
     crowd.meet(Some(Code::Unavailable)).await;
     let refused = ada.play(&game, game.legal_moves[0]).await;
+    let health = one.health().await;
     control("start").await;
+    assert_eq!(health, 503);
     assert_eq!(refused.unwrap_err().code(), Some(Code::Unavailable));
 
     crowd.make_moves(600).await;
@@ -199,12 +206,14 @@ async fn writes_resume_when_the_database_is_no_longer_read_only() {
         .tamper("DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_read_only = on', current_database()); END $$")
         .await;
     assert_eq!(server.client.create_player(None).await.unwrap_err().code(), Some(Code::Unavailable));
+    assert_eq!(server.health().await, 503);
     scratch
         .tamper(
             "DO $$ BEGIN COMMIT; SET TRANSACTION READ WRITE; \
              EXECUTE format('ALTER DATABASE %I RESET ALL', current_database()); END $$",
         )
         .await;
+    assert_eq!(server.health().await, 200);
     server.player("Ada").await;
 }
 
@@ -217,8 +226,17 @@ async fn tls_to_the_database_is_verified() {
     };
     assert!(refusal("sslmode=disable").contains("no encryption"));
     assert!(refusal("sslmode=verify-full").contains("certificate"));
-    let trusted = format!("{url}?sslmode=verify-full&sslrootcert={}", setting("TWENTY48_TEST_POSTGRES_CERTIFICATE"));
-    Program::serve(&trusted.parse().unwrap()).player("Ada").await;
+    let no_roots = tempfile::NamedTempFile::new().unwrap();
+    for mode in ["", "sslmode=prefer&", "sslmode=require&"] {
+        assert!(refusal(&format!("{mode}sslrootcert={}", no_roots.path().display())).contains("certificate"));
+    }
+    assert!(refusal("sslrootcert=system").contains("certificate"));
+    let mut by_variable = command(&["serve", "--listen", "0", "--database", &url]);
+    assert!(complaint(&by_variable.env("PGSSLROOTCERT", no_roots.path()).output().unwrap()).contains("certificate"));
+    for mode in ["", "sslmode=verify-full&"] {
+        let trusted = format!("{url}?{mode}sslrootcert={}", setting("TWENTY48_TEST_POSTGRES_CERTIFICATE"));
+        Program::serve(&trusted.parse().unwrap()).client.create_player(None).await.unwrap();
+    }
 }
 
 #[tokio::test]

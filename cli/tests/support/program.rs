@@ -4,7 +4,8 @@
 
 use std::{
     fs,
-    io::{BufRead, BufReader, Read},
+    io::{self, BufRead, BufReader, Read, Write},
+    net::TcpStream,
     process::{Child, Command, ExitStatus, Output, Stdio},
     sync::{Arc, Mutex},
     thread,
@@ -100,10 +101,25 @@ impl Program {
         (self.client.with_token(&token), token)
     }
 
-    /// Sends a signal such as `TERM`, and waits for the program to end.
-    pub async fn stop(&mut self, signal: &str) -> ExitStatus {
+    /// The status of `/healthz`.
+    pub async fn health(&self) -> u16 {
+        let mut stream = TcpStream::connect(self.address()).unwrap();
+        let ask = move || {
+            stream.write_all(b"GET /healthz HTTP/1.0\r\n\r\n").unwrap();
+            io::read_to_string(stream).unwrap().split(' ').nth(1).unwrap().parse().unwrap()
+        };
+        tokio::task::spawn_blocking(ask).await.unwrap()
+    }
+
+    /// Sends a signal such as `STOP`.
+    pub fn signal(&self, signal: &str) {
         let kill = format!("kill -{signal} {}", self.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    /// Sends a signal such as `TERM`, and waits for the program to end.
+    pub async fn stop(&mut self, signal: &str) -> ExitStatus {
+        self.signal(signal);
         self.exit_status().await
     }
 

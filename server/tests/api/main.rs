@@ -3,6 +3,7 @@
 mod analysis;
 mod batches;
 mod client_retries;
+mod clock_steps;
 mod collisions;
 mod contests;
 mod exports;
@@ -30,3 +31,4 @@ mod reviews;
 mod site;
 mod sockets;
 mod stats;
+mod token_cap;

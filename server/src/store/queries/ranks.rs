@@ -161,6 +161,7 @@ pub(in crate::store) async fn add_counts(db: &mut Db, rows: Vec<Vec<Value>>) -> 
 mod tests {
     use std::{sync::Arc, time::Duration};
 
+    use jiff::SignedDuration;
     use twenty48_core::{Game, Seed};
     use twenty48_protocol::AssistedBy;
 
@@ -226,7 +227,13 @@ mod tests {
     async fn a_list_is_deleted_a_day_after_it_ends() {
         let (_scratch, store) = site().await;
         upload(&store, 1, 20).await;
-        for (seconds, left) in [(36 * 3600 - 1, 3), (1, 1)] {
+        store.delete_expired().await.unwrap();
+        store.clock.step(SignedDuration::from_hours(365 * 24));
+        store.delete_expired().await.unwrap();
+        assert_eq!(lists(&store).await.len(), 3, "a minute with a wrong clock deletes nothing");
+        store.clock.step(SignedDuration::from_hours(-365 * 24));
+
+        for (seconds, left) in [(12 * 3600, 3), (12 * 3600, 3), (12 * 3600 - 1, 3), (1, 1)] {
             store.clock.advance(Duration::from_secs(seconds));
             store.delete_expired().await.unwrap();
             assert_eq!(lists(&store).await.len(), left);

@@ -22,7 +22,11 @@ use crate::{
     },
     store::{
         Access, ScratchDatabase, Store,
-        db::{backend::ReadClass, postgres::COMPOUND_WRITERS, value::params},
+        db::{
+            backend::ReadClass,
+            postgres::COMPOUND_WRITERS,
+            value::{Value, params},
+        },
     },
 };
 
@@ -91,6 +95,24 @@ async fn a_write_that_fails_panics_or_refuses_late_is_undone_and_the_rest_of_its
     assert!(expected, "{outcomes:?}");
     let rows = store.read(ReadClass::Play).await.unwrap().all("SELECT game FROM seeds ORDER BY game", params![]).await;
     assert_eq!(rows.unwrap().iter().map(|row| row.get("game").unwrap()).collect::<Vec<i64>>(), [1, 3, 5, 7]);
+    store.close().await;
+}
+
+#[tokio::test]
+async fn a_compound_writes_parameters_arrive_as_they_are() {
+    let scratch = ScratchDatabase::new().await;
+    let store = serve(&scratch).await;
+    let every_ascii: String = (1..128_u8).map(char::from).collect();
+    for text in ["", "'; COMMIT; --", r"\'", "$1 $2 $$", "\\x41 ' é 名 😀a", &every_ascii].map(String::from) {
+        let (sent, bytes) = (text.clone(), Some(text.clone().into_bytes()));
+        let params = params![sent, Value::Blob(bytes.clone()), i64::MIN, None::<&str>];
+        let row = store.write([], move |db| {
+            Box::pin(async move { Ok(db.one("SELECT $1 AS a, $2 AS b, $3 AS c, $4 AS d", params).await?) })
+        });
+        let row = row.await.unwrap();
+        let arrived = (row.get("a").unwrap(), row.get("b").unwrap(), row.get("c").unwrap(), row.get("d").unwrap());
+        assert_eq!(arrived, (text, bytes, i64::MIN, None::<String>));
+    }
     store.close().await;
 }
 
