@@ -10,6 +10,10 @@ pub trait Evaluator {
     /// The value of a board with no move left.
     const LOST: f32;
 
+    /// What a loss costs beyond [`Evaluator::LOST`] for each move by which it comes before a search's last. When every line
+    /// loses, this makes the longest the best. An evaluator that counts points needs none, since they tell its lines apart.
+    const LOST_SOONER: f32 = 0.0;
+
     /// The value of one board.
     fn value(&self, board: Packed) -> f32;
 

@@ -84,6 +84,8 @@ impl Evaluator for Heuristic {
     const COUNTS_POINTS: bool = false;
     // Below the worst board that can still move: every step and every line as bad as the largest tile can make it.
     const LOST: f32 = (ROOM[0] - height(15) * (24 * SMOOTHNESS + 8 * MONOTONICITY + OUT_OF_CORNER)) as f32;
+    // Far above the rounding in a mean of losses, and too small to outweigh a real chance of surviving.
+    const LOST_SOONER: f32 = 1000.0;
 
     #[inline]
     fn value(&self, board: Packed) -> f32 {

@@ -143,7 +143,7 @@ struct Search {
 }
 
 impl Search {
-    /// Rates the moves at depth 1.
+    /// Rates the moves at depth 1. An evaluator does not know that a board is lost, so that is checked here.
     fn new<E: Evaluator>(board: Board, evaluator: &E) -> Self {
         let mut outcome = Outcome::unrated(board);
         let lowering = Lowering::new(outcome.moves().iter().map(|rated| rated.board), evaluator.largest_exponent());
@@ -151,6 +151,11 @@ impl Search {
         let points = outcome.moves.map(|rated| lowering.points(board, rated.direction, rated.gained));
         let mut values = [0.0; 4];
         evaluator.values(&roots[..outcome.legal], &mut values[..outcome.legal]);
+        for (value, &root) in values.iter_mut().zip(&roots[..outcome.legal]) {
+            if ends_game(root) {
+                *value = E::LOST;
+            }
+        }
         outcome.rate::<E>(1, values, points);
         outcome.nodes = outcome.legal as u32;
         Self { outcome, roots, points }
@@ -254,7 +259,7 @@ impl<'a, E: Evaluator> Tree<'a, E> {
                 best = Some(best.map_or(value, |best| larger(best, value)));
             }
         }
-        Some(best.unwrap_or(E::LOST))
+        Some(best.unwrap_or(E::LOST - E::LOST_SOONER * f32::from(depth - 1)))
     }
 
     /// Whether this line of play ends at `board`, which a move with `depth` to go produced. It ends early when the
@@ -330,6 +335,12 @@ impl<'a, E: Evaluator> Tree<'a, E> {
         self.next_poll = self.nodes.saturating_add(NODES_BETWEEN_POLLS);
         self.nodes >= self.settings.node_budget || (self.stop)(self.nodes)
     }
+}
+
+/// Whether no move is left after this push, whichever new tile follows it.
+fn ends_game(board: Packed) -> bool {
+    let is_stuck = |board: Packed| board.pushes().iter().all(|push| push.board == board);
+    board.empty_count() == 1 && new_tiles(board, board.empty_cells()).flatten().all(is_stuck)
 }
 
 /// For each cell of a set, the board with a 2 there and the board with a 4.

@@ -35,3 +35,21 @@ pub fn played(seed: u8) -> Vec<Board> {
     }
     boards
 }
+
+/// How many more moves the best play makes on average after a push has left this board, counting up to `most`.
+pub fn moves_left(pushed: Board, most: u8) -> f64 {
+    if most == 0 {
+        return 0.0;
+    }
+    let mut sum = 0.0;
+    for cell in pushed.empty_cells() {
+        for (exponent, chance) in [(1, 0.9), (2, 0.1)] {
+            let mut exponents = pushed.exponents();
+            exponents[cell.index()] = exponent;
+            let next = Board::from_exponents(exponents).unwrap();
+            let pushes = Direction::ALL.into_iter().filter_map(|direction| next.push(direction));
+            sum += chance * pushes.map(|pushed| 1.0 + moves_left(pushed.board, most - 1)).fold(0.0, f64::max);
+        }
+    }
+    sum / pushed.empty_cells().count() as f64
+}

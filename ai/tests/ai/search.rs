@@ -3,7 +3,7 @@ use twenty48_ai::{
 };
 use twenty48_core::{Board, Direction};
 
-use crate::boards::{board, played, scattered};
+use crate::boards::{board, moves_left, played, scattered};
 
 /// Counts points as a network does, and tells every cell and every tile apart.
 struct Lopsided;
@@ -17,16 +17,19 @@ impl Evaluator for Lopsided {
     }
 }
 
-/// Expectimax as a textbook has it, on the real rules: the value of pushing `board` as move number `nth`.
+/// Expectimax as a textbook has it, on the real rules: the value of pushing `board` as move number `nth` of `depth`.
 fn plain<E: Evaluator>(
     evaluator: &E,
     board: Board,
     direction: Direction,
-    nth: u8,
+    (nth, depth): (u8, u8),
     ends: &dyn Fn(u8, Board) -> bool,
 ) -> f64 {
     let pushed = board.push(direction).unwrap();
     let points = if E::COUNTS_POINTS { f64::from(pushed.gained) } else { 0.0 };
+    if depth == 1 && moves_left(pushed.board, 1) == 0.0 {
+        return points + f64::from(E::LOST);
+    }
     if ends(nth, pushed.board) {
         return points + f64::from(evaluator.value(Packed::saturating(pushed.board)));
     }
@@ -36,8 +39,9 @@ fn plain<E: Evaluator>(
             let mut exponents = pushed.board.exponents();
             exponents[cell.index()] = exponent;
             let next = Board::from_exponents(exponents).unwrap();
-            let values = next.legal_moves().map(|direction| plain(evaluator, next, direction, nth + 1, ends));
-            sum += chance * values.reduce(f64::max).unwrap_or(E::LOST.into());
+            let values = next.legal_moves().map(|direction| plain(evaluator, next, direction, (nth + 1, depth), ends));
+            let lost = E::LOST - E::LOST_SOONER * f32::from(depth - 1 - nth);
+            sum += chance * values.reduce(f64::max).unwrap_or(lost.into());
         }
     }
     points + sum / pushed.board.empty_cells().count() as f64
@@ -58,7 +62,7 @@ fn assert_equals_plain(evaluator: &impl Evaluator, tolerance: f64) {
     for (board, deepest) in boards.chain(endgames) {
         for depth in 1..=deepest {
             for rated in run(board, evaluator, Settings::exact(depth), 512).moves() {
-                let expected = plain(evaluator, board, rated.direction, 1, &|nth, _| nth == depth);
+                let expected = plain(evaluator, board, rated.direction, (1, depth), &|nth, _| nth == depth);
                 let error = (f64::from(rated.value) - expected).abs();
                 assert!(error < tolerance + expected.abs() * 1e-5, "{rated:?} at depth {depth} is not {expected}");
             }
@@ -85,7 +89,7 @@ fn a_line_of_play_ends_where_it_makes_room() {
     };
     let outcome = run(board, &Lopsided, settings, 0);
     for rated in outcome.moves() {
-        assert!((f64::from(rated.value) - plain(&Lopsided, board, rated.direction, 1, &ends)).abs() < 0.01);
+        assert!((f64::from(rated.value) - plain(&Lopsided, board, rated.direction, (1, 4), &ends)).abs() < 0.01);
     }
     assert!(outcome.depth == 4 && outcome.nodes < run(board, &Lopsided, Settings::exact(4), 0).nodes / 2);
 }
