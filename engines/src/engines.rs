@@ -14,11 +14,12 @@ use twenty48_core::{Board, Direction};
 use crate::{
     deepening,
     forecast::Forecast,
-    network::{LoadError, Network},
+    network::{LoadError, Network, NoMemory},
 };
 
 thread_local! {
-    static TABLE: RefCell<Vec<Entry>> = RefCell::new(vec![Entry::EMPTY; deepening::TABLE_ENTRIES]);
+    /// It grows to the size that this thread's searches need.
+    static TABLE: RefCell<Vec<Entry>> = const { RefCell::new(Vec::new()) };
 }
 
 /// A way to judge a board.
@@ -106,7 +107,7 @@ pub struct Engines {
 }
 
 impl Engines {
-    /// The engines with the built-in networks. This call is free, because a network is unpacked at its first search.
+    /// The engines with the built-in networks. This call is free, because nothing is [unpacked](Self::unpack) yet.
     pub fn built_in() -> Self {
         Self { loaded: None }
     }
@@ -122,9 +123,23 @@ impl Engines {
         Self { loaded: Some(Arc::new(network)) }
     }
 
-    /// The network that the `network` engine uses on a computer.
+    /// Gets the `network` engine ready to run on a computer, which takes some tenths of a second the first time. It may be
+    /// tried again after it has failed.
+    pub fn unpack(&self) -> Result<&Network, NoMemory> {
+        self.loaded.as_deref().map_or_else(|| Network::built_in(), Ok)
+    }
+
+    /// Whether [`Engines::unpack`] has nothing left to do.
+    pub fn is_unpacked(&self) -> bool {
+        self.has_loaded_network() || Network::is_built_in_unpacked()
+    }
+
+    /// The network that the `network` engine uses on a computer, in searches, forecasts and reviews.
+    ///
+    /// # Panics
+    /// If there is no memory to unpack it. A program calls [`Engines::unpack`] first, so that it can report that.
     pub fn network(&self) -> &Network {
-        self.loaded.as_deref().unwrap_or_else(|| Network::built_in())
+        self.unpack().expect("a caller that may lack the memory has unpacked the network")
     }
 
     /// Whether a network from a file replaces the built-in ones.
@@ -167,13 +182,16 @@ impl Engines {
         TABLE.with_borrow_mut(|table| match (engine, platform) {
             (Engine::Network, Platform::Desktop) => match depth {
                 Some(depth) => {
-                    let table = &mut table[..Settings::DESKTOP_TABLE_ENTRIES];
+                    let table = sized(table, Settings::DESKTOP_TABLE_ENTRIES);
                     search(board, self.network(), Settings::exact(depth), table, stop)
                 }
-                None => search_while(board, self.network(), table, stop, deepening::rule(board)),
+                None => {
+                    let table = sized(table, deepening::TABLE_ENTRIES);
+                    search_while(board, self.network(), table, stop, deepening::rule(board))
+                }
             },
             (Engine::Network, Platform::Handheld) => {
-                let table = &mut table[..Settings::HANDHELD_TABLE_ENTRIES];
+                let table = sized(table, Settings::HANDHELD_TABLE_ENTRIES);
                 let settings = at_depth(Settings::HANDHELD_NETWORK);
                 match self.loaded.as_deref() {
                     Some(network) => search(board, network, settings, table, stop),
@@ -181,13 +199,18 @@ impl Engines {
                 }
             }
             (Engine::Heuristic, Platform::Desktop) => {
-                let table = &mut table[..Settings::DESKTOP_TABLE_ENTRIES];
+                let table = sized(table, Settings::DESKTOP_TABLE_ENTRIES);
                 search(board, &Heuristic, at_depth(Settings::DESKTOP), table, stop)
             }
             (Engine::Heuristic, Platform::Handheld) => {
-                let table = &mut table[..Settings::HANDHELD_TABLE_ENTRIES];
+                let table = sized(table, Settings::HANDHELD_TABLE_ENTRIES);
                 search(board, &Heuristic, at_depth(Settings::HANDHELD), table, stop)
             }
         })
     }
+}
+
+fn sized(table: &mut Vec<Entry>, entries: usize) -> &mut [Entry] {
+    table.resize(entries.max(table.len()), Entry::EMPTY);
+    &mut table[..entries]
 }

@@ -26,7 +26,7 @@ mod review;
 pub use engines::{Analysis, BadWeights, Engine, Engines, ParseEngineError, Platform};
 pub use features::Instructions;
 pub use forecast::{Forecast, target};
-pub use network::{LoadError, Network};
+pub use network::{LoadError, Network, NoMemory};
 pub use review::{
     CurvePoint, IllegalStep, Mistake, Moment, MomentKind, Review, Reviewer, explain_choice, explain_new_tile,
 };

@@ -5,7 +5,7 @@ use std::{
     fs::File,
     io::{self, Read},
     path::Path,
-    sync::LazyLock,
+    sync::{Mutex, OnceLock},
 };
 
 use twenty48_ai::{
@@ -26,6 +26,10 @@ use crate::{
 
 /// The server's built-in network. docs/training.md gives the commands that trained it.
 static SERVER_WEIGHTS: &[u8] = include_bytes!("server.weights");
+static BUILT_IN: OnceLock<Network> = OnceLock::new();
+/// The memory that must be free for it to be unpacked. Its tables take 256 MiB. The rest is left to the process, which
+/// would be ended by a small allocation that failed.
+const ROOM_FOR_BUILT_IN_BYTES: usize = 272 << 20;
 
 /// An evaluator for any weights file. For version 1 it gives the same values as [`twenty48_ai::network::Network`],
 /// many times faster. It takes 2 bytes of memory for each weight, including those that were pruned from the file.
@@ -49,12 +53,32 @@ pub enum LoadError {
     Weights(#[from] WeightsError),
 }
 
+/// The system refuses the memory that the built-in network needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the `network` engine needs about 300 MB of memory, and this process cannot get that much")]
+pub struct NoMemory;
+
 impl Network {
-    /// The server's network. The first call in a process unpacks it.
-    pub fn built_in() -> &'static Self {
-        static BUILT_IN: LazyLock<Network> =
-            LazyLock::new(|| Network::parse(SERVER_WEIGHTS).expect("the built-in weights are sound and fit in memory"));
-        &BUILT_IN
+    /// The server's network. The first call that succeeds unpacks it. One that fails takes only microseconds.
+    pub fn built_in() -> Result<&'static Self, NoMemory> {
+        static UNPACKING: Mutex<()> = Mutex::new(());
+        if let Some(network) = BUILT_IN.get() {
+            return Ok(network);
+        }
+        let _turn = UNPACKING.lock();
+        if let Some(network) = BUILT_IN.get() {
+            return Ok(network);
+        }
+        Pages::<[i16; 512]>::zeroed(ROOM_FOR_BUILT_IN_BYTES >> 10).map_err(|_| NoMemory)?;
+        match Self::parse(SERVER_WEIGHTS) {
+            Ok(network) => Ok(BUILT_IN.get_or_init(|| network)),
+            Err(LoadError::Io(_)) => Err(NoMemory),
+            Err(LoadError::Weights(error)) => unreachable!("a test checks the built-in weights: {error}"),
+        }
+    }
+
+    pub(crate) fn is_built_in_unpacked() -> bool {
+        BUILT_IN.get().is_some()
     }
 
     /// Unpacks the bytes of a weights file. No input makes this panic.

@@ -143,10 +143,6 @@ impl Bench {
     fn play(&self, engines: &Engines, index: u64) -> (Game, Costs, Vec<(Game, Forecast)>) {
         let platform = if self.handheld { Platform::Handheld } else { Platform::Desktop };
         let (mut game, mut costs, mut forecasts) = (new_game(self.seed, index), Costs::new(), Vec::new());
-        if self.engine == Engine::Network && !self.handheld {
-            // The first use unpacks the network, which is no part of a move's time.
-            engines.network();
-        }
         let mut started = ThreadTime::now();
         while is_short_of(self.until, &game) {
             let outcome = engines.search(game.board(), self.engine, platform, self.depth, &mut || false);

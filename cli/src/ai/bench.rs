@@ -96,9 +96,13 @@ fn measure_engine(
     let unused = arguments.weights.is_some() && arguments.engine == Some(Engine::Heuristic);
     anyhow::ensure!(!unused, "--weights is for the network engine: the heuristic has none to load");
     let engines = arguments.weights.as_deref().map_or(Ok(Engines::built_in()), Engines::with_weights)?;
+    let engine = arguments.engine.unwrap_or(engines.strongest());
+    if engine == Engine::Network && !handheld {
+        // The time that this takes is no part of a move's.
+        engines.unpack()?;
+    }
     let unfitted = forecasts && engines.network().fit().is_none();
     anyhow::ensure!(!unfitted, "these weights have no forecasts to check; `twenty48 ai train --fit` adds them");
-    let engine = arguments.engine.unwrap_or(engines.strongest());
     let bench = Bench { engine, handheld, depth, until, forecasts, games, seed, threads };
     Ok((Player::Engine(engine), bench.run(&engines, finished)))
 }

@@ -59,11 +59,11 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<()> {
         Some(program) => Strategy::Program(program.start()?),
         None => {
             let engines = Engines::built_in();
-            Strategy::Engine {
-                engine: arguments.engine.unwrap_or(engines.strongest()),
-                depth: arguments.depth,
-                engines,
+            let engine = arguments.engine.unwrap_or(engines.strongest());
+            if engine == Engine::Network {
+                engines.unpack()?;
             }
+            Strategy::Engine { engine, depth: arguments.depth, engines }
         }
     };
     let invite = arguments.invite.invite.as_deref().or(arguments.contest.as_deref());

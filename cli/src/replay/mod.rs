@@ -115,6 +115,7 @@ fn verdict(replay: Option<&Replay>, last: Board, score: u32, moves: usize) -> Va
 fn review(arguments: &Arguments, weights: Option<&Path>) -> anyhow::Result<()> {
     let record = load(&arguments.file)?;
     let engines = weights.map_or(Ok(Engines::built_in()), Engines::with_weights)?;
+    engines.unpack()?;
     let review = engines.review(record.start, &record.steps, &mut || ())?;
     if arguments.json {
         return print_json(&twenty48_server::reviewed_game(&record, &review));

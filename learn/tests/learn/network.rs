@@ -46,7 +46,7 @@ fn the_servers_network_has_one_value_under_all_8_symmetries() {
     for board in boards() {
         let exponents = board.exponents();
         let image = |cells: [u8; 16]| cells.iter().rfold(0, |bits, &at| bits << 4 | u64::from(exponents[at as usize]));
-        let values = SYMMETRIES.map(|cells| Network::built_in().value(Packed(image(cells))));
+        let values = SYMMETRIES.map(|cells| Network::built_in().unwrap().value(Packed(image(cells))));
         assert_eq!(values, [values[0]; 8], "{board:x?}");
     }
 }
@@ -86,7 +86,7 @@ fn a_damaged_or_foreign_file_is_refused_with_its_cause() {
 #[test]
 fn a_file_of_version_2_is_refused_if_damaged_and_gives_finite_numbers_if_forged() {
     let unfitted = drilled(&["012"], 10_000).pack(usize::MAX).unwrap().bytes;
-    let fit = Network::built_in().fit().unwrap().to_numbers();
+    let fit = Network::built_in().unwrap().fit().unwrap().to_numbers();
     let sound = Parts { fit, ..Parts::read(&unfitted).unwrap() }.write();
     let refusal = |bytes: &[u8]| Network::parse(bytes).unwrap_err().to_string();
     let (content, fit_start) = (sound.len() - 4, 24 + 4 * twenty48_engines::baseline::LEN);
