@@ -24,6 +24,8 @@ mod faults;
 mod leaderboard;
 #[cfg(unix)]
 mod load;
+#[cfg(target_os = "linux")]
+mod memory;
 mod moderation;
 mod newer_server;
 mod older_database;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use twenty48_core::Direction;
+use twenty48_core::{Board, Direction};
 use twenty48_protocol::{AssistedBy, Status};
 
 use super::{
@@ -27,8 +27,10 @@ pub(crate) enum Change<'a> {
         is_rewound: bool,
     },
     Resign,
-    /// Marks the game as assisted, before a hint is shown.
-    Assist,
+    /// Changes nothing, and is refused if a hint would be.
+    AskForHint,
+    /// Marks the game as assisted, if it is still at the board that the hint is for.
+    TakeHint(Board),
 }
 
 /// What is left to do for a change that was accepted.
@@ -54,8 +56,10 @@ impl Change<'_> {
         let shown = || Arc::new(Snapshot { game: game.clone(), player: caller.player.clone() });
         let stale = |turn: Option<u32>| turn.filter(|&turn| turn != game.state.turn());
         match self {
-            Self::Move { .. } | Self::Assist if !game.is_active() => return Err(Error::GameFinished(shown())),
-            Self::Assist if !policy.may_take_hints => {
+            Self::Move { .. } | Self::AskForHint | Self::TakeHint(_) if !game.is_active() => {
+                return Err(Error::GameFinished(shown()));
+            }
+            Self::AskForHint | Self::TakeHint(_) if !policy.may_take_hints => {
                 return Err(Error::Forbidden("a game in a contest takes no hints"));
             }
             Self::Undo { .. } if !policy.may_undo => {
@@ -76,9 +80,9 @@ impl Change<'_> {
                 return Ok(game.play_all(directions, now).map_or(Accepted::Done, Accepted::Filled));
             }
             Self::Resign if game.is_active() => game.finish(now),
-            Self::Resign => {}
-            Self::Assist if game.is_known_to_be_assisted() => {}
-            Self::Assist => game.assisted_by = Some(AssistedBy::Hint),
+            Self::Resign | Self::AskForHint => {}
+            Self::TakeHint(board) if game.is_known_to_be_assisted() || game.state.board() != board => {}
+            Self::TakeHint(_) => game.assisted_by = Some(AssistedBy::Hint),
         }
         Ok(Accepted::Done)
     }

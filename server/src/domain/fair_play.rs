@@ -10,6 +10,7 @@ use twenty48_protocol::{Agreement, Stretch};
 use super::{
     error::{Error, Result},
     game::GameRecord,
+    judgement::NO_MEMORY,
     kind::Checked,
     list::Leaderboard,
 };
@@ -77,6 +78,8 @@ impl Finding {
         from: u32,
         pause: &mut dyn FnMut(),
     ) -> Result<Self> {
+        // A game is compared with the built-in network even on a site that has its own.
+        Engines::built_in().unpack().map_err(|_| NO_MEMORY)?;
         let (mut state, mut boards) = (Game::new(game.state.seed()), Vec::with_capacity(moves.len()));
         for &direction in moves {
             boards.push((state.board(), direction));

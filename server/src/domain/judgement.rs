@@ -5,6 +5,11 @@ use twenty48_engines::{self as engines, Engines};
 use twenty48_protocol::{Analysis, CurvePoint, Engine, Mistake, Moment, RatedMove, Review, ReviewedGame, Step};
 use twenty48_record::Record;
 
+use super::error::Error;
+
+pub(crate) const NO_MEMORY: Error =
+    Error::Unavailable("the `network` engine needs about 300 MB of memory, and this process cannot get that much");
+
 /// Adds the forecasts, which only the network makes.
 pub(crate) fn analysis(engines: &Engines, board: Board, analysis: &engines::Analysis) -> Analysis {
     let target = (analysis.engine == engines::Engine::Network).then(|| engines::target(board).value());

@@ -15,6 +15,7 @@ use crate::{
         caller::{Address, Caller},
         error::Result,
     },
+    services::limit::OverLimit,
     web::{
         app::{AppState, Routes},
         extract::{Body, File, Id},
@@ -38,7 +39,7 @@ async fn hint(
     Id(id): Id,
     Body(request): Body<HintRequest>,
 ) -> Result<Json<Hint>> {
-    Ok(Json(app.services.hints.hint(address, &caller, id, request).await?.0))
+    Ok(Json(app.services.hints.hint(address, &caller, id, request, OverLimit::Refuse).await?.0))
 }
 
 /// Analyse a board

@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 
 use crate::{
     domain::{caller::Caller, error::Result, view},
-    services::games::OverLimit,
+    services::limit::OverLimit,
     web::{
         app::{AppState, Routes},
         extract::{AnyScope, Body, File, Id},

@@ -33,6 +33,9 @@ pub(crate) struct Contests {
     new_by_player: Limit<PlayerKey>,
     new_by_address: Limit<Address>,
     unknown_codes: Limit<Address>,
+    changes: Limit<PlayerKey>,
+    /// A host may go through all of a full contest's entrants at once.
+    entrant_changes: Limit<PlayerKey>,
 }
 
 impl Contests {
@@ -45,6 +48,8 @@ impl Contests {
             new_by_player: limits.limit("new contests by this player", 30, Duration::from_secs(60)),
             new_by_address: limits.limit("new contests from this address", 100, Duration::from_secs(10)),
             unknown_codes: limits.limit("unknown contest codes from this address", 100, Duration::from_secs(60)),
+            changes: limits.limit("joins and changes of contests by this player", 100, Duration::from_secs(1)),
+            entrant_changes: limits.limit("changes to entrants by this host", 2500, Duration::from_secs(1) / 5),
         }
     }
 
@@ -105,29 +110,36 @@ impl Contests {
 
     pub(crate) async fn join(&self, address: Address, caller: &Caller, join: JoinContest) -> Result<api::Contest> {
         let name = join.name.as_deref().map(|name| self.blocked_words.allowed_name(name)).transpose()?;
+        self.changes.take(caller.key)?;
         let id = self.find(address, &join.code).await?.id;
         Ok(self.store.join_contest(id, caller, name).await?.view(true, self.clock.now()))
     }
 
     pub(crate) async fn start(&self, caller: &Caller, id: Uuid) -> Result<api::Contest> {
+        self.changes.take(caller.key)?;
         self.view(self.store.start_contest(id, caller.key).await?, true).await
     }
 
     /// It returns once every game has ended.
     pub(crate) async fn end(&self, caller: &Caller, id: Uuid) -> Result<api::Contest> {
+        self.changes.take(caller.key)?;
         self.view(self.store.end_contest(id, Some(caller.key)).await?, true).await
     }
 
     pub(crate) async fn delete(&self, caller: &Caller, id: Uuid) -> Result<()> {
+        self.changes.take(caller.key)?;
         self.store.delete_contest(id, Some(caller.key)).await.map(drop)
     }
 
     pub(crate) async fn rename(&self, caller: &Caller, id: Uuid, player: Uuid, name: &str) -> Result<api::Standing> {
-        self.store.rename_entrant(id, caller.key, player, self.blocked_words.allowed_name(name)?).await?;
+        let name = self.blocked_words.allowed_name(name)?;
+        self.entrant_changes.take(caller.key)?;
+        self.store.rename_entrant(id, caller.key, player, name).await?;
         self.standing(id, player).await
     }
 
     pub(crate) async fn remove(&self, caller: &Caller, id: Uuid, player: Uuid) -> Result<()> {
+        self.entrant_changes.take(caller.key)?;
         self.store.remove_entrant(id, caller.key, player).await
     }
 

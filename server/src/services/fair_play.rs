@@ -28,6 +28,7 @@ use crate::{
         cursor,
         error::{Error, Result},
         fair_play::{CheckState, Finding},
+        judgement::NO_MEMORY,
     },
     live::shared_read::SharedRead,
     metrics::{CheckMetrics, Metrics},
@@ -46,7 +47,7 @@ pub(crate) struct FairPlay {
     engines: Engines,
     is_on: bool,
     pool: Pool,
-    /// The number of hints and analyses that are queued or running.
+    /// The number of hints and analyses to give way to.
     searches: Gauge,
     in_top: SharedRead<Result<Arc<[Due]>>>,
     metrics: CheckMetrics,
@@ -121,6 +122,9 @@ impl FairPlay {
                 Vec::new()
             });
             self.metrics.queued.set(due.len() as i64);
+            if !due.is_empty() {
+                self.wait_for_network().await;
+            }
             failed.retain(|_, at| at.elapsed() < REST);
             due.retain(|due| !failed.contains_key(&due.id));
             // Among equals each server has an order of its own, so that several share a long queue between them.
@@ -139,6 +143,19 @@ impl FairPlay {
             if due.len() <= BATCH {
                 time::sleep(POLL).await;
             }
+        }
+    }
+
+    /// Games stay in the queue for as long as the network lacks its memory.
+    async fn wait_for_network(&self) {
+        let mut has_warned = false;
+        while !Engines::built_in().is_unpacked() {
+            let unpack = || Engines::built_in().unpack().map(drop).map_err(|_| NO_MEMORY);
+            let Err(error) = self.pool.run(unpack).await.flatten() else { break };
+            if !std::mem::replace(&mut has_warned, true) {
+                tracing::warn!(%error, "the engine check has to wait");
+            }
+            time::sleep(POLL).await;
         }
     }
 

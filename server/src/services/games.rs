@@ -9,7 +9,7 @@ use std::{sync::Arc, time::Duration};
 
 use prometheus_client::metrics::counter::Counter;
 use quick_cache::sync::Cache;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OwnedMutexGuard};
 use twenty48_core::{Game, Seed};
 use twenty48_protocol::{
     self as api, AssistedBy, GamePage, MoveRequest, MovesRequest, NewGame, Replay, StatusFilter, Uploaded,
@@ -17,7 +17,7 @@ use twenty48_protocol::{
 use uuid::Uuid;
 
 use super::{
-    limit::{Limit, Limits},
+    limit::{Limit, Limits, OverLimit},
     replays::Replays,
 };
 use crate::{
@@ -45,12 +45,8 @@ const MAX_ATTEMPTS: u32 = 100;
 /// The most pushes in one request. They must not fill more than one chunk.
 const MAX_PUSHES: usize = 100;
 
-/// What happens to a move that is over its player's rate limit.
-#[derive(Clone, Copy)]
-pub(crate) enum OverLimit {
-    Refuse,
-    Wait,
-}
+/// An undo plays its game again, so it counts as one more move for this many that the game has.
+const REPLAYED_PER_PERMIT: u32 = 1000;
 
 /// What a request did to a game.
 pub(crate) struct Outcome {
@@ -70,6 +66,8 @@ pub(crate) struct Games {
     cache: Cache<Uuid, Arc<Mutex<Option<GameRecord>>>>,
     new_games: Limit<PlayerKey>,
     moves: Limit<PlayerKey>,
+    /// Such an undo is a compound write, and so is the move that takes it forward again.
+    compound_undos: Limit<PlayerKey>,
     moves_played: Counter,
 }
 
@@ -90,6 +88,11 @@ impl Games {
             cache: Cache::new(config.cached_games),
             new_games: limits.limit("new games and uploads by this player", 200, Duration::from_secs(1) / 5),
             moves: limits.limit("moves by this player", 2000, Duration::from_secs(1) / 2000),
+            compound_undos: limits.limit(
+                "undos of a game's last move, or back to a multiple of 256 moves, by this player",
+                100,
+                Duration::from_secs(1) / 10,
+            ),
             moves_played: metrics.moves.clone(),
         }
     }
@@ -163,7 +166,7 @@ impl Games {
     }
 
     pub(crate) async fn play(&self, caller: &Caller, id: Uuid, push: MoveRequest, over: OverLimit) -> Result<Outcome> {
-        self.take_move_permit(caller, over).await?;
+        over.take(&self.moves, caller.key).await?;
         self.push(caller, id, Change::Move { directions: &[push.direction], turn: push.turn, is_rewound: false }).await
     }
 
@@ -179,13 +182,13 @@ impl Games {
             return Err(Error::Invalid(format!("`directions` takes 1 to {MAX_PUSHES}, not {}", directions.len())));
         }
         for _ in directions {
-            self.take_move_permit(caller, OverLimit::Wait).await?;
+            OverLimit::Wait.take(&self.moves, caller.key).await?;
         }
         self.push(caller, id, Change::Move { directions, turn: *turn, is_rewound }).await
     }
 
     async fn push(&self, caller: &Caller, id: Uuid, pushes: Change<'_>) -> Result<Outcome> {
-        let outcome = self.change(caller, id, pushes).await?;
+        let outcome = self.hold(caller, id).await?.change(pushes).await?;
         self.moves_played.inc_by((outcome.after.game.state.turn() - outcome.before.turn()).into());
         Ok(outcome)
     }
@@ -198,61 +201,65 @@ impl Games {
         is_rewound: bool,
         over: OverLimit,
     ) -> Result<Outcome> {
-        self.take_move_permit(caller, over).await?;
-        self.change(caller, id, Change::Undo { turn, is_rewound }).await
+        over.take(&self.moves, caller.key).await?;
+        let mut game = Held { over, ..self.hold(caller, id).await? };
+        game.change(Change::Undo { turn, is_rewound }).await
     }
 
+    /// It has no limit of its own, since it writes only once for each game.
     pub(crate) async fn resign(&self, caller: &Caller, id: Uuid) -> Result<Outcome> {
-        self.change(caller, id, Change::Resign).await
+        self.hold(caller, id).await?.change(Change::Resign).await
     }
 
-    /// Marks the game as assisted, which must happen before a hint is shown.
-    pub(super) async fn assist(&self, caller: &Caller, id: Uuid) -> Result<Outcome> {
-        self.change(caller, id, Change::Assist).await
-    }
-
-    async fn take_move_permit(&self, caller: &Caller, over: OverLimit) -> Result<()> {
-        match over {
-            OverLimit::Refuse => self.moves.take(caller.key)?,
-            OverLimit::Wait => self.moves.wait(caller.key).await,
-        }
-        Ok(())
-    }
-
-    /// The rare steps are boxed, which keeps the future of a plain move small.
-    async fn change(&self, caller: &Caller, id: Uuid, change: Change<'_>) -> Result<Outcome> {
+    pub(super) async fn hold<'a>(&'a self, caller: &'a Caller, id: Uuid) -> Result<Held<'a>> {
         let slot = self.cache.get_or_insert_with(&id, || Ok::<_, Error>(Arc::default()))?;
-        let mut slot = slot.lock().await;
+        Ok(Held { games: self, caller, id, over: OverLimit::Refuse, slot: slot.lock_owned().await })
+    }
+}
+
+/// One request's turn at a game. This server's other requests for that game wait until it is dropped.
+pub(super) struct Held<'a> {
+    games: &'a Games,
+    caller: &'a Caller,
+    id: Uuid,
+    /// For the limit on undos that are compound writes.
+    over: OverLimit,
+    slot: OwnedMutexGuard<Option<GameRecord>>,
+}
+
+impl Held<'_> {
+    /// The rare steps are boxed, which keeps the future of a plain move small.
+    pub(super) async fn change(&mut self, change: Change<'_>) -> Result<Outcome> {
+        let (Games { store, hub, cache, clock, .. }, caller, id) = (self.games, self.caller, self.id);
         // The slot stays empty until the outcome is known, so a failed commit leaves nothing in it.
-        let mut cached = slot.take();
+        let mut cached = self.slot.take();
         for attempt in 0..MAX_ATTEMPTS {
             let is_fresh = cached.is_none();
             let before = match cached.take() {
                 Some(game) => game,
-                None => Box::pin(self.store.game(id)).await?.game,
+                None => Box::pin(store.game(id)).await?.game,
             };
             let mut after = before.clone();
-            let (decision, filled) = match change.apply(&mut after, caller, self.clock.now()) {
+            let (decision, filled) = match change.apply(&mut after, caller, clock.now()) {
                 Ok(Accepted::NeedsReplay) => (Box::pin(self.take_back(&mut after)).await, None),
                 Ok(Accepted::Filled(chunk)) => (Ok(()), Some(chunk)),
                 decision => (decision.map(drop), None),
             };
             let changed = after != before;
-            let stands =
-                if changed { self.store.save(&before, &mut after, filled, attempt > 1).await? } else { is_fresh };
+            let stands = if changed { store.save(&before, &mut after, filled, attempt > 1).await? } else { is_fresh };
             if !stands {
                 continue;
             }
             if after.is_active() {
-                *slot = Some(after.clone());
+                *self.slot = Some(after.clone());
             } else {
                 // A finished game is seldom written again, and a day's worth of them would fill the cache.
-                self.cache.remove(&id);
+                cache.remove(&id);
             }
             let after = Arc::new(Snapshot { game: after, player: caller.player.clone() });
             // A refused caller may not be the game's player, unless the refusal came with a change.
             if decision.is_ok() || changed {
-                self.hub.publish_as_caller(&after);
+                hub.publish_as_caller(&after);
             }
             return decision.map(|()| Outcome { before: before.state, after, changed });
         }
@@ -260,10 +267,15 @@ impl Games {
     }
 
     async fn take_back(&self, game: &mut GameRecord) -> Result<()> {
+        let (games, player, turn) = (self.games, self.caller.key, game.state.turn());
+        if !game.is_active() || (turn > 1 && turn == game.tail_start() + 1) {
+            self.over.take(&games.compound_undos, player).await?;
+        }
+        games.moves.charge(player, turn / REPLAYED_PER_PERMIT);
         // If the stored game has changed, these moves are not those of `game`, and the save that follows loses.
-        let mut moves = self.store.moves_for_undo(game.id).await?;
-        moves.truncate(game.state.turn() as usize - 1);
-        let (state, moves) = self.replays.play(game.state.seed(), moves).await?;
+        let mut moves = games.store.moves_for_undo(game.id).await?;
+        moves.truncate(turn as usize - 1);
+        let (state, moves) = games.replays.play(game.state.seed(), moves).await?;
         game.set_moves(state.map_err(Error::stored_move)?, &moves);
         Ok(())
     }

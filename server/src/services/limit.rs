@@ -15,6 +15,23 @@ use crate::{
 /// How often a limit forgets the keys that have all their permits, in microseconds.
 const SWEEP_EVERY: i64 = 60_000_000;
 
+/// What happens to a request that is over a limit. A socket waits, since its requests are in order.
+#[derive(Clone, Copy)]
+pub(crate) enum OverLimit {
+    Refuse,
+    Wait,
+}
+
+impl OverLimit {
+    pub(super) async fn take<K: Eq + Hash>(self, limit: &Limit<K>, key: K) -> Result<()> {
+        match self {
+            Self::Refuse => limit.take(key)?,
+            Self::Wait => limit.wait(key).await,
+        }
+        Ok(())
+    }
+}
+
 /// Makes the limits of one server. With no clock, they limit nothing.
 pub(super) struct Limits(Option<Clock>);
 
@@ -53,7 +70,7 @@ impl<K: Eq + Hash> Limit<K> {
     }
 
     /// Takes the next permit, and sleeps until it is due.
-    pub(super) async fn wait(&self, key: K) {
+    async fn wait(&self, key: K) {
         if let Some(wait) = self.wait_for(key, true) {
             Box::pin(tokio::time::sleep(wait)).await;
         }
@@ -61,6 +78,11 @@ impl<K: Eq + Hash> Limit<K> {
 
     pub(super) fn give_back(&self, key: K) {
         self.keys.lock().full_at.entry(key).and_modify(|full_at| *full_at -= self.interval);
+    }
+
+    /// Adds to the cost of something that has had its permit. The key's next requests pay, if they must.
+    pub(super) fn charge(&self, key: K, permits: u32) {
+        self.keys.lock().full_at.entry(key).and_modify(|full_at| *full_at += i64::from(permits) * self.interval);
     }
 
     /// Takes a permit if there is one. If not, it returns how long until the next, and takes that one if it `reserves`.

@@ -9,13 +9,14 @@ pub(crate) mod games;
 mod hints;
 mod housekeeping;
 mod leaderboards;
-mod limit;
+pub(crate) mod limit;
 mod live_games;
 pub(crate) mod players;
 mod pool;
 pub(crate) mod read_only_admin;
 mod replays;
 mod reviews;
+mod searches;
 
 use std::sync::Arc;
 

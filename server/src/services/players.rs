@@ -17,6 +17,7 @@ use crate::{
         blocked_words::BlockedWords,
         caller::{Address, Caller},
         error::{Bar, Error, Result},
+        keys::PlayerKey,
         name::Name,
         secrets::{Digest, bare_code, claimed_token, code_digest, hex, new_token, proof, sha256},
         site::SiteOptions,
@@ -35,6 +36,12 @@ pub(crate) struct Players {
     blocked_words: BlockedWords,
     invite_code: Option<Digest>,
     sign_ups: Limit<Address>,
+    /// A name that is taken is found in a write, so those tries need a limit too.
+    refused_sign_ups: Limit<Address>,
+    changes: Limit<PlayerKey>,
+    /// This is apart from `changes`, so that a program that is stuck in a loop cannot keep its token from being revoked.
+    removals: Limit<PlayerKey>,
+    claims: Limit<Address>,
     wrong_invites: Limit<Address>,
     unknown_codes: Limit<Address>,
     pairing_requests: Limit<Address>,
@@ -72,6 +79,10 @@ impl Players {
             invite_code: site.invite_code.as_deref().map(code_digest),
             wrong_invites: limits.limit("wrong invite codes from this address", 100, Duration::from_secs(60)),
             sign_ups: limits.limit("new players from this address", 200, Duration::from_secs(1)),
+            refused_sign_ups: limits.limit("refused sign-ups from this address", 500, Duration::from_secs(1) / 5),
+            changes: limits.limit("changes to this player", 60, Duration::from_secs(1)),
+            removals: limits.limit("revocations and deletions by this player", 120, Duration::from_secs(1)),
+            claims: limits.limit("claims of pairing codes from this address", 500, Duration::from_secs(1) / 5),
             unknown_codes: limits.limit("unknown pairing codes from this address", 100, Duration::from_secs(60)),
             pairing_requests: limits.limit("requests to be paired from this address", 200, Duration::from_secs(1)),
             proofs: limits.limit("proofs from this address", 500, Duration::from_secs(1) / 50),
@@ -107,7 +118,13 @@ impl Players {
                 .collect(),
         };
         self.sign_ups.take(address)?;
-        self.store.create_player(names, new.bot).await.inspect_err(|_| self.sign_ups.give_back(address))
+        let created = async {
+            self.refused_sign_ups.take(address)?;
+            self.store.create_player(names, new.bot).await
+        };
+        let created = created.await;
+        (if created.is_ok() { &self.refused_sign_ups } else { &self.sign_ups }).give_back(address);
+        created
     }
 
     async fn require_invite(&self, address: Address, given: Option<&str>) -> Result<()> {
@@ -145,10 +162,12 @@ impl Players {
         } else {
             self.blocked_words.allowed_name(name)?
         };
+        self.changes.take(caller.key)?;
         self.store.rename(caller.player.id, name).await.map_err(caller_is_gone)
     }
 
     pub(crate) async fn delete(&self, caller: &Caller) -> Result<()> {
+        self.removals.take(caller.key)?;
         self.store.remove_player(caller.player.id).await.map_err(caller_is_gone)
     }
 
@@ -158,14 +177,17 @@ impl Players {
 
     pub(crate) async fn label_token(&self, caller: &Caller, token: Uuid, label: TokenLabel) -> Result<TokenInfo> {
         let name = label.name.as_deref().map(Name::parse).transpose()?;
+        self.changes.take(caller.key)?;
         self.store.label_token(caller, token, label.kind, name).await
     }
 
     pub(crate) async fn revoke(&self, caller: &Caller, token: Uuid) -> Result<()> {
+        self.removals.take(caller.key)?;
         self.store.revoke(caller.key, token).await
     }
 
     pub(crate) async fn revoke_own(&self, caller: &Caller) -> Result<()> {
+        self.removals.take(caller.key)?;
         self.store.revoke(caller.key, caller.token_id).await.map_err(caller_is_gone)
     }
 
@@ -177,6 +199,7 @@ impl Players {
     }
 
     pub(crate) async fn create_pairing(&self, caller: &Caller, scope: Scope) -> Result<Pairing> {
+        self.changes.take(caller.key)?;
         self.store.create_pairing(caller.player.id, scope, Some(caller)).await.map_err(caller_is_gone)
     }
 
@@ -188,6 +211,7 @@ impl Players {
         Claim { scope, retry_key, .. }: Claim,
         merging_token: Option<&str>,
     ) -> Result<PlayerWithToken> {
+        self.claims.take(address)?;
         let code = code_digest(code);
         let Some(token) = merging_token else {
             let token = retry_key.map_or_else(new_token, |key| claimed_token(&code, key));
@@ -216,6 +240,7 @@ impl Players {
     }
 
     pub(crate) async fn confirm_pairing(&self, address: Address, caller: &Caller, code: &str) -> Result<Player> {
+        self.changes.take(caller.key)?;
         self.guess(address, self.store.confirm_pairing(code_digest(code), caller.token_sha256)).await
     }
 

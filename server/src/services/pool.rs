@@ -16,10 +16,10 @@ use crate::{
     metrics::Metrics,
 };
 
-const QUEUED_PER_THREAD: usize = 64;
+pub(super) const QUEUED_PER_THREAD: usize = 64;
 /// Long work yields its core this often. A low priority alone is not enough, since Linux may leave a move waiting behind
 /// it until the scheduler's next tick, which takes some milliseconds.
-const YIELD_EVERY: Duration = Duration::from_micros(500);
+pub(super) const YIELD_EVERY: Duration = Duration::from_micros(500);
 /// While hints need its core, background work sleeps in steps of this length.
 const NAP: Duration = Duration::from_micros(250);
 /// It then works for a moment after this many steps, so that an endless stream of hints cannot stop it for good.
@@ -53,11 +53,6 @@ impl Pool {
 
     pub(super) fn threads(&self) -> usize {
         self.threads.current_num_threads()
-    }
-
-    /// The number of tasks that are queued or running, as it changes.
-    pub(super) fn load(&self) -> Gauge {
-        self.queued.clone()
     }
 
     /// Refuses at once if the queue is full.
@@ -112,14 +107,14 @@ pub(super) fn now_and_then(mut give_way: impl FnMut()) -> impl FnMut() {
     }
 }
 
-/// Yields this thread's core, and sleeps while more hints and analyses are queued or running than `spare_cores` can take.
+/// Yields this thread's core, and sleeps while there are more pressing `searches` than `spare_cores` can take.
 pub(super) fn give_way(searches: &Gauge, spare_cores: usize) {
     thread::yield_now();
     (0..MOST_NAPS).take_while(|_| searches.get() > spare_cores as i64).for_each(|_| thread::sleep(NAP));
 }
 
 /// Lowers this thread's priority, so that a move does not wait behind a search for a core.
-fn lower_priority() {
+pub(super) fn lower_priority() {
     #[cfg(target_os = "linux")]
     if let Err(error) = rustix::process::setpriority_process(Some(rustix::thread::gettid()), 10) {
         tracing::debug!(%error, "cannot lower a pool thread's priority");

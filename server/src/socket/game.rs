@@ -23,10 +23,7 @@ use crate::{
         view,
     },
     live::hub::{Version, Watch},
-    services::{
-        games::{Outcome, OverLimit},
-        players::Login,
-    },
+    services::{games::Outcome, limit::OverLimit, players::Login},
     web::{
         app::{App, AppState, Routes},
         extract::{Id, MaybeCaller},
@@ -184,7 +181,8 @@ impl Session {
             }
             Action::Resign => as_game(Box::pin(services.games.resign(caller()?, id)).await?),
             Action::Hint(request) => {
-                let (hint, outcome) = Box::pin(services.hints.hint(self.address, caller()?, id, request)).await?;
+                let (hint, outcome) =
+                    Box::pin(services.hints.hint(self.address, caller()?, id, request, OverLimit::Wait)).await?;
                 (Message::Hint(hint), outcome)
             }
         };

@@ -1,5 +1,6 @@
 //! Analyses and hints.
 
+use futures_util::future::join_all;
 use serde_json::json;
 use twenty48_engines::Engines;
 use twenty48_protocol::{Board, BoardName, Direction, Engine, Period};
@@ -135,4 +136,18 @@ async fn undo_does_not_take_back_a_hint() {
     let game = ada.step(&ada.practice(seed(1)).await.unwrap()).await;
     ada.hint(game.id, None, Some(1)).await.unwrap();
     assert!(ada.undo(&game).await.unwrap().assisted);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_first_hint_that_races_with_moves_is_for_the_board_of_its_game() {
+    let app = App::start().await;
+    let ada = app.player("Ada").await;
+    let race = async |number| {
+        let game = ada.practice(seed(number)).await.unwrap();
+        let (hint, _) = tokio::join!(ada.hint(game.id, None, Some(2)), ada.play_until(&game, 5));
+        let hint = hint.unwrap();
+        assert_eq!(hint.analysis, ada.analyze(hint.game.board, None, Some(2)).await.unwrap());
+        assert!(hint.game.assisted && ada.game(game.id).await.unwrap().assisted);
+    };
+    join_all((0..10).map(race)).await;
 }

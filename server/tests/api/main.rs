@@ -32,3 +32,4 @@ mod site;
 mod sockets;
 mod stats;
 mod token_cap;
+mod write_limits;

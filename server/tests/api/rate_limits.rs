@@ -1,13 +1,13 @@
 //! Rate limits, counted exactly against a clock that stands still. Forwarded addresses are only text in a header.
 
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, future::join_all, stream};
 use jiff::SignedDuration;
 use serde_json::json;
 use twenty48_protocol::{Code, Direction, Scope};
 
 use crate::harness::{App, MINUTE, Raw, Reply, SECOND, blocked_seed, refused, replay};
 
-async fn limited() -> App {
+pub async fn limited() -> App {
     App::with(|config| config.rate_limits = true).await
 }
 
@@ -20,7 +20,7 @@ async fn spend(count: usize, status: u16, request: impl AsyncFn() -> Reply) {
 }
 
 /// The same, and one more is past the limit.
-async fn exhaust(count: usize, status: u16, request: impl AsyncFn() -> Reply) -> Reply {
+pub async fn exhaust(count: usize, status: u16, request: impl AsyncFn() -> Reply) -> Reply {
     spend(count, status, &request).await;
     let refusal = request().await;
     refusal.refused(429, "rate_limited");
@@ -107,7 +107,7 @@ async fn a_player_starts_or_uploads_200_games_and_then_five_a_second() {
 }
 
 #[tokio::test]
-async fn an_address_asks_the_engines_200_times_and_then_100_a_second() {
+async fn an_address_asks_for_200_analyses_or_reviews_and_then_100_a_second() {
     let app = limited().await;
     let ada = app.player("Ada").await;
     let game = ada.new_game().await.unwrap();
@@ -115,12 +115,41 @@ async fn an_address_asks_the_engines_200_times_and_then_100_a_second() {
     let question = json!({"board": game.board, "depth": 1, "engine": "heuristic"});
     let analyze = async || app.raw.post("analysis", &question).await;
     exhaust(200, 200, analyze).await;
-    refused(ada.hint(game.id, None, None).await, Code::RateLimited);
     refused(ada.review(finished.id).await, Code::RateLimited);
-    ada.raw.game_socket(game.id).await.refusal(json!({"type": "hint"}), 429, "rate_limited").await;
-    assert!(!ada.step(&game).await.assisted);
+    ada.hint(game.id, None, Some(1)).await.unwrap();
     app.clock.advance(SECOND);
     exhaust(100, 200, analyze).await;
+}
+
+#[tokio::test]
+async fn a_player_takes_200_hints_and_then_100_a_second_and_a_socket_is_slowed() {
+    let app = limited().await;
+    let ada = app.player("Ada").await;
+    let (game, other) = (ada.new_game().await.unwrap(), ada.new_game().await.unwrap());
+    let hint = async || ada.raw.post(&format!("games/{}/hint", game.id), json!({"depth": 1})).await;
+    exhaust(200, 200, hint).await;
+    refused(ada.hint(other.id, None, None).await, Code::RateLimited);
+    assert!(!ada.step(&other).await.assisted);
+    ada.game_socket(game.id).await.unwrap().hint(None, Some(1)).await.unwrap();
+    app.clock.advance(SECOND);
+    exhaust(99, 200, hint).await;
+}
+
+/// No time passes, so 30 players make the moves of two seconds of auto-play at once.
+#[tokio::test]
+async fn a_class_on_auto_play_leaves_a_classmate_its_hint() {
+    let app = limited().await;
+    let auto_play = async |number| {
+        let pupil = app.player(&format!("Pupil {number}")).await;
+        let mut socket = pupil.game_socket(pupil.new_game().await.unwrap().id).await.unwrap();
+        for _ in 0..12 {
+            let best = socket.hint(None, None).await.unwrap().analysis.best;
+            socket.play(best.unwrap()).await.unwrap();
+        }
+    };
+    join_all((0..30).map(auto_play)).await;
+    let ada = app.player("Ada").await;
+    ada.hint(ada.new_game().await.unwrap().id, None, None).await.unwrap();
 }
 
 #[tokio::test]

@@ -11,7 +11,7 @@ use twenty48_record::Record;
 use crate::{
     domain::{
         error::{Error, Result},
-        judgement,
+        judgement::{self, NO_MEMORY},
         secrets::{Digest, sha256},
     },
     services::pool::{give_way, now_and_then},
@@ -58,6 +58,7 @@ impl Game {
     }
 
     fn start(self, engines: Engines) -> Result<Reviewer> {
+        engines.unpack().map_err(|_| NO_MEMORY)?;
         let (start, steps) = match self {
             Self::Seeded(replay) => {
                 Record::of_replay(replay).map(|record| (record.start, record.steps)).map_err(Error::stored_move)?
@@ -83,7 +84,7 @@ pub(super) enum Progress {
 #[derive(Clone)]
 pub(super) struct Worker {
     pub(super) engines: Engines,
-    /// The number of hints and analyses that are queued or running.
+    /// The number of hints and analyses to give way to.
     pub(super) searches: Gauge,
     /// The cores that reviews never use.
     pub(super) spare_cores: usize,

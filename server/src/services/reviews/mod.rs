@@ -56,7 +56,7 @@ pub(crate) struct Reviews {
     pool: Pool,
     worker: Worker,
     wait: Duration,
-    searches: Arc<Limit<Address>>,
+    analyses: Arc<Limit<Address>>,
     files: Limit<Address>,
     /// Files take turns to be read and written out, so that a crowd of them waits here and not in front of uploads.
     file_turns: Semaphore,
@@ -92,7 +92,7 @@ impl Reviews {
             pool: Pool::new("reviews", threads, FULL, metrics),
             worker: Worker { engines: config.engines.clone(), searches: hints.load(), spare_cores: cores() - threads },
             wait: config.review_wait,
-            searches: hints.searches.clone(),
+            analyses: hints.analyses.clone(),
             files: limits.limit("game files from this address", 100, Duration::from_secs(1) / 5),
             file_turns: Semaphore::new(threads),
             metrics: metrics.reviews.clone(),
@@ -101,7 +101,7 @@ impl Reviews {
 
     pub(crate) async fn of_game(&self, address: Address, id: Uuid) -> Result<Arc<Review>> {
         let deadline = Instant::now() + self.wait;
-        self.searches.take(address)?;
+        self.analyses.take(address)?;
         let game = Game::Seeded(self.replays.get(id).await?.replay);
         self.review(address, game, deadline).await
     }
@@ -110,7 +110,7 @@ impl Reviews {
     pub(crate) async fn of_file(&self, address: Address, file: Vec<u8>) -> Result<Vec<u8>> {
         let deadline = Instant::now() + self.wait;
         self.files.take(address)?;
-        self.searches.take(address)?;
+        self.analyses.take(address)?;
         let turn = timeout_at(deadline, self.file_turns.acquire()).await.map_err(|_| Error::Unavailable(FULL))?;
         let record = self.replays.run(move || Record::read(&file)).await??;
         drop(turn);

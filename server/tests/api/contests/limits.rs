@@ -1,10 +1,13 @@
-//! The limits on guessing codes, on making contests, and on a contest's size.
+//! The limits on guessing codes, on making and changing contests, and on a contest's size.
 
 use futures_util::{StreamExt, TryStreamExt, future::join_all, stream};
 use twenty48_protocol::{Code, NewContest, Reason};
 
 use super::{Class, closed};
-use crate::harness::{App, MINUTE, refused};
+use crate::{
+    harness::{App, MINUTE, SECOND, refused},
+    rate_limits::exhaust,
+};
 
 /// No code has an O.
 const MISTYPED: &str = "K7M2QO";
@@ -38,9 +41,10 @@ async fn a_class_behind_one_address_signs_up_mistypes_joins_and_plays() {
 #[tokio::test]
 async fn guessing_stops_after_100_wrong_codes_by_either_route() {
     let class = limited().await;
+    let guesser = class.app.player("Guesser").await;
     for _ in 0..50 {
         class.host.join_contest(class.code(), None).await.unwrap();
-        refused(class.host.join_contest(MISTYPED, None).await, Code::NotFound);
+        refused(guesser.join_contest(MISTYPED, None).await, Code::NotFound);
         refused(class.app.anyone.contest_by_code(MISTYPED).await, Code::NotFound);
     }
     refused(class.host.join_contest(class.code(), None).await, Code::RateLimited);
@@ -61,6 +65,21 @@ async fn a_player_makes_30_contests_at_once_and_an_address_100() {
         assert_eq!(made.len(), allowed);
         refusals.into_iter().for_each(|refusal| drop(refused(refusal, Code::RateLimited)));
     }
+}
+
+#[tokio::test]
+async fn a_host_makes_100_changes_to_contests_at_once_and_2500_to_entrants() {
+    let class = limited().await;
+    let (id, host, entrant) = (class.contest.id, &class.host, class.entrant("Ada").await.id);
+    let (start, remove) = (format!("contests/{id}/start"), format!("contests/{id}/entrants/{entrant}"));
+    exhaust(99, 200, async || host.raw.post(&start, "").await).await;
+    refused(host.end_contest(id).await, Code::RateLimited);
+    let removals = stream::iter(0..2500).map(|_| host.remove_entrant(id, entrant)).buffer_unordered(32);
+    removals.try_collect::<()>().await.unwrap();
+    host.raw.send("DELETE", &remove, b"").await.refused(429, "rate_limited");
+    class.app.clock.advance(SECOND);
+    host.remove_entrant(id, entrant).await.unwrap();
+    host.end_contest(id).await.unwrap();
 }
 
 #[tokio::test]
