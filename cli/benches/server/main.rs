@@ -8,12 +8,15 @@
 //! Databases go in `TMPDIR`, so that is the disk being measured.
 
 mod contest;
+mod distance;
 mod echo;
 mod exports;
 mod growth;
 mod play;
 #[path = "../../tests/support/program.rs"]
 mod program;
+#[path = "../../tests/support/relay.rs"]
+mod relay;
 mod reviews;
 
 use std::{env, time::Duration};
@@ -39,6 +42,9 @@ async fn main() {
             "watchers" => play::watchers().await,
             "admin" => play::admin().await,
             "relay" => play::relay().await,
+            "distance" => distance::games().await,
+            "failover" => distance::failover().await,
+            "frozen" => distance::frozen().await,
             "idle" => growth::idle().await,
             "turns" => growth::turns().await,
             "players" => growth::players().await,
