@@ -30,5 +30,5 @@ pub use store::{Database, OpenError, Verdict};
 
 /// Support for tests and benchmarks that run a real server.
 pub mod testing {
-    pub use crate::store::ScratchDatabase;
+    pub use crate::store::{Population, ScratchDatabase};
 }

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use tokio::sync::Semaphore;
 use twenty48_protocol as api;
 use uuid::Uuid;
 
+use super::{pool::cores, turns::Turns};
 use crate::{
     clock::Clock,
     domain::{
@@ -25,11 +27,15 @@ pub(crate) struct Leaderboards {
     store: Arc<Store>,
     clock: Clock,
     feeds: Feeds,
+    /// Pages that lie deep among equal scores take turns, so that together they use one connection and one core.
+    long_counts: Semaphore,
+    turns: Turns,
 }
 
 impl Leaderboards {
     pub(super) fn new(store: Arc<Store>, hub: &Hub, clock: Clock) -> Self {
-        Self { feeds: Feeds::new(store.clone(), hub, clock.clone()), store, clock }
+        let feeds = Feeds::new(store.clone(), hub, clock.clone());
+        Self { store, clock, feeds, long_counts: Semaphore::new(1), turns: Turns::new(cores().div_ceil(2)) }
     }
 
     /// The page at a `cursor`, or the one `around` a player, or else the first.
@@ -47,7 +53,14 @@ impl Leaderboards {
             (None, Some(player)) => Position::Around(player),
             (None, None) => Position::Top,
         };
-        let page = self.store.page(List::at(leaderboard, period, self.clock.now()), position, limit).await?;
+        let list = List::at(leaderboard, period, self.clock.now());
+        let page = match self.turns.take(self.store.quick_page(list, position, limit)).await? {
+            Some(page) => page,
+            None => {
+                let _turn = self.long_counts.acquire().await;
+                self.store.page(list, position, limit).await?
+            }
+        };
         Ok(view::leaderboard(selection, &page, limit))
     }
 

@@ -17,6 +17,7 @@ pub(crate) mod read_only_admin;
 mod replays;
 mod reviews;
 mod searches;
+mod turns;
 
 use std::sync::Arc;
 

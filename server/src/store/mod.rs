@@ -10,7 +10,7 @@ mod scratch;
 pub use self::{
     db::location::{Database, OpenError},
     queries::verify::Verdict,
-    scratch::ScratchDatabase,
+    scratch::{Population, ScratchDatabase},
 };
 pub(crate) use self::{
     db::{access::Access, source::Source, store::Store},

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
+use jiff::Timestamp;
 use rand::seq::IteratorRandom;
 use tempfile::TempDir;
-use twenty48_core::Seed;
+use twenty48_core::{Game, Seed};
 use uuid::Uuid;
 
 use super::{
@@ -29,6 +30,37 @@ use crate::{
 
 /// Names a scratch PostgreSQL server, as a URL with no database and no query.
 const POSTGRES_VARIABLE: &str = "TWENTY48_TEST_POSTGRES";
+
+/// Numbers of players, who have one game each.
+#[derive(Clone, Copy, Default)]
+pub struct Population {
+    /// They uploaded a whole game of random moves in the past year.
+    pub ranked: u32,
+    /// They uploaded a game of 4 points in the past year, so they tie for the last place.
+    pub tied: u32,
+    /// They have just moved in a ranked game.
+    pub playing: u32,
+}
+
+impl Population {
+    /// The game of the player with this number. A new database numbers its players and games from 1.
+    fn game(self, number: u32, now: Timestamp) -> GameRecord {
+        let finished = self.ranked + self.tied;
+        if number > finished {
+            return random_game(number, Kind::Ranked, now, |game| game.turn() > number % 30);
+        }
+        let time = now - Duration::from_secs(365 * 86_400) / finished * (finished - number);
+        let upload = |is_done: fn(Game) -> bool| random_game(number, Kind::Uploaded, time, is_done);
+        let mut game = if number <= self.ranked {
+            upload(|game| game.turn() == CHUNK_MOVES)
+        } else {
+            let mut tries = std::iter::repeat_with(|| upload(|game| game.score() > 0));
+            tries.find(|game| game.state.score() == 4).expect("the tries never end")
+        };
+        game.finish(time);
+        game
+    }
+}
 
 /// A new, empty database. A SQLite one is deleted on drop, and a PostgreSQL one goes with its scratch server.
 pub struct ScratchDatabase {
@@ -60,10 +92,15 @@ impl ScratchDatabase {
     }
 
     /// Adds players who have each uploaded one whole game of random moves in the past year, and returns their ids.
-    /// It writes in bulk to a database with no players, so that a benchmark can have a million.
     pub async fn fill(&self, players: u32) -> Vec<Uuid> {
+        self.populate(Population { ranked: players, ..Population::default() }).await
+    }
+
+    /// Returns the players' ids, in the order of the fields and then of time. It writes in bulk to a database with no
+    /// players, so that a benchmark can have a million.
+    pub async fn populate(&self, population: Population) -> Vec<Uuid> {
         let backend = Backend::open(&self.database, Access::CopyTo).await.expect("no server is running");
-        let ids = async { fill(&mut backend.bulk_writer().await?, players).await }.await;
+        let ids = async { populate(&mut backend.bulk_writer().await?, population).await }.await;
         backend.close().await;
         ids.expect("the database has no players")
     }
@@ -102,8 +139,8 @@ impl ScratchDatabase {
     }
 }
 
-async fn fill(db: &mut Db, players: u32) -> Result<Vec<Uuid>> {
-    let now = Clock::default().now();
+async fn populate(db: &mut Db, population: Population) -> Result<Vec<Uuid>> {
+    let (now, players) = (Clock::default().now(), population.ranked + population.tied + population.playing);
     let (mut ids, mut counts) = (Vec::new(), Counts::new());
     db.begin_write().await?;
     for first in (1..=players).step_by(512) {
@@ -111,15 +148,15 @@ async fn fill(db: &mut Db, players: u32) -> Result<Vec<Uuid>> {
         let mut tile_rows = Vec::new();
         for number in (first..=players).take(512) {
             let (id, name) = (Uuid::now_v7(), Name::parse(&format!("player {number}"))?);
-            let time = now - Duration::from_secs(365 * 86_400) / players * (players - number);
-            let game = random_game(number.into(), time);
+            let game = population.game(number, now);
             let mut bests = Bests::new();
             rank::improve(&mut bests, &game, false, now);
             for (list, place) in bests {
                 rank_rows.push(ranks::row(game.player, list, place));
                 rank::count(&mut counts, list, place, 1);
             }
-            player_rows.push([name_columns(&name), params![name.as_str(), id, false, 1_i64, time]].concat());
+            let (games, time) = (i64::from(game.is_counted()), game.created_at);
+            player_rows.push([name_columns(&name), params![name.as_str(), id, false, games, time]].concat());
             game_rows.push(game_rows::all_columns(&game));
             seed_rows.push(params![sha256(game.state.seed().as_bytes()), game.key]);
             tile_rows.extend(stats::rows(game.player, &TileCounts::of(&game, false), 1));
@@ -148,15 +185,14 @@ async fn repeat_game(db: &mut Db, copies: u32) -> Result<()> {
     Ok(db.commit().await?)
 }
 
-/// A finished game that fits in its own row. A new database numbers its players and games from 1.
-fn random_game(key: i64, time: jiff::Timestamp) -> GameRecord {
-    let mut game = GameRecord::new(PlayerKey(key), Kind::Uploaded, Seed::new(rand::random()), None, time);
-    game.key = GameKey(key);
-    while game.state.turn() < CHUNK_MOVES
+/// Plays at random until the game `is_done` or over.
+fn random_game(number: u32, kind: Kind, time: Timestamp, is_done: impl Fn(Game) -> bool) -> GameRecord {
+    let mut game = GameRecord::new(PlayerKey(number.into()), kind, Seed::new(rand::random()), None, time);
+    game.key = GameKey(number.into());
+    while !is_done(game.state)
         && let Some(direction) = game.state.board().legal_moves().choose(&mut rand::rng())
     {
         game.play(direction, time);
     }
-    game.finish(time);
     game
 }

@@ -6,6 +6,7 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use twenty48_client::Page;
 use twenty48_protocol::{BoardName, Code, Engine, Entry, Game, Leaderboard, Mode, Period, Replay, Scope, Uuid};
+use twenty48_server::testing::{Population, ScratchDatabase};
 
 use crate::harness::{App, HOUR, User, refused, replay, start_time, vectors};
 
@@ -288,5 +289,24 @@ async fn a_walk_while_scores_arrive_meets_each_unchanged_entry_once() {
         for key in unchanged {
             assert_eq!(met.iter().filter(|met| **met == key).count(), 1);
         }
+    }
+}
+
+#[tokio::test]
+async fn ranks_are_exact_at_both_ends_and_in_the_middle_of_a_long_tie() {
+    // The middle is more than 4,096 places from either end, so its pages are among those that take turns.
+    let database = ScratchDatabase::new().await;
+    let players = database.populate(Population { ranked: 3, tied: 8300, playing: 0 }).await;
+    let app = App::start().await.restart_with(|config| config.database = database.database()).await;
+    let ranked = |page: &Leaderboard| Vec::from_iter(page.entries.iter().map(|entry| (entry.rank, entry.player.id)));
+    let expected = |first: usize| Vec::from_iter((first as u64 + 1..).zip(players[first..first + 3].iter().copied()));
+    let at = async |cursor: &Option<String>| {
+        app.anyone.leaderboard(BoardName::Overall, Period::All, Page::at(cursor.as_ref().unwrap(), 3)).await.unwrap()
+    };
+    for index in [7, 4098, 4099, 4150, 4155, 4207, 4208, 8298] {
+        let page = app.anyone.leaderboard_around(BoardName::Overall, Period::All, players[index], 3).await.unwrap();
+        assert_eq!((ranked(&page), page.total), (expected(index - 1), 8303));
+        assert_eq!(ranked(&at(&page.previous).await), expected(index - 4));
+        assert_eq!(ranked(&at(&page.next).await), expected(index + 2));
     }
 }

@@ -4,6 +4,7 @@ use std::{
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
+    thread,
     time::{Duration, Instant, SystemTime},
 };
 
@@ -23,6 +24,9 @@ use super::{
 
 /// How many connections a server has for each class of read.
 const READERS: u32 = 4;
+/// A server's reads of pages and lists yield their core after this many steps of SQLite's virtual machine. Otherwise
+/// Linux may leave a move waiting behind a long one until the scheduler's next tick, which takes some milliseconds.
+const STEPS_BETWEEN_YIELDS: i32 = 2000;
 const NOT_A_DATABASE: &str = "26";
 /// Any read makes a connection open its files.
 const FIRST_READ: &str = "SELECT COUNT(*) FROM sqlite_schema";
@@ -71,12 +75,12 @@ impl Sqlite {
             unlocked = Some((path.clone(), fs::metadata(&path)?.modified()?));
         }
         let serves = access == Access::Serve;
-        let browse = pool(options.clone(), if serves { READERS } else { 1 }).await?;
+        let browse = pool(options.clone(), if serves { READERS } else { 1 }, serves).await?;
         if access.migrates() {
             schema::migrate(&mut Db::new(Connection::Sqlite(browse.acquire().await?)), known).await?;
             schema = known;
         }
-        let play = if serves { pool(options, READERS).await? } else { browse.clone() };
+        let play = if serves { pool(options, READERS, false).await? } else { browse.clone() };
         let (wal_checked, lock) = (Mutex::new(Instant::now()), Mutex::new(lock));
         Ok((Self { play, browse, writer, unlocked, wal, wal_checked, lock }, schema))
     }
@@ -128,12 +132,25 @@ fn options(path: &Path) -> SqliteConnectOptions {
 }
 
 /// Every connection opens its files now and keeps them, so the store goes on working when file descriptors run out.
-async fn pool(options: SqliteConnectOptions, size: u32) -> Result<SqlitePool, sqlx::Error> {
+async fn pool(options: SqliteConnectOptions, size: u32, gives_way: bool) -> Result<SqlitePool, sqlx::Error> {
     let pool = SqlitePoolOptions::new().min_connections(size).max_connections(size).acquire_timeout(WAIT * 2);
     (pool.idle_timeout(None).max_lifetime(None).test_before_acquire(false))
-        .after_connect(|connection, _| Box::pin(async { sqlx::query(FIRST_READ).execute(connection).await.map(drop) }))
+        .after_connect(move |connection, _| {
+            Box::pin(async move {
+                if gives_way {
+                    connection.lock_handle().await?.set_progress_handler(STEPS_BETWEEN_YIELDS, give_way);
+                }
+                sqlx::query(FIRST_READ).execute(connection).await.map(drop)
+            })
+        })
         .connect_with(options)
         .await
+}
+
+/// A connection's own thread calls this in the midst of a statement. True lets the statement go on.
+fn give_way() -> bool {
+    thread::yield_now();
+    true
 }
 
 /// The version of an existing file's schema. The file is not changed.

@@ -1,4 +1,6 @@
 //! Reading lists. A rank is a sum of a few counts, and a page is a keyset query, so neither slows as players are added.
+//!
+//! A `LIMIT` here is a sum, because SQLite prepares a statement again on every run if its `LIMIT` is a bare parameter.
 
 use twenty48_core::Board;
 use twenty48_protocol::Entry;
@@ -29,44 +31,67 @@ macro_rules! select_entries {
             $order,
             ", r.game",
             $order,
-            " LIMIT $5"
+            " LIMIT $5 + 0"
         )
     };
 }
 
+macro_rules! count_ties {
+    ($comparison:literal) => {
+        concat!(
+            "SELECT COUNT(*) AS ties FROM (SELECT 1 FROM ranks \
+             WHERE list_name = $1 AND minus_score = $2 AND (finished_at, game) ",
+            $comparison,
+            " ($3, $4) LIMIT $5 + 0) AS counted"
+        )
+    };
+}
+
+/// [`Store::quick_page`] counts fewer ties than this, which take about as long as the rest of a page.
+const QUICK_TIES: i64 = 4096;
+
 impl Store {
     pub(crate) async fn page(&self, list: List, position: Position, limit: u32) -> Result<Page> {
+        Ok(self.page_within(list, position, limit, i64::MAX).await?.expect("no list has that many ties"))
+    }
+
+    /// `None` if the page lies so deep among equal scores that its rank would take long to count.
+    pub(crate) async fn quick_page(&self, list: List, position: Position, limit: u32) -> Result<Option<Page>> {
+        self.page_within(list, position, limit, QUICK_TIES).await
+    }
+
+    async fn page_within(&self, list: List, position: Position, limit: u32, most_ties: i64) -> Result<Option<Page>> {
         let db = &mut self.snapshot(Browse).await?;
-        let sql = "SELECT CAST(COALESCE(SUM(players), 0) AS BIGINT) AS total FROM rank_counts \
-                   WHERE list_name = $1 AND shift = $2";
-        let total: i64 = db.one(sql, params![list, SHIFTS[3]]).await?.get("total")?;
+        let place = match position {
+            Position::Top => Place::TOP,
+            Position::After(place) => place.step(1),
+            Position::Before(place) => place,
+            Position::Around(player) => place_of(db, list, player).await?.ok_or(Error::NotRanked)?,
+        };
+        let counts = Counts::at(db, list, place).await?;
+        let Some(index) = counts.ahead(db, list, place, most_ties).await? else { return Ok(None) };
         let limit = i64::from(limit);
-        let (mut entries, ahead) = match position {
-            Position::Top => (after(db, list, Place::TOP, limit).await?, 0),
-            Position::After(place) => (after(db, list, place, limit).await?, ahead_of(db, list, place.step(1)).await?),
-            Position::Before(place) => {
-                let entries = before(db, list, place, limit).await?;
-                let ahead = ahead_of(db, list, place).await? - entries.len() as i64;
-                (entries, ahead)
-            }
-            Position::Around(player) => {
-                let place = place_of(db, list, player).await?.ok_or(Error::NotRanked)?;
-                let index = ahead_of(db, list, place).await?;
-                let start = (index - (limit - 1) / 2).min(total - limit).max(0);
-                let mut entries = before(db, list, place, index - start).await?;
-                entries.extend(after(db, list, place.step(-1), limit - (index - start)).await?);
-                (entries, start)
+        let (above, below) = match position {
+            Position::Top | Position::After(_) => (0, limit),
+            Position::Before(_) => (limit, 0),
+            Position::Around(_) => {
+                let start = (index - (limit - 1) / 2).min(counts.total - limit).max(0);
+                (index - start, limit - (index - start))
             }
         };
-        entries.iter_mut().zip(ahead as u64 + 1..).for_each(|((_, entry), rank)| entry.rank = rank);
-        Ok(Page { total: total as u64, entries, position })
+        let mut entries = before(db, list, place, above).await?;
+        let start = (index - entries.len() as i64).max(0);
+        entries.extend(after(db, list, place.step(-1), below).await?);
+        entries.iter_mut().zip(start as u64 + 1..).for_each(|((_, entry), rank)| entry.rank = rank);
+        Ok(Some(Page { total: counts.total as u64, entries, position }))
     }
 
     /// The player's rank on a list, from 1.
     pub(crate) async fn rank(&self, list: List, player: Uuid) -> Result<Option<u64>> {
         let db = &mut self.snapshot(Browse).await?;
         let Some(place) = place_of(db, list, player).await? else { return Ok(None) };
-        Ok(Some(ahead_of(db, list, place).await? as u64 + 1))
+        let ahead = Counts::at(db, list, place).await?.ahead(db, list, place, i64::MAX).await?;
+        Ok(ahead.map(|ahead| ahead as u64 + 1))
     }
 }
 
@@ -76,25 +101,53 @@ async fn place_of(db: &mut Db, list: List, player: Uuid) -> Result<Option<Place>
     db.optional(sql, params![player, list]).await?.as_ref().map(read_place).transpose()
 }
 
-/// How many entries come before `place`.
-///
-/// Those with the same score are counted one by one. Those with a higher score are summed from the buckets: at each
-/// size, the higher buckets that lie inside the same bucket of the next larger size.
-async fn ahead_of(db: &mut Db, list: List, place: Place) -> Result<i64> {
-    let mut params = params![list, place.minus_score, place.finished_at, place.game];
-    for (index, &shift) in SHIFTS.iter().enumerate() {
-        let bucket = place.score() >> shift;
-        let last = SHIFTS.get(index + 1).map_or(i64::MAX, |wider| bucket | ((1 << (wider - shift)) - 1));
-        params.extend(params![shift, bucket, last]);
+/// What the stored counts say of a place on a list.
+struct Counts {
+    total: i64,
+    /// The entries with a higher score.
+    higher: i64,
+    /// The entries with the same score.
+    ties: i64,
+    /// When the first and the last of the ties finished, if there are any.
+    finished: Option<(i64, i64)>,
+}
+
+impl Counts {
+    /// The higher scores are summed from the buckets: at each size, the higher buckets that lie inside the same bucket
+    /// of the next larger size.
+    async fn at(db: &mut Db, list: List, place: Place) -> Result<Self> {
+        let mut params = params![list, place.minus_score];
+        for (index, &shift) in SHIFTS.iter().enumerate() {
+            let bucket = place.score() >> shift;
+            let last = SHIFTS.get(index + 1).map_or(i64::MAX, |wider| bucket | ((1 << (wider - shift)) - 1));
+            params.extend(params![shift, bucket, last]);
+        }
+        let sql = "SELECT CAST(COALESCE(SUM(players), 0) AS BIGINT) AS higher, \
+            (SELECT CAST(COALESCE(SUM(players), 0) AS BIGINT) FROM rank_counts WHERE list_name = $1 AND shift = $12) AS total, \
+            COALESCE((SELECT players FROM rank_counts WHERE list_name = $1 AND shift = $3 AND bucket = $4), 0) AS ties, \
+            (SELECT MIN(finished_at) FROM ranks WHERE list_name = $1 AND minus_score = $2) AS earliest, \
+            (SELECT MAX(finished_at) FROM ranks WHERE list_name = $1 AND minus_score = $2) AS latest FROM (\
+            SELECT players FROM rank_counts WHERE list_name = $1 AND shift = $3 AND bucket > $4 AND bucket <= $5 \
+            UNION ALL SELECT players FROM rank_counts WHERE list_name = $1 AND shift = $6 AND bucket > $7 AND bucket <= $8 \
+            UNION ALL SELECT players FROM rank_counts WHERE list_name = $1 AND shift = $9 AND bucket > $10 AND bucket <= $11 \
+            UNION ALL SELECT players FROM rank_counts WHERE list_name = $1 AND shift = $12 AND bucket > $13 AND bucket <= $14\
+            ) AS parts";
+        let row = db.one(sql, params).await?;
+        let finished = row.get::<Option<i64>>("earliest")?.zip(row.get("latest")?);
+        Ok(Self { total: row.get("total")?, higher: row.get("higher")?, ties: row.get("ties")?, finished })
     }
-    let sql = "SELECT CAST(COALESCE(SUM(players), 0) AS BIGINT) AS ahead FROM (\
-        SELECT COUNT(*) AS players FROM ranks WHERE list_name = $1 AND minus_score = $2 AND (finished_at, game) < ($3, $4) \
-        UNION ALL SELECT players FROM rank_counts WHERE list_name = $1 AND shift = $5 AND bucket > $6 AND bucket <= $7 \
-        UNION ALL SELECT players FROM rank_counts WHERE list_name = $1 AND shift = $8 AND bucket > $9 AND bucket <= $10 \
-        UNION ALL SELECT players FROM rank_counts WHERE list_name = $1 AND shift = $11 AND bucket > $12 AND bucket <= $13 \
-        UNION ALL SELECT players FROM rank_counts WHERE list_name = $1 AND shift = $14 AND bucket > $15 AND bucket <= $16\
-        ) AS parts";
-    Ok(db.one(sql, params).await?.get("ahead")?)
+
+    /// How many entries come before `place`, or `None` if that means counting `most_ties` or more.
+    ///
+    /// Ties are counted one by one, from the end of their run that is nearer in time. Either end gives the same answer.
+    async fn ahead(&self, db: &mut Db, list: List, place: Place, most_ties: i64) -> Result<Option<i64>> {
+        let Some((earliest, latest)) = self.finished else { return Ok(Some(self.higher)) };
+        let is_late = place.finished_at > earliest.midpoint(latest);
+        let sql = if is_late { count_ties!(">=") } else { count_ties!("<") };
+        let params = params![list, place.minus_score, place.finished_at, place.game, most_ties];
+        let counted: i64 = db.one(sql, params).await?.get("ties")?;
+        Ok((counted < most_ties).then(|| self.higher + if is_late { self.ties - counted } else { counted }))
+    }
 }
 
 async fn after(db: &mut Db, list: List, place: Place, limit: i64) -> Result<Vec<(Place, Entry)>> {
@@ -108,6 +161,9 @@ async fn before(db: &mut Db, list: List, place: Place, limit: i64) -> Result<Vec
 }
 
 async fn entries(db: &mut Db, sql: &'static str, list: List, from: Place, limit: i64) -> Result<Vec<(Place, Entry)>> {
+    if limit == 0 {
+        return Ok(Vec::new());
+    }
     let rows = db.all(sql, params![list, from.minus_score, from.finished_at, from.game, limit]).await?;
     rows.iter().map(read_entry).collect()
 }
