@@ -72,7 +72,7 @@ impl Services {
         let per_address = if config.rate_limits { config.max_sockets_per_address } else { usize::MAX };
         Ok(Self {
             players: Players::new(store.clone(), hub.clone(), contests.clone(), &config.site, &limits),
-            live_games: LiveGames::new(store.clone()),
+            live_games: LiveGames::new(store.clone(), config.clock.clone()),
             exports: Exports::new(store.clone(), &limits),
             reviews: Reviews::new(replays.clone(), &hints, config, &limits, &metrics),
             fair_play: FairPlay::new(store.clone(), &hints, config, &metrics),

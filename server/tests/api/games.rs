@@ -193,6 +193,23 @@ async fn live_games_are_the_ranked_ones_that_moved_lately_best_first() {
 }
 
 #[tokio::test]
+async fn a_full_list_of_live_games_is_read_at_most_once_a_second() {
+    let app = App::start().await;
+    let (ada, mut games) = (app.player("Ada").await, Vec::new());
+    for _ in 0..100 {
+        games.push(ada.step(&ada.new_game().await.unwrap()).await);
+    }
+    let listed = async || app.anyone.live_games(100).await.unwrap().len();
+    assert_eq!(listed().await, 100);
+    ada.resign(games[0].id).await.unwrap();
+    assert_eq!(listed().await, 100);
+    app.clock.advance(SECOND);
+    assert_eq!(listed().await, 99);
+    ada.resign(games[1].id).await.unwrap();
+    assert_eq!(listed().await, 98, "a list that is not full is always new");
+}
+
+#[tokio::test]
 async fn games_go_on_past_a_small_cache_and_a_restart() {
     let app = App::with(|config| config.cached_games = 2).await;
     let ada = app.player("Ada").await;

@@ -28,13 +28,16 @@ impl Store {
 }
 
 /// The kinds are written into the statement, since a parameter would keep the partial index `live_games` from use.
+///
+/// A move changes a game's score, so no index holds it. Only the keys are sorted, and only the best are read whole.
 fn live_games_sql() -> String {
     let listed = Kind::VARIANTS.iter().filter(|kind| kind.policy().is_listed_live);
     let kinds = listed.map(|kind| format!("g.mode = '{}'", kind.word())).collect::<Vec<_>>().join(" OR ");
     format!(
-        "{} AND ({kinds}) AND g.listed_at >= $1 AND g.moved_at >= $2 AND g.turn > 0 AND p.banned_at IS NULL \
-         ORDER BY g.score DESC, g.key LIMIT $3",
-        select_games!("WHERE g.status = 'active'")
+        "{} (SELECT g.key FROM games g WHERE g.status = 'active' AND ({kinds}) AND g.listed_at >= $1 \
+         AND g.moved_at >= $2 AND g.turn > 0 AND g.player NOT IN (SELECT key FROM players WHERE banned_at IS NOT NULL) \
+         ORDER BY g.score DESC, g.key LIMIT $3) ORDER BY g.score DESC, g.key",
+        select_games!("WHERE g.key IN")
     )
 }
 
