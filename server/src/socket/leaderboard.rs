@@ -4,7 +4,7 @@ use std::pin::pin;
 
 use axum::{extract::State, response::Response};
 use serde::Deserialize;
-use twenty48_protocol::{BoardName, Message, Period};
+use twenty48_protocol::{BoardName, Period};
 use utoipa_axum::routes;
 
 use super::{
@@ -52,11 +52,11 @@ async fn open_leaderboard_socket(
 ) -> Result<Response> {
     let mut feed = app.services.leaderboards.follow(Selection::new(query.board, query.period)?, query.limit.0).await?;
     link::upgrade(&app, upgrade, address, async move |mut link| {
-        let mut outcome = link.send_update(Message::Leaderboard(feed.page())).await;
+        let mut outcome = link.send_json(feed.message()).await;
         while outcome.is_ok() {
             let incoming = link.next(pin!(feed.changed())).await;
             outcome = match incoming {
-                Ok(Incoming::Update(Some(()))) => link.send_update(Message::Leaderboard(feed.page())).await,
+                Ok(Incoming::Update(Some(()))) => link.send_json(feed.message()).await,
                 Ok(Incoming::Message(text)) => link.answer_ping(request::read(text.as_deref())).await,
                 Ok(Incoming::Update(None)) | Err(Closed) => Err(Closed),
             };

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
 use serde_json::json;
 use twenty48_client::Page;
 use twenty48_protocol::{
@@ -133,6 +134,17 @@ async fn sockets_with_different_limits_each_get_their_own_page() {
     app.player("Bea").await.uploaded(2, 90).await;
     for (socket, limit) in [(&mut short, 1), (&mut long, 5)] {
         let expected = app.anyone.leaderboard(Overall, All, Page::first(limit)).await.unwrap();
+        assert_eq!(soon(socket.changed()).await.unwrap(), &expected);
+    }
+}
+
+#[tokio::test]
+async fn every_socket_of_a_crowd_gets_each_change() {
+    let app = App::start().await;
+    let mut sockets = try_join_all((0..200).map(|_| app.anyone.leaderboard_socket(Overall, All, 5))).await.unwrap();
+    app.player("Ada").await.uploaded(1, 30).await;
+    let expected = app.anyone.leaderboard(Overall, All, Page::first(5)).await.unwrap();
+    for socket in &mut sockets {
         assert_eq!(soon(socket.changed()).await.unwrap(), &expected);
     }
 }
