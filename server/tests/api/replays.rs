@@ -1,9 +1,10 @@
 //! Uploading replays, and reading them and their frames back.
 
+use futures_util::future::try_join_all;
 use serde_json::json;
 use twenty48_protocol::{Code, Direction, Mode, Replay, Slide, Spawn, Status};
 
-use crate::harness::{App, blocked_seed, refused, replay, seed, start_time, vectors};
+use crate::harness::{App, blocked_seed, long_replay, refused, replay, seed, start_time, vectors};
 
 #[tokio::test]
 async fn uploads_agree_with_another_implementation_of_the_rules() {
@@ -140,4 +141,43 @@ async fn frames_give_every_position_by_turn_or_by_cursor() {
     assert_eq!(rest, json!({"frames": frames[20..], "next": null}));
     assert_eq!(app.anyone.frames(stored.id, 7, 3).await.unwrap().frames, frames[7..10]);
     app.raw.get(&format!("{path}?from=-1")).await.invalid(&["from"]);
+}
+
+#[tokio::test]
+async fn frames_are_the_same_wherever_a_page_starts() {
+    let (app, replay) = (App::start().await, long_replay(1, 192));
+    let id = app.player("Ada").await.upload(&replay).await.unwrap().game.id;
+    let page = async |from| app.anyone.frames(id, from, 100).await.unwrap().frames;
+    let all = [page(0).await, page(100).await].concat();
+    assert_eq!((all.len(), all[192].board), (193, replay.play().unwrap().board()));
+    for from in [1, 63, 64, 65, 66, 129, 192, 193] {
+        assert_eq!(page(from as u32).await, all[from..193.min(from + 100)], "from {from}");
+    }
+    assert_eq!(page(1_000_000).await, []);
+}
+
+#[tokio::test]
+async fn a_crowd_gets_the_last_frames_of_a_very_long_game() {
+    let app = App::start().await;
+    let replay = serde_json::from_str(include_str!("../fixtures/long-game.json")).unwrap();
+    let game = app.player("Ada").await.upload(&replay).await.unwrap().game;
+    for page in try_join_all((0..300).map(|_| app.anyone.frames(game.id, 60_000, 1))).await.unwrap() {
+        assert_eq!((page.frames[0].board, page.frames[0].score), (game.board, game.score));
+    }
+}
+
+#[tokio::test]
+async fn a_game_that_has_been_viewed_is_never_served_as_it_was() {
+    let app = App::start().await;
+    let ada = app.player("Ada").await;
+    let start = ada.practice(seed(1)).await.unwrap();
+    for &direction in &start.legal_moves {
+        let game = ada.play(&start, direction).await.unwrap().game;
+        assert_eq!(app.anyone.frames(game.id, 1, 9).await.unwrap().frames[0].board, game.board);
+        assert_eq!(app.anyone.replay(game.id).await.unwrap().replay.moves, [direction]);
+        ada.undo(&game).await.unwrap();
+    }
+    ada.delete_me().await.unwrap();
+    refused(app.anyone.frames(start.id, 0, 9).await, Code::NotFound);
+    refused(app.anyone.replay(start.id).await, Code::NotFound);
 }

@@ -21,6 +21,7 @@ pub(super) mod players;
 pub(super) mod ranks;
 mod rebuild;
 mod removal;
+mod replays;
 mod standings;
 pub(super) mod stats;
 mod tallies;
