@@ -66,6 +66,30 @@ test("pages turn, and one's own place is always given", async ({ ada, api }) => 
   await expect(ada.text("range")).toHaveText("1–20 of 24");
 });
 
+test("a push costs no request, and one's own place stays true", async ({ ada, api }) => {
+  const players = await Promise.all(Array.from({ length: 20 }, () => api.player()));
+  await Promise.all(players.map((player) => api.finished(player, 16)));
+  const last = (await api.get("/leaderboard")).entries[19].player;
+  await ada.become(players.find(({ id }) => id === last.id));
+  await ada.page.clock.install();
+  await ada.visit("/leaderboard");
+  await expect(ada.text("own-place")).toContainText("You are #20 with");
+  await expect(ada.text("live")).toHaveText("Live");
+  await ada.page.clock.pauseAt(Date.now() + 2000);
+
+  await api.upload(await api.player(), GAMES.upload);
+  await expect(ada.text("own-place")).toContainText("You are #21 with");
+  const asked = [];
+  ada.page.on("request", (request) => request.url().includes("/v1/leaderboard") && asked.push(request.url()));
+  await api.upload(await api.player(), { ...GAMES.win, assisted: false });
+  await expect(ada.text("range")).toHaveText("1–20 of 22");
+  expect(asked).toEqual([]);
+
+  await ada.page.clock.resume();
+  await expect(ada.text("own-place")).toContainText("You are #22 with");
+  expect(asked).toEqual([expect.stringContaining(`around=${last.id}`)]);
+});
+
 test("a game being played is listed, can be watched, and turns into its replay", async ({ ada, api }) => {
   const grace = await api.player("Grace");
   let game = await api.started(grace, 5);

@@ -1,6 +1,6 @@
 // The leaderboard page: the chosen leaderboard, period and page, kept live.
 
-/** @import {Leaderboard} from "../lib/types.js" */
+/** @import {Entry, Leaderboard} from "../lib/types.js" */
 import { currentAccount } from "../lib/account.js";
 import { inAddress } from "../lib/address.js";
 import { get, isPassing, isProblem, placeOf, sleep, withQuery } from "../lib/api.js";
@@ -13,7 +13,7 @@ import { showPlayingNow } from "./playing-now.js";
 import { showNoStandings, showStandings } from "./table.js";
 
 const PAGE_ROWS = 20;
-/** The socket updates only the first page. The rest is fetched again this often. */
+/** The socket updates only the first page. Other pages, one's own place and the live games are fetched this often. */
 const REFRESH_MS = 3000;
 
 /** @type {Record<string, string>} */
@@ -35,6 +35,13 @@ let view;
 let standings = null;
 /** @type {Socket | null} */
 let socket = null;
+/** The first page, while the socket keeps it up to date. @type {Leaderboard | null} */
+let pushed = null;
+/**
+ * The last request for one's own place. Every new player causes a push, so a push must not make every page ask again.
+ * @type {Promise<Entry | null> | null}
+ */
+let place = null;
 /** Only the newest request may draw. */
 let requests = 0;
 /** Whether to scroll to the player's own row once it is there. */
@@ -63,14 +70,18 @@ function showLink(state) {
   setText(byId("live"), state);
 }
 
+const isOnFirstPage = () => !view.cursor && !view.around;
+
 function follow() {
   const before = view;
   view = viewInAddress();
   const { board, period } = view;
-  standings = null;
+  const isSameList = board === before?.board && period === before.period;
+  standings = place = null;
+  if (!isSameList) pushed = null;
   byId("standings").ariaBusy = "true";
   refresh();
-  if (board === before?.board && period === before.period) return;
+  if (isSameList) return;
   for (const tab of tabs) tab.ariaPressed = String(tab.dataset.board === board || tab.dataset.period === period);
   byId("about").textContent = `${BOARDS[board]} ${PERIODS[period]}`.trim();
   showNoStandings("Loading…");
@@ -78,9 +89,13 @@ function follow() {
   socket = new Socket(withQuery("/leaderboard/socket", { board, period, limit: PAGE_ROWS }), {
     message(firstPage) {
       showLink("Live");
-      if (!view.cursor && !view.around) refresh(firstPage);
+      pushed = firstPage;
+      if (isOnFirstPage()) refresh();
     },
-    down: () => showLink("Offline"),
+    down() {
+      showLink("Offline");
+      pushed = null;
+    },
   });
 }
 
@@ -89,14 +104,29 @@ function scrollToOwnRow() {
   betweenTaps(() => byId("rows").querySelector(".own")?.scrollIntoView({ block: "center" }));
 }
 
-/** @param {Leaderboard} [known] the page, if the socket has brought it */
-async function refresh(known) {
-  const request = ++requests;
+/** One's own entry, which needs no request if it is on the page. @param {Leaderboard | null} page */
+async function ownEntry(page) {
   const me = currentAccount()?.id;
+  if (!me) return null;
+  const row = page?.entries.find(({ player }) => player.id === me);
+  if (row) {
+    place = null;
+    return row;
+  }
+  const ask = () => (place = placeOf(me, view.board, view.period));
+  const asked = place ?? ask();
+  const entry = await asked;
+  const isOutdated = entry && page?.entries.some(({ rank }) => rank === entry.rank);
+  return isOutdated && place === asked ? ask() : (place ?? entry);
+}
+
+async function refresh() {
+  const request = ++requests;
+  const known = isOnFirstPage() ? pushed : null;
   try {
     const [page, mine] = await Promise.all([
       known ?? get("/leaderboard", { ...view, limit: PAGE_ROWS }),
-      me ? placeOf(me, view.board, view.period) : null,
+      ownEntry(known),
     ]);
     if (request !== requests) return;
     if (view.cursor && !page.entries.length) return go({}, "replaceState");
@@ -133,5 +163,7 @@ follow();
 for (;;) {
   if (!document.hidden) await showPlayingNow();
   await sleep(REFRESH_MS);
-  if (!document.hidden) await refresh();
+  if (document.hidden) continue;
+  place = null;
+  await refresh();
 }
