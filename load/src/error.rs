@@ -6,8 +6,8 @@ pub enum Error {
     Client(#[from] twenty48_client::Error),
     #[error("the socket failed: {0}")]
     Socket(String),
-    #[error("the server refused: {0}")]
-    Refused(String),
+    #[error("the server refused: {detail}")]
+    Refused { status: u16, detail: String },
     #[error("load needs an http:// address, so that it measures the server and not a proxy's TLS")]
     NotPlainHttp,
     #[error("the server is limiting this address; start it with --no-rate-limits")]

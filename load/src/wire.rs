@@ -2,7 +2,7 @@
 //!
 //! The client's own socket would hide failures, and take processor time from a server on the same machine.
 
-use std::time::Duration;
+use std::{net::IpAddr, time::Duration};
 
 use futures_util::{SinkExt, StreamExt};
 use serde::Deserialize;
@@ -34,6 +34,8 @@ struct Position {
 struct Reply {
     game: Option<Position>,
     detail: Option<String>,
+    status: Option<u16>,
+    best: Option<Direction>,
 }
 
 fn failed(cause: impl ToString) -> Error {
@@ -43,20 +45,38 @@ fn failed(cause: impl ToString) -> Error {
 impl Wire {
     /// Returns once the server has sent the game.
     pub async fn open(server: &Client, game: Uuid, token: Option<&str>) -> Result<Self, Error> {
-        let mut wire = Self::connect(server, &format!("games/{game}/socket"), token).await?;
+        Self::open_from(server, game, token, None).await
+    }
+
+    /// The same, in the name of an `address`. The server believes that only if it trusts this machine as a proxy.
+    pub async fn open_from(
+        server: &Client,
+        game: Uuid,
+        token: Option<&str>,
+        address: Option<IpAddr>,
+    ) -> Result<Self, Error> {
+        let mut wire = Self::connect(server, &format!("games/{game}/socket"), token, address).await?;
         time::timeout(PATIENCE, wire.read_game()).await.map_err(failed)?.map(|_| wire)
+    }
+
+    /// The socket of the overall leaderboard, which has no game and can only [`receive`](Self::receive).
+    pub async fn leaderboard(server: &Client, address: IpAddr) -> Result<Self, Error> {
+        Self::connect(server, "leaderboard/socket?board=overall&period=all&limit=20", None, Some(address)).await
     }
 
     /// A contest's socket, which has no game and can only [`receive`](Self::receive).
     pub async fn standings(server: &Client, contest: Uuid) -> Result<Self, Error> {
-        Self::connect(server, &format!("contests/{contest}/socket"), None).await
+        Self::connect(server, &format!("contests/{contest}/socket"), None, None).await
     }
 
-    async fn connect(server: &Client, path: &str, token: Option<&str>) -> Result<Self, Error> {
+    async fn connect(server: &Client, path: &str, token: Option<&str>, address: Option<IpAddr>) -> Result<Self, Error> {
         let base = server.server().strip_prefix("http://").ok_or(Error::NotPlainHttp)?;
         let mut request = format!("ws://{base}/api/v1/{path}").into_client_request().map_err(failed)?;
         if let Some(token) = token {
             request.headers_mut().insert("authorization", format!("Bearer {token}").parse().map_err(failed)?);
+        }
+        if let Some(address) = address {
+            request.headers_mut().insert("x-forwarded-for", address.to_string().parse().map_err(failed)?);
         }
         let open = async {
             let (host, port) = (request.uri().host().unwrap_or_default(), request.uri().port_u16().unwrap_or(80));
@@ -89,14 +109,29 @@ impl Wire {
         time::timeout(PATIENCE, self.read_game()).await.map_err(failed)?
     }
 
+    /// The best move by the default hint, unless the game is over.
+    pub async fn hint(&mut self) -> Result<Option<Direction>, Error> {
+        self.socket.send(Message::text(r#"{"type":"hint"}"#)).await.map_err(failed)?;
+        Ok(time::timeout(PATIENCE, self.read_reply()).await.map_err(failed)??.1)
+    }
+
     /// Waits for a message, keeps the game in it, and returns its length.
     pub async fn read_game(&mut self) -> Result<usize, Error> {
+        Ok(self.read_reply().await?.0)
+    }
+
+    /// Returns the best move too, if the message is a hint.
+    async fn read_reply(&mut self) -> Result<(usize, Option<Direction>), Error> {
         let text = self.receive().await?;
         match serde_json::from_str(&text).map_err(failed)? {
-            Reply { game: Some(game), detail: None } => self.game = game,
-            Reply { detail, .. } => return Err(Error::Refused(detail.unwrap_or_default())),
+            Reply { game: Some(game), detail: None, best, .. } => {
+                self.game = game;
+                Ok((text.len(), best))
+            }
+            Reply { status, detail, .. } => {
+                Err(Error::Refused { status: status.unwrap_or_default(), detail: detail.unwrap_or_default() })
+            }
         }
-        Ok(text.len())
     }
 
     /// Waits for a message, and returns it without parsing it.

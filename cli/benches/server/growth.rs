@@ -38,7 +38,7 @@ pub async fn idle() {
     println!("{few} KiB with 100 sockets, {many} KiB with 10,000: {:.1} KiB a socket", (many - few) as f64 / 9900.0);
 }
 
-fn long_game(turns: u32) -> (Seed, Vec<Direction>) {
+pub fn long_game(turns: u32) -> (Seed, Vec<Direction>) {
     let play = |number: u8| {
         let (mut game, mut moves) = (Game::new(Seed::new([number; 32])), Vec::new());
         while game.turn() < turns {

@@ -2,13 +2,14 @@
 //!
 //!     cargo bench -p twenty48 --bench server [-- NAME…]
 //!
-//! With no name it runs all but `soak`, `relay` and `small-contest`. Under `cargo xtask postgres`, `moves` measures
-//! PostgreSQL too, the contests are held on it, and `relay` can run.
+//! With no name it runs all but `crowd`, `soak`, `relay` and `small-contest`. Under `cargo xtask postgres`, `moves` measures
+//! PostgreSQL too, the contests and the crowd are on it, and `relay` can run.
 //!
 //! Databases go in `TMPDIR`, so that is the disk being measured.
 
 mod contest;
 mod distance;
+mod crowd;
 mod echo;
 mod exports;
 mod growth;
@@ -51,10 +52,12 @@ async fn main() {
             "exports" => exports::memory().await,
             "contest" => contest::run(contest::FULL).await,
             "small-contest" => contest::run(contest::SMALL).await,
+            "crowd" => crowd::run(None).await,
+            row if row.starts_with("crowd/") => crowd::run(row.strip_prefix("crowd/")).await,
             "soak" => growth::soak().await,
             _ => panic!(
                 "the benchmarks are moves, idle, hints, reviews, watchers, turns, admin, players, exports, contest, \
-                 small-contest, relay and soak"
+                 small-contest, crowd, crowd/ROW, relay and soak"
             ),
         }
     }
