@@ -25,6 +25,11 @@ pub struct Config {
     pub cached_games: usize,
     /// The time allowed for a request's head, and then again for its body.
     pub request_timeout: Duration,
+    /// How long a connection may wait for its next request. A proxy must give it up sooner, or it could send a request
+    /// just as the connection closes. Caddy takes two minutes.
+    pub idle_timeout: Duration,
+    /// Past this many connections that wait for a request, the one that has waited longest is closed.
+    pub max_idle_connections: usize,
     /// A socket that is silent for this long is pinged, and it is dropped if it stays silent for as long again.
     pub ping_interval: Duration,
     /// How long a request waits for a review before it gets a 503.
@@ -54,6 +59,8 @@ impl Config {
             max_sockets_per_address: Self::MAX_SOCKETS_PER_ADDRESS,
             cached_games: 20_000,
             request_timeout: Duration::from_secs(10),
+            idle_timeout: Duration::from_secs(180),
+            max_idle_connections: 10_000,
             ping_interval: Duration::from_secs(20),
             review_wait: Duration::from_secs(10),
             review_cache_bytes: 32 << 20,

@@ -7,6 +7,7 @@
 //!
 //! Databases go in `TMPDIR`, so that is the disk being measured.
 
+mod connections;
 mod contest;
 mod distance;
 mod crowd;
@@ -47,6 +48,7 @@ async fn main() {
             "failover" => distance::failover().await,
             "frozen" => distance::frozen().await,
             "idle" => growth::idle().await,
+            "connections" => connections::idle().await,
             "turns" => growth::turns().await,
             "players" => growth::players().await,
             "exports" => exports::memory().await,
@@ -57,7 +59,7 @@ async fn main() {
             "soak" => growth::soak().await,
             _ => panic!(
                 "the benchmarks are moves, idle, hints, reviews, watchers, turns, admin, players, exports, contest, \
-                 small-contest, crowd, crowd/ROW, relay and soak"
+                 small-contest, crowd, crowd/ROW, connections, relay, distance, failover, frozen and soak"
             ),
         }
     }

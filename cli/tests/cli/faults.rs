@@ -159,7 +159,10 @@ async fn a_thousand_watchers_all_end_on_the_newest_game() {
 
 #[cfg(target_os = "linux")]
 mod starved {
-    use std::net::TcpStream;
+    use std::{
+        io::{Read, Write},
+        net::TcpStream,
+    };
 
     use rlimit::Resource;
     use twenty48_client::{
@@ -211,6 +214,32 @@ mod starved {
         crowd.audit(&server, &scratch.database()).await;
     }
 
+    fn send(server: &Program, text: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(server.address()).unwrap();
+        stream.write_all(text.as_bytes()).unwrap();
+        stream
+    }
+
+    #[tokio::test]
+    async fn idle_connections_give_their_descriptors_to_new_ones_and_do_not_hold_up_a_stop() {
+        let scratch = ScratchDatabase::sqlite();
+        let mut server = Program::serve(&scratch.database());
+        limit(&server, Resource::NOFILE, 100);
+        let answered = |_| {
+            let mut stream = send(&server, "GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n");
+            // This is less than a head's 10 s, so no time limit can have made the room.
+            stream.set_read_timeout(Some(std::time::Duration::from_secs(8))).unwrap();
+            let mut status = [0; 12];
+            stream.read_exact(&mut status).unwrap();
+            assert_eq!(&status, b"HTTP/1.1 200");
+            stream
+        };
+        let mut idle: Vec<_> = (0..110).map(answered).collect();
+        idle[0].read_to_end(&mut Vec::new()).unwrap();
+        assert!(server.stop("TERM").await.success());
+        assert!(!server.log().contains("stopping without"), "{}", server.log());
+    }
+
     #[tokio::test]
     async fn running_out_of_descriptors_stops_neither_play_nor_the_server() {
         let scratch = ScratchDatabase::sqlite();
@@ -219,7 +248,7 @@ mod starved {
         let mut socket = ada.game_socket(ada.new_game().await.unwrap().id).await.unwrap();
 
         limit(&server, Resource::NOFILE, 64);
-        let idlers: Vec<_> = (0..100).map(|_| TcpStream::connect(server.address()).unwrap()).collect();
+        let stalled: Vec<_> = (0..100).map(|_| send(&server, "GET /")).collect();
         eventually(async || server.log().contains("cannot accept connections").then_some(())).await;
         for _ in 0..10 {
             socket.play(socket.game().legal_moves[0]).await.unwrap();
@@ -227,7 +256,7 @@ mod starved {
         socket.hint(None, Some(1)).await.unwrap();
         socket.resign().await.unwrap();
 
-        drop(idlers);
+        drop(stalled);
         let newcomer = twenty48_client::Client::new(server.address()).unwrap();
         assert_eq!(newcomer.game(socket.game().id).await.unwrap().turn, 10);
     }

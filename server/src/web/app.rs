@@ -6,6 +6,7 @@ use axum::extract::State;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use utoipa_axum::router::OpenApiRouter;
 
+use super::idle::IdleConnections;
 use crate::{config::Config, services::Services};
 
 pub(crate) type AppState = State<Arc<App>>;
@@ -20,10 +21,12 @@ pub(crate) struct App {
     pub(crate) stopping: CancellationToken,
     /// The connections, requests and sockets that a shutdown waits for.
     pub(crate) tasks: TaskTracker,
+    pub(super) idle: IdleConnections,
 }
 
 impl App {
     pub(crate) fn new(config: Config, services: Services) -> Self {
-        Self { config, services, stopping: CancellationToken::new(), tasks: TaskTracker::new() }
+        let idle = IdleConnections::new(config.max_idle_connections);
+        Self { config, services, stopping: CancellationToken::new(), tasks: TaskTracker::new(), idle }
     }
 }

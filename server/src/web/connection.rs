@@ -1,9 +1,12 @@
 //! Accepting connections. `axum::serve` has no time limit for a request's head, so this calls hyper directly.
+//!
+//! hyper has a connection only while there is a request on it. In between, it is a bare stream with no buffers.
 
 use std::{
+    future::poll_fn,
     io,
     net::SocketAddr,
-    pin::{Pin, pin},
+    pin::Pin,
     sync::Arc,
     task::{Context, Poll},
     time::Duration,
@@ -20,14 +23,14 @@ use hyper::{
     server::conn::http1,
     service::service_fn,
 };
-use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::rt::TokioIo;
 use tokio::{
     net::{TcpListener, TcpStream},
     time,
 };
 use tower::ServiceExt;
 
-use super::{app::App, site_path};
+use super::{app::App, lull::Lull, site_path};
 
 const MAX_HEAD_BYTES: usize = 64 << 10;
 const MAX_DISCARDED_BYTES: usize = 16 << 20;
@@ -52,6 +55,7 @@ pub(crate) async fn accept(listener: TcpListener, router: Router, app: Arc<App>)
             Err(error) if matches!(error.kind(), io::ErrorKind::ConnectionAborted | io::ErrorKind::ConnectionReset) => {
             }
             // Most likely file descriptors have run out. New clients wait in the backlog until some are freed.
+            Err(_) if app.idle.free_descriptors() => time::sleep(Duration::from_millis(1)).await,
             Err(error) => {
                 if !std::mem::replace(&mut failing, true) {
                     tracing::error!(%error, "cannot accept connections; those that are open go on");
@@ -62,15 +66,50 @@ pub(crate) async fn accept(listener: TcpListener, router: Router, app: Arc<App>)
     }
 }
 
-async fn serve(stream: TcpStream, peer: SocketAddr, router: Router, app: Arc<App>) {
+async fn serve(mut stream: TcpStream, peer: SocketAddr, router: Router, app: Arc<App>) {
     let Ok(local) = stream.local_addr() else { return };
     let own_end = OwnEnd(SocketAddr::new(local.ip().to_canonical(), local.port()));
     drop(stream.set_nodelay(true));
     // Otherwise the kernel would queue megabytes for each watcher that has stopped reading.
     #[cfg(target_os = "linux")]
     drop(socket2::SockRef::from(&stream).set_tcp_notsent_lowat(16 << 10));
-    let (timeout, site) = (app.config.request_timeout, &app.config.site);
+    // A proxy may open a connection that it turns out not to need yet, and keeps it as long as any other.
+    let is_proxy = app.config.trusted_proxies.iter().any(|proxy| proxy.contains(&peer.ip().to_canonical()));
+    let mut patience = if is_proxy { app.config.idle_timeout } else { app.config.request_timeout };
+    let mut unread = Bytes::new();
+    while !unread.is_empty() || request_begins(&stream, patience, &app).await {
+        // It is boxed so that an idle connection does not hold the memory for it.
+        let Some(kept) = Box::pin(answer(stream, unread, peer, own_end, &router, &app)).await else { return };
+        (stream, unread) = kept;
+        patience = app.config.idle_timeout;
+    }
+}
+
+/// Waits for the first byte of a request. False if the connection is to be closed instead.
+async fn request_begins(stream: &TcpStream, patience: Duration, app: &App) -> bool {
+    let mut first = [0];
+    tokio::select! {
+        biased;
+        peeked = stream.peek(&mut first) => matches!(peeked, Ok(1)),
+        () = app.idle.displaced() => false,
+        () = time::sleep(patience) => false,
+        () = app.stopping.cancelled() => false,
+    }
+}
+
+/// Answers requests until there is a lull, and then returns the stream with any start of the next one. `None` if the
+/// connection has ended or become a socket.
+async fn answer(
+    stream: TcpStream,
+    unread: Bytes,
+    peer: SocketAddr,
+    own_end: OwnEnd,
+    router: &Router,
+    app: &App,
+) -> Option<(TcpStream, Bytes)> {
+    let (timeout, site, lull) = (app.config.request_timeout, &app.config.site, &Lull::default());
     let service = service_fn(move |mut request: Request<Incoming>| {
+        lull.note_request();
         request.extensions_mut().insert(ConnectInfo(peer));
         request.extensions_mut().insert(own_end);
         site_path::normalise(&mut request, site.path());
@@ -84,11 +123,20 @@ async fn serve(stream: TcpStream, peer: SocketAddr, router: Router, app: Arc<App
     });
     let mut builder = http1::Builder::new();
     // Half-closing is how `printf … | nc` ends its request, and it still wants the reply.
-    builder.timer(TokioTimer::new()).header_read_timeout(timeout).max_buf_size(MAX_HEAD_BYTES).half_close(true);
-    let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service).with_upgrades());
-    if app.stopping.run_until_cancelled(connection.as_mut()).await.is_none() {
-        connection.as_mut().graceful_shutdown();
-        drop(connection.await);
+    builder.timer(lull.clone()).header_read_timeout(timeout).max_buf_size(MAX_HEAD_BYTES).half_close(true);
+    let mut connection = builder.serve_connection(TokioIo::new(lull.stream(stream, unread)), service).with_upgrades();
+    let has_ended = poll_fn(|context| match Pin::new(&mut connection).poll(context) {
+        Poll::Pending if !lull.has_come() => Poll::Pending,
+        poll => Poll::Ready(poll.is_ready()),
+    });
+    match app.stopping.run_until_cancelled(has_ended).await {
+        Some(true) => None,
+        Some(false) => connection.into_parts().map(|parts| parts.io.into_inner().into_parts(&parts.read_buf)),
+        None => {
+            Pin::new(&mut connection).graceful_shutdown();
+            drop(connection.await);
+            None
+        }
     }
 }
 
@@ -129,7 +177,7 @@ impl Drop for Drained {
             let discard = async {
                 let mut discarded = 0;
                 while discarded < MAX_DISCARDED_BYTES
-                    && let Some(Ok(frame)) = std::future::poll_fn(|cx| Pin::new(&mut body).poll_frame(cx)).await
+                    && let Some(Ok(frame)) = poll_fn(|cx| Pin::new(&mut body).poll_frame(cx)).await
                 {
                     discarded += frame.data_ref().map_or(0, Bytes::len);
                 }

@@ -3,6 +3,8 @@
 pub(crate) mod app;
 pub(crate) mod connection;
 pub(crate) mod extract;
+mod idle;
+mod lull;
 pub(crate) mod observe;
 pub(crate) mod problem;
 pub(crate) mod public_address;

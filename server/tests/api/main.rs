@@ -11,6 +11,7 @@ mod fair_play;
 mod fixture;
 mod games;
 mod harness;
+mod idle_connections;
 mod input;
 mod leaderboard;
 mod limits;
