@@ -34,13 +34,20 @@ services:
       TWENTY48_NO_ANNOUNCE: "true"
 
   balancer:
-    image: nginx:1.28
+    image: nginx:1.30
     restart: unless-stopped
     depends_on: [server]
     ports:
       - "2048:2048"
     volumes:
+      - ./nginx.conf:/etc/nginx/nginx.conf:ro
       - ./balancer.conf:/etc/nginx/conf.d/default.conf:ro
+    ulimits:
+      nofile: 65536
+    # These requests are how nginx finds a server that is unwell. There are six, so that they reach every server.
+    healthcheck:
+      test: [CMD, curl, --fail, --silent, "http://127.0.0.1:2048/healthz?[1-6]"]
+      interval: 1s
     networks:
       default:
         ipv4_address: 172.30.48.200

@@ -76,6 +76,8 @@ fn the_manual_comes_with_the_files_that_it_names() {
         "ARCHITECTURE.md",
         "docs/images/web-game.png",
         "deploy/tls.conf",
+        "deploy/nginx.conf",
+        "deploy/Caddyfile",
         "deploy/compose.yaml",
         "deploy/balancer.conf",
         "examples/bot.py",
