@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
-use twenty48_protocol::{Game, Player, Scope};
-use twenty48_server::{Admin, Database, ListedPlayer, ReadOnlyAdmin, Verdict};
+use twenty48_protocol::{Player, Scope};
+use twenty48_server::{Admin, Database, ListedPlayer, ReadOnlyAdmin, RemovedGame, Verdict};
 
 use crate::{
     admin_games,
@@ -43,6 +43,8 @@ enum Command {
 enum ReadCommand {
     /// Write the whole site to a new SQLite file
     Backup { file: PathBuf },
+    /// Write all that can be saved of a damaged SQLite file to a new one. Stop the server first
+    Salvage { file: PathBuf },
     /// Play every stored game again, and check scores and ranks
     Verify,
     /// List players, newest first
@@ -160,12 +162,18 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
 impl ReadCommand {
     async fn run(self, admin: ReadOnlyAdmin<'_>) -> anyhow::Result<()> {
         match self {
-            Self::Backup { file } if file.as_os_str() == "-" => {
-                bail!("a backup cannot go to standard output; name a file")
+            Self::Backup { file } | Self::Salvage { file } if file.as_os_str() == "-" => {
+                bail!("a database cannot go to standard output; name a file")
             }
             Self::Backup { file } => {
                 admin.backup(&file, &mut progress("rows copied")).await?;
                 print(&format!("Backed up to {}", file.display()))
+            }
+            Self::Salvage { file } => {
+                let (losses, verdict) = admin.salvage(&file, &mut progress("games played")).await?;
+                losses.iter().try_for_each(|loss| print(loss))?;
+                print(&format!("Salvaged to {}", file.display()))?;
+                report("Verified", &verdict)
             }
             Self::Verify => {
                 let verdict = admin.verify(&mut progress("games played")).await?;
@@ -245,8 +253,9 @@ impl ChangeCommand {
             Self::Mark(mark) => mark.run(admin).await,
             Self::Check(check) => check.run(admin).await,
             Self::RemoveGame { game } => {
-                let Game { id, player, score, .. } = admin.remove_game(&game).await?;
-                print(&printable(&format!("Removed game {id} of {}, which scored {score}", player.name)))
+                let RemovedGame { name, player_name, score } = admin.remove_game(&game).await?;
+                let fate = score.map_or("was damaged".into(), |score| format!("scored {score}"));
+                print(&printable(&format!("Removed game {name} of {player_name}, which {fate}")))
             }
         }
     }

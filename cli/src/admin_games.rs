@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use indicatif::{HumanCount, ProgressBar};
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt};
 use twenty48_engines::Engines;
 use twenty48_protocol::{Agreement, AssistedBy, CheckedGame, Mode};
 use twenty48_server::{Admin, CheckOutcome, ReadOnlyAdmin};
@@ -50,6 +52,7 @@ pub struct Check {
 
 impl List {
     pub async fn run(self, admin: ReadOnlyAdmin<'_>) -> anyhow::Result<()> {
+        tell_of_damaged_games();
         let mut games = admin.games(self.whose.as_deref(), self.suspicious, self.limit.saturating_add(1)).await?;
         if games.len() > self.limit as usize {
             games.pop();
@@ -150,4 +153,10 @@ fn game_row(CheckedGame { game, name, pace, agreement, cleared, suspicions, .. }
     let look_at = suspicions.iter().map(|suspicion| suspicion.name()).collect::<Vec<_>>().join(",");
     let [id, score, moves] = [game.id.to_string(), game.score.to_string(), game.turn.to_string()];
     row([&id, &score, &moves, &pace, &agreement, state, &look_at, &printable(name)])
+}
+
+/// The store leaves a damaged game out of a list, and says so only in its log.
+fn tell_of_damaged_games() {
+    let lines = fmt::layer().with_writer(std::io::stderr).with_ansi(false).with_target(false).without_time();
+    tracing_subscriber::registry().with(lines).with(Targets::new().with_target("twenty48::damage", Level::WARN)).init();
 }

@@ -26,7 +26,7 @@ pub use services::{
     admin_checks::CheckOutcome,
     read_only_admin::ReadOnlyAdmin,
 };
-pub use store::{Database, OpenError, Verdict};
+pub use store::{Database, OpenError, RemovedGame, Verdict};
 
 /// Support for tests and benchmarks that run a real server.
 pub mod testing {

@@ -9,8 +9,8 @@
 
 mod connections;
 mod contest;
-mod distance;
 mod crowd;
+mod distance;
 mod echo;
 mod exports;
 mod growth;

@@ -117,8 +117,8 @@ async fn a_removed_player_is_gone_from_tokens_sockets_and_ranks() {
 async fn verify_finds_each_kind_of_damage() {
     for (sql, fault) in [
         ("UPDATE games SET score = score + 4", "its moves give"),
-        ("UPDATE games SET turn = turn + 300", "damaged list of moves"),
-        ("UPDATE games SET board = seed", ": the database holds a damaged blob"),
+        ("UPDATE games SET turn = turn + 300", "its list of moves is not whole"),
+        ("UPDATE games SET board = seed", ": it is damaged, since its `board` is not valid"),
         ("UPDATE games SET status = 'over'", "wrongly marked over"),
         ("DELETE FROM seeds", "seed is not marked"),
         ("UPDATE players SET games = 7", "said to have finished 7"),

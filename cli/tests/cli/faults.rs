@@ -64,13 +64,13 @@ async fn a_failure_on_a_socket_is_logged_under_the_id_of_its_upgrade() {
     let mut wire = Wire::open(&ada, game.id, Some(&token)).await.unwrap();
     wire.play(game.legal_moves[0]).await.unwrap();
     scratch.tamper("UPDATE games SET board = seed, revision = revision + 1").await;
-    assert!(wire.play(game.legal_moves[0]).await.unwrap_err().to_string().contains("in its log"));
+    assert!(wire.play(game.legal_moves[0]).await.unwrap_err().to_string().contains("`board` is not valid"));
 
     let id_of = async |text: &str| {
         let line = server.log().lines().find(|line| line.contains(text))?.to_owned();
         serde_json::from_str::<serde_json::Value>(&line).ok()?["span"]["id"].as_str().map(String::from)
     };
-    let failure = crate::program::eventually(async || id_of("damaged blob").await).await;
+    let failure = crate::program::eventually(async || id_of(&format!("game {}: it is damaged", game.id)).await).await;
     assert_eq!(Some(failure), id_of("/socket").await);
 }
 

@@ -9,8 +9,10 @@ mod bot_program;
 mod completions;
 #[path = "../support/crowd.rs"]
 mod crowd;
-mod database_names;
 #[cfg(unix)]
+#[cfg(unix)]
+mod damaged_file;
+mod database_names;
 mod deadlines;
 #[cfg(unix)]
 #[path = "../support/entrants.rs"]

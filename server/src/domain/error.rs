@@ -78,7 +78,10 @@ pub(crate) enum Error {
     /// The database reported an error, or could not be reached.
     #[error("the database failed: {0}")]
     Database(String),
-    /// A bug, or damaged data.
+    /// A stored game is damaged. The text says which and how, and anyone may see it.
+    #[error("{0}")]
+    Damaged(String),
+    /// A bug, or other damaged data.
     #[error("{0}")]
     Internal(String),
 }
@@ -109,7 +112,7 @@ impl Error {
 
     /// Whether the server failed, as opposed to refusing the request.
     pub(crate) fn is_failure(&self) -> bool {
-        matches!(self, Self::Database(_) | Self::Internal(_))
+        matches!(self, Self::Database(_) | Self::Damaged(_) | Self::Internal(_))
     }
 
     pub(crate) fn damaged(what: impl std::fmt::Display) -> Self {
@@ -118,7 +121,7 @@ impl Error {
 
     /// An illegal move in a stored game is damage to the database, and no fault of the caller's.
     pub(crate) fn stored_move(illegal: IllegalMove) -> Self {
-        Self::damaged(format_args!("game: {illegal}"))
+        Self::Damaged(format!("the game's stored moves are damaged: {illegal}"))
     }
 }
 

@@ -3,19 +3,19 @@
 use std::{io, path::PathBuf, sync::Arc};
 
 use jiff::Timestamp;
-use twenty48_protocol::{Game, Pairing, Player, Scope};
+use twenty48_protocol::{Pairing, Player, Scope};
 use uuid::Uuid;
 
 use crate::{
     clock::Clock,
     domain::{
         error::Error,
+        keys::GameKey,
         list::{Leaderboard, List},
         name::Name,
         page::Position,
-        view,
     },
-    store::{Access, Database, OpenError, Store, Verdict},
+    store::{Access, Database, OpenError, RemovedGame, Store, Verdict},
 };
 
 pub(super) type Result<T, E = AdminError> = std::result::Result<T, E>;
@@ -29,7 +29,7 @@ pub enum AdminError {
     Open(#[from] OpenError),
     #[error("no player has the name or id {0:?}; `twenty48 admin players` lists them, and finds similar names")]
     NoPlayer(String),
-    #[error("{} already exists, and a backup never replaces a file", .0.display())]
+    #[error("{} already exists, and a backup or a salvage never replaces a file", .0.display())]
     Exists(PathBuf),
     #[error("cannot write {}: {}", .0.display(), .1)]
     Write(PathBuf, io::Error),
@@ -115,22 +115,29 @@ impl Admin {
         Ok(self.store.remove_player(player.id).await?)
     }
 
-    /// Takes a game's id or the address of its page, or a player's name, id or page for that player's best game.
-    pub async fn remove_game(&self, which: &str) -> Result<Game> {
+    /// Takes a game's id or the address of its page, or a player's name, id or page for that player's best game. A game
+    /// whose id is damaged is `row:N`.
+    pub async fn remove_game(&self, which: &str) -> Result<RemovedGame> {
+        if let Some(row) = which.trim().strip_prefix("row:").and_then(|row| row.parse().ok()) {
+            match self.store.remove_game_without_id(GameKey(row)).await {
+                Err(Error::NotFound(_)) => {}
+                removed => return Ok(removed?),
+            }
+        }
         if let Some(id) = id_in(which) {
             match self.store.remove_game(id).await {
                 Err(Error::NotFound(_)) => {}
-                removed => return Ok(view::game(&removed?)),
+                removed => return Ok(removed?),
             }
         }
         let player = player_if_no_game(&self.store, which).await?;
         let list = List::all_time(Leaderboard::of_best_score(player.bot));
         let best = match self.store.page(list, Position::Around(player.id), 1).await {
             Err(Error::NotRanked) => None,
-            page => page?.entries.first().map(|(_, entry)| entry.game_id),
+            page => page?.entries.first().map(|(place, _)| place.game),
         };
         let best = best.ok_or_else(|| AdminError::Refused("that player has no ranked game".into()))?;
-        Ok(view::game(&self.store.remove_game(best).await?))
+        Ok(self.store.remove_game_at(best).await?)
     }
 
     /// Takes a contest's id or the address of one of its pages, and returns its name. The games stay with their players.

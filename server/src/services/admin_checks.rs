@@ -36,7 +36,7 @@ impl ReadOnlyAdmin<'_> {
         let list = Source::open(self.0, Access::Read).await?.with_store(async |store| {
             let among = match whose.map(|whose| (whose, admin::id_in(whose))) {
                 None => Among::People,
-                Some((_, Some(id))) if store.game(id).await.is_ok() => Among::Game(id),
+                Some((_, Some(id))) if !matches!(store.game(id).await, Err(Error::NotFound(_))) => Among::Game(id),
                 Some((whose, _)) => Among::Player(admin::player_if_no_game(store, whose).await?.id),
             };
             let listed = store.checked_games(among, only_suspicious, None, limit).await?;
@@ -98,7 +98,7 @@ impl Admin {
     async fn check(&self, engines: &Engines, due: Due, report: Report<'_>) -> Result<()> {
         match self.passes(engines, due).await {
             Ok(checked) => report(checked),
-            Err(Error::Internal(fault)) => report(CheckOutcome::Damaged(due.id, fault)),
+            Err(Error::Damaged(fault) | Error::Internal(fault)) => report(CheckOutcome::Damaged(due.id, fault)),
             Err(Error::NotFound(_)) => {}
             Err(error) => return Err(error.into()),
         }

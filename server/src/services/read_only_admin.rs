@@ -42,7 +42,27 @@ impl ReadOnlyAdmin<'_> {
     /// Writes one instant of the site to a new SQLite file, which appears whole or not at all.
     pub async fn backup(&self, file: &Path, progress: Progress<'_>) -> Result<()> {
         let source = Source::open(self.0, Access::Read).await?;
-        let outcome = write_backup(&source, file, progress).await;
+        let outcome = write_new(file, async |partial| Ok(source.back_up(partial, progress).await?)).await;
+        source.close().await;
+        outcome
+    }
+
+    /// Writes all that can be read of a damaged SQLite file to a new one, and works out the rest again as far as the
+    /// games allow. No server may be running. Returns a line for each loss, and the verdict on the new file.
+    pub async fn salvage(&self, file: &Path, verifying: Progress<'_>) -> Result<(Vec<String>, Verdict)> {
+        let source = Source::open(self.0, Access::CopyFrom).await?;
+        let outcome = write_new(file, async |partial| {
+            let losses = source.salvage(partial).await?;
+            let target = admin::open_store(&Database::file(partial), Access::CopyTo).await?;
+            let verdict = async {
+                target.recount_all().await?;
+                target.verify(verifying).await
+            };
+            let verdict = verdict.await;
+            target.close().await;
+            Ok((losses, verdict?))
+        });
+        let outcome = outcome.await;
         source.close().await;
         outcome
     }
@@ -74,7 +94,8 @@ async fn refuse_older_site(target: &Database) -> Result<()> {
     Ok(outcome?)
 }
 
-async fn write_backup(source: &Source, file: &Path, progress: Progress<'_>) -> Result<()> {
+/// Makes a file that appears whole or not at all. `fill` is given an empty one in a folder of its own.
+async fn write_new<T>(file: &Path, fill: impl AsyncFnOnce(&Path) -> Result<T>) -> Result<T> {
     let cannot_write = |error| AdminError::Write(file.into(), error);
     let file = std::path::absolute(file).map_err(cannot_write)?;
     if file.exists() {
@@ -85,12 +106,12 @@ async fn write_backup(source: &Source, file: &Path, progress: Progress<'_>) -> R
     let scratch = tempfile::Builder::new().prefix(".twenty48-backup").tempdir_in(folder).map_err(cannot_write)?;
     // A temporary file is readable only by its owner, as a backup should be: it holds the seeds of games in play.
     let partial = tempfile::NamedTempFile::new_in(&scratch).map_err(cannot_write)?.into_temp_path();
-    source.back_up(&partial, progress).await?;
+    let filled = fill(&partial).await?;
     File::options().write(true).open(&partial).and_then(|partial| partial.sync_all()).map_err(cannot_write)?;
     partial.persist_noclobber(&file).map_err(|error| cannot_write(error.error))?;
     // Only Unix can open a folder, and it must sync one to make a new name in it durable.
     if cfg!(unix) {
         File::open(folder).and_then(|folder| folder.sync_all()).map_err(cannot_write)?;
     }
-    Ok(())
+    Ok(filled)
 }

@@ -9,7 +9,7 @@ mod scratch;
 
 pub use self::{
     db::location::{Database, OpenError},
-    queries::verify::Verdict,
+    queries::{removal::RemovedGame, verify::Verdict},
     scratch::{Population, ScratchDatabase},
 };
 pub(crate) use self::{

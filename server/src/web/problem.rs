@@ -41,7 +41,7 @@ pub(crate) fn problem(error: Error) -> Problem {
         }
         Error::IllegalMove(_) => (StatusCode::UNPROCESSABLE_ENTITY, Code::IllegalMove),
         Error::RateLimited { .. } => (StatusCode::TOO_MANY_REQUESTS, Code::RateLimited),
-        Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, Code::Internal),
+        Error::Damaged(_) | Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, Code::Internal),
         Error::Unavailable(_) | Error::ReviewPending | Error::Database(_) => {
             (StatusCode::SERVICE_UNAVAILABLE, Code::Unavailable)
         }
@@ -69,6 +69,9 @@ pub(crate) fn problem(error: Error) -> Problem {
         Error::Database(error) => {
             tracing::warn!(%error, "the database failed");
             problem.detail = "the database cannot answer now".into();
+        }
+        Error::Damaged(error) => {
+            tracing::error!(error, "a request failed; `twenty48 admin verify` lists damaged games")
         }
         Error::Internal(error) => {
             tracing::error!(error, "a request failed");

@@ -103,11 +103,17 @@ async fn readers_that_stall_hold_up_nobody_and_get_the_games_that_there_were() {
 async fn an_export_that_cannot_be_finished_breaks_off_in_the_middle_of_a_line() {
     let app = App::start().await;
     let ada = prolific(&app).await;
-    let damage = "UPDATE games SET turn = turn + 1000 WHERE key = (SELECT MIN(key) + 950 FROM games)";
-    assert_eq!(app.database.tamper(damage).await, 1);
+    let (mut export, mut stream) = (app.anyone.export_games(ada.id).await.unwrap(), stalled(&app, ada.id).await);
+    app.database.tamper("ALTER TABLE moves RENAME TO lost").await;
 
-    assert!(matches!(export(&app.anyone, ada.id).await, Err(Error::Network { .. })));
-    let (mut stream, mut bytes) = (stalled(&app, ada.id).await, Vec::new());
+    let ending = loop {
+        match export.next_game().await {
+            Ok(Some(_)) => {}
+            ending => break ending,
+        }
+    };
+    assert!(matches!(ending, Err(Error::Network { .. })), "{ending:?}");
+    let mut bytes = Vec::new();
     drop(soon(stream.read_to_end(&mut bytes)).await);
     assert!(bytes.starts_with(b"HTTP/1.1 200") && !bytes.ends_with(b"\r\n0\r\n\r\n") && !bytes.ends_with(b"}\n\r\n"));
 }

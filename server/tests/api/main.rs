@@ -6,6 +6,7 @@ mod client_retries;
 mod clock_steps;
 mod collisions;
 mod contests;
+mod damaged_games;
 mod exports;
 mod fair_play;
 mod fixture;

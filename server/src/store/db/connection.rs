@@ -206,18 +206,6 @@ impl Db {
         self.all(sql, params![]).await?.iter().map(|row| row.get("name")).collect()
     }
 
-    /// What SQLite's own checks of the file's pages, indexes and references find. PostgreSQL is not asked.
-    pub(crate) async fn file_faults(&mut self) -> Result<Vec<String>> {
-        if self.is_postgres() {
-            return Ok(Vec::new());
-        }
-        let sql = "SELECT integrity_check AS fault FROM pragma_integrity_check WHERE integrity_check <> 'ok' UNION ALL \
-                   SELECT DISTINCT 'a row of ' || \"table\" || ' refers to none of ' || parent FROM pragma_foreign_key_check";
-        let rows = self.all(sql, params![]).await?;
-        let found = rows.iter().map(|row| row.get("fault")).collect::<Result<Vec<String>>>()?;
-        Ok(found.iter().flat_map(|text| text.lines()).map(|line| format!("the file is damaged: {line}")).collect())
-    }
-
     pub(super) async fn begin_read(&mut self) -> Result<()> {
         self.in_transaction = true;
         self.script(if self.is_postgres() { "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" } else { "BEGIN" }).await

@@ -51,7 +51,11 @@ impl Row {
         T: for<'r> Decode<'r, Sqlite> + for<'r> Decode<'r, Postgres> + Type<Sqlite> + Type<Postgres> + FromSql,
     {
         match &self.0 {
-            AnyRow::Sqlite(row) => Ok(row.try_get(column)?),
+            // Its tables are strict, so a value of another type is damage.
+            AnyRow::Sqlite(row) => row.try_get(column).map_err(|error| match error {
+                sqlx::Error::ColumnDecode { .. } => DbError::Damaged("row"),
+                error => error.into(),
+            }),
             AnyRow::Postgres(row) => Ok(row.try_get(column)?),
             AnyRow::Direct { names, values } => {
                 let index = names.iter().position(|name| name == column);

@@ -9,7 +9,7 @@ use super::{
     backend::{Backend, ReadClass},
     copy,
     location::{Database, OpenError},
-    schema, sqlite,
+    salvage, schema, sqlite,
     store::Store,
     value::params,
 };
@@ -61,6 +61,23 @@ impl Source {
         target.close().await;
         outcome?;
         Ok(sqlite::leave_wal_mode(file)?)
+    }
+
+    /// Writes the rows of a SQLite file that can still be read to an empty file, but for those that are derived from
+    /// games. Returns a line for each table that lost some.
+    pub(crate) async fn salvage(&self, file: &Path) -> Result<Vec<String>> {
+        if self.backend.sqlite().is_none() {
+            return Err(Error::Invalid("only a SQLite file can be salvaged".into()));
+        }
+        let target = Backend::open_as_of(&Database::file(file), Access::CopyTo, self.backend.schema).await;
+        let target = target.map_err(internal)?;
+        let losses = async {
+            let (from, to) = (&mut self.backend.reader(ReadClass::Browse).await?, &mut target.bulk_writer().await?);
+            salvage::copy_readable(from, to, self.backend.schema).await
+        };
+        let losses = losses.await;
+        target.close().await;
+        Ok(losses?)
     }
 
     /// Lends `work` a store with the site's data, and then closes the database.

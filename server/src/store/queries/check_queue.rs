@@ -8,7 +8,10 @@ use sqlx::AssertSqlSafe;
 use strum::VariantArray;
 use uuid::Uuid;
 
-use super::game_rows::of_kinds;
+use super::{
+    damage::{GameColumns, first_sound, sound},
+    game_rows::of_kinds,
+};
 use crate::{
     domain::{
         error::Result,
@@ -42,7 +45,7 @@ impl Store {
     pub(crate) async fn due_in_contests(&self) -> Result<Vec<Due>> {
         let sql = "SELECT g.key, g.id, c.turn FROM checks c JOIN games g ON g.key = c.game \
                    WHERE c.state = 'due' AND (g.status <> 'active' OR g.turn >= c.turn)";
-        self.read(Browse).await?.all(sql, params![]).await?.iter().map(read_due).collect()
+        sound(&self.read(Browse).await?.all(sql, params![]).await?, read_due)
     }
 
     /// The unchecked games at the top of the present lists. A game comes once for each list that it is on.
@@ -56,9 +59,8 @@ impl Store {
         let mut db = self.read(Browse).await?;
         for leaderboard in CHECKED_LEADERBOARDS {
             for &period in Period::VARIANTS {
-                for row in db.all(sql, params![List::at(leaderboard, period, now), TOP, least_older_moves]).await? {
-                    due.push(read_due(&row)?);
-                }
+                let rows = db.all(sql, params![List::at(leaderboard, period, now), TOP, least_older_moves]).await?;
+                due.extend(sound(&rows, read_due)?);
             }
         }
         Ok(due)
@@ -72,12 +74,13 @@ impl Store {
              AND (c.state IS NULL OR c.state = 'due_in_top') ORDER BY g.key LIMIT $3",
             of_kinds(|policy| policy.checked != Checked::Never)
         ));
-        self.read(Browse).await?.all(sql, params![after, LEAST_MOVES, limit]).await?.iter().map(read_due).collect()
+        first_sound(&mut self.read(Browse).await?, sql, limit, |limit| params![after, LEAST_MOVES, limit], read_due)
+            .await
     }
 }
 
 fn read_due(row: &Row) -> Result<Due> {
-    Ok(Due { from: row.get("turn")?, key: row.get("key")?, id: row.get("id")? })
+    Ok(Due { from: row.get("turn")?, key: row.get("key")?, id: GameColumns::of(row).get("id")? })
 }
 
 /// Puts a game in the queue, if it needs the check and has never been there.

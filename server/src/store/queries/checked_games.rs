@@ -4,7 +4,10 @@ use sqlx::AssertSqlSafe;
 use twenty48_protocol::{Agreement, CheckedGame, Stretch, Suspicion};
 use uuid::Uuid;
 
-use super::game_rows::{of_kinds, read_snapshot, select_games};
+use super::{
+    damage::first_sound,
+    game_rows::{of_kinds, read_snapshot, select_games},
+};
 use crate::{
     domain::{
         error::{Error, Result},
@@ -79,9 +82,12 @@ impl Store {
             least = u8::from(only_suspicious),
         );
         let [score, key] = after.unwrap_or([i64::MAX, 0]);
-        let mut params = params![score, key, limit];
-        params.extend(subject.map(Value::from));
-        self.read(Browse).await?.all(AssertSqlSafe(sql), params).await?.iter().map(read_listed).collect()
+        let params = |limit| [params![score, key, limit], Vec::from_iter(subject.map(Value::from))].concat();
+        let db = &mut self.read(Browse).await?;
+        match among {
+            Among::Game(_) => db.all(AssertSqlSafe(sql), params(limit)).await?.iter().map(read_listed).collect(),
+            _ => first_sound(db, AssertSqlSafe(sql), limit, params, read_listed).await,
+        }
     }
 
     pub(crate) async fn checked_game(&self, id: Uuid) -> Result<Listed> {
@@ -94,9 +100,11 @@ impl Store {
 fn flag(suspicion: Suspicion) -> String {
     let test = match suspicion {
         Suspicion::Agreement => format!("c.agreed * 100 >= c.choices * {SUSPICIOUS_AGREEMENT}"),
+        // On PostgreSQL, whole numbers would let one damaged time overflow, and fail the whole query.
         Suspicion::Pace => format!(
             "g.turn >= {MOVES_FOR_PACE} AND g.moved_at > g.created_at \
-             AND g.turn * 1000000 >= (g.moved_at - g.created_at) * {SUSPICIOUS_PACE}"
+             AND CAST(g.turn AS DOUBLE PRECISION) * 1000000 \
+             >= (CAST(g.moved_at AS DOUBLE PRECISION) - g.created_at) * {SUSPICIOUS_PACE}"
         ),
         Suspicion::Score => format!("g.score >= {SUSPICIOUS_SCORE}"),
         _ => unreachable!("{suspicion} is not one of `Suspicion::ALL`"),

@@ -6,12 +6,15 @@
 
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
+use sqlx::AssertSqlSafe;
 use twenty48_core::Seed;
 use twenty48_protocol::{AssistedBy, ContestStatus};
 use uuid::Uuid;
 
 use super::{
-    contests, entrants,
+    contests,
+    damage::first_sound,
+    entrants,
     game_rows::{read_snapshot, read_snapshots, select_games},
     games,
 };
@@ -20,7 +23,7 @@ use crate::{
         caller::Caller,
         contest::{ContestRecord, NOT_ENTRANT, REMOVED, Window},
         error::{Error, Result},
-        game::GameRecord,
+        game::{GameRecord, Snapshot},
         keys::PlayerKey,
         kind::Kind,
     },
@@ -45,8 +48,8 @@ impl Store {
                 let deadline = contest.deadline(now)?;
                 let sql =
                     select_games!("WHERE g.contest = $1 AND g.player = $2 AND g.status = 'active' AND g.voided = 0");
-                if !bot && let Some(going) = db.optional(sql, params![id, player]).await? {
-                    return Err(Error::GameGoing(read_snapshot(&going)?.into()));
+                if !bot && let Some(going) = read_snapshots(&db.all(sql, params![id, player]).await?)?.pop() {
+                    return Err(Error::GameGoing(going.into()));
                 }
                 contest.require_try_after(entrant.tries)?;
                 games::require_room(db, player).await?;
@@ -77,8 +80,9 @@ impl Store {
                 require_host(&contest)?;
                 if contest.status(clock.now()) != ContestStatus::Ended {
                     // The time is read once no move can be saved, so that every saved move comes before it.
-                    let last_move = hold_games(db, id).await?;
-                    cut_short(db, &mut contest, clock.now().max(last_move)).await?;
+                    let going = going(db, id).await?;
+                    let last_move = hold_games(db, id, &going).await?;
+                    cut_short(db, &mut contest, &going, clock.now().max(last_move)).await?;
                 }
                 Ok(contest)
             })
@@ -108,35 +112,55 @@ impl Store {
             if db.optional("SELECT key FROM contests WHERE id = $1 AND settled = 0", params![id]).await?.is_none() {
                 return Ok(());
             }
-            let sql = select_games!("WHERE g.contest = $1 AND g.status = 'active' LIMIT $2");
-            let active = read_snapshots(&db.all(sql, params![id, GAMES_PER_STEP]).await?)?;
+            let active = active_games(&mut db, id, GAMES_PER_STEP).await?;
             drop(db);
             // A game that has just had a move is left for the next step.
             try_join_all(active.iter().map(|snapshot| self.end_at_deadline(&snapshot.game))).await?;
             if active.is_empty() {
                 // The lock waits for any game that was started just in time and is still being saved.
-                let sql = "UPDATE contests SET settled = 1 WHERE id = $1 \
-                           AND NOT EXISTS (SELECT 1 FROM games WHERE contest = $1 AND status = 'active')";
-                self.write([Lock::Site], move |db| Box::pin(async move { Ok(db.send(sql, params![id]).await?) }))
-                    .await?;
+                self.write([Lock::Site], move |db| Box::pin(settle_if_done(db, id))).await?;
             }
         }
     }
 }
 
+/// A damaged game is left as it is, so that the contest can end without it.
+async fn active_games(db: &mut Db, contest: Uuid, limit: u32) -> Result<Vec<Snapshot>> {
+    let sql = select_games!("WHERE g.contest = $1 AND g.status = 'active' LIMIT $2");
+    first_sound(db, sql, limit, |limit| params![contest, limit], read_snapshot).await
+}
+
+async fn settle_if_done(db: &mut Db, contest: Uuid) -> Result<()> {
+    if active_games(db, contest, 1).await?.is_empty() {
+        db.send("UPDATE contests SET settled = 1 WHERE id = $1", params![contest]).await?;
+    }
+    Ok(())
+}
+
+/// A condition that holds for the active games of the contest `$1`, but for damaged ones, which may take no change.
+async fn going(db: &mut Db, contest: Uuid) -> Result<String> {
+    let mut condition = String::from("contest = $1 AND status = 'active'");
+    for row in db.all(select_games!("WHERE g.contest = $1 AND g.status = 'active'"), params![contest]).await? {
+        if read_snapshot(&row).is_err() {
+            condition += &format!(" AND key <> {}", row.get::<i64>("key")?);
+        }
+    }
+    Ok(condition)
+}
+
 /// Makes every move that is being saved in the contest load its game again. Returns the time of the last saved move.
-async fn hold_games(db: &mut Db, contest: Uuid) -> Result<Timestamp> {
-    let sql = "UPDATE games SET revision = revision + 1 WHERE contest = $1 AND status = 'active'";
+async fn hold_games(db: &mut Db, contest: Uuid, going: &str) -> Result<Timestamp> {
+    let sql = AssertSqlSafe(format!("UPDATE games SET revision = revision + 1 WHERE {going}"));
     db.execute(sql, params![contest]).await?;
-    let sql = "SELECT MAX(moved_at) AS last_move FROM games WHERE contest = $1 AND status = 'active'";
+    let sql = AssertSqlSafe(format!("SELECT MAX(moved_at) AS last_move FROM games WHERE {going}"));
     Ok(db.one(sql, params![contest]).await?.get::<Option<_>>("last_move")?.unwrap_or(Timestamp::MIN))
 }
 
 /// A contest that had not started gets a window of no length.
-async fn cut_short(db: &mut Db, contest: &mut ContestRecord, end: Timestamp) -> Result<()> {
+async fn cut_short(db: &mut Db, contest: &mut ContestRecord, going: &str, end: Timestamp) -> Result<()> {
     let planned = contest.window.unwrap_or(Window { starts_at: end, ends_at: end });
     let window = Window { starts_at: planned.starts_at.min(end), ends_at: planned.ends_at.min(end) };
-    let sql = "UPDATE games SET deadline = $2 WHERE contest = $1 AND status = 'active'";
+    let sql = AssertSqlSafe(format!("UPDATE games SET deadline = $2 WHERE {going}"));
     db.execute(sql, params![contest.id, window.ends_at]).await?;
     contests::set_window(db, contest, window).await
 }

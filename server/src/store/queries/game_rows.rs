@@ -6,10 +6,12 @@ use strum::VariantArray;
 use twenty48_core::{Direction, Game, Seed};
 use twenty48_protocol::{AssistedBy, PlayerSummary};
 
+use super::damage::{GameColumns, damaged, sound};
 use crate::{
     domain::{
-        error::{Error, Result},
+        error::Result,
         game::{GameRecord, Snapshot},
+        keys::{GameKey, PlayerKey},
         kind::{Kind, Policy},
     },
     store::db::{
@@ -25,7 +27,7 @@ macro_rules! select_games {
         concat!(
             "SELECT g.key, g.id, g.player, g.mode, g.status, g.assisted, g.created_at, g.finished_at, g.revision, \
              g.seed, g.board, g.score, g.turn, g.listed_at, g.tail, g.moved_at, g.assisted_by, g.deadline, \
-             g.scored_at, (SELECT id FROM contests WHERE id = g.contest) AS contest, \
+             g.scored_at, g.voided, (SELECT id FROM contests WHERE id = g.contest) AS contest, \
              p.id AS player_id, p.name, p.bot FROM games g JOIN players p ON p.key = g.player ",
             $rest
         )
@@ -39,7 +41,9 @@ pub(super) fn of_kinds(test: impl Fn(Policy) -> bool) -> String {
     format!("g.mode IN ({})", words.collect::<Vec<_>>().join(", "))
 }
 
-pub(in crate::store) fn read_snapshot(row: &Row) -> Result<Snapshot> {
+/// It fails with `Error::Damaged` if any of the game's columns is.
+pub(in crate::store) fn read_snapshot(whole: &Row) -> Result<Snapshot> {
+    let row = GameColumns::of(whole);
     let game = GameRecord {
         key: row.get("key")?,
         id: row.get("id")?,
@@ -58,11 +62,16 @@ pub(in crate::store) fn read_snapshot(row: &Row) -> Result<Snapshot> {
         deadline: row.get("deadline")?,
         scored_at: row.get("scored_at")?,
     };
-    Ok(Snapshot { game, player: Arc::new(read_player_summary(row)?) })
+    // The record has no use for it, but SQLite would refuse every change to a row in which it was damaged.
+    row.get::<bool>("voided")?;
+    if game.is_active() == game.finished_at.is_some() {
+        return Err(damaged(game.id, "its `status` and its `finished_at` disagree"));
+    }
+    Ok(Snapshot { game, player: Arc::new(read_player_summary(whole)?) })
 }
 
 /// Reads `assisted` and `assisted_by`. The second is null in a game that was stored before reasons were.
-fn read_assisted_by(row: &Row) -> Result<Option<AssistedBy>> {
+fn read_assisted_by(row: GameColumns) -> Result<Option<AssistedBy>> {
     Ok(match (row.get("assisted")?, row.get::<Option<String>>("assisted_by")?) {
         (false, _) => None,
         (true, None) => Some(AssistedBy::Unrecorded),
@@ -70,8 +79,20 @@ fn read_assisted_by(row: &Row) -> Result<Option<AssistedBy>> {
     })
 }
 
+/// It leaves out the games that are damaged.
 pub(super) fn read_snapshots(rows: &[Row]) -> Result<Vec<Snapshot>> {
-    rows.iter().map(read_snapshot).collect()
+    sound(rows, read_snapshot)
+}
+
+/// Goes through all of a player's games that are not damaged.
+pub(super) async fn each_sound_game(db: &mut Db, player: PlayerKey, mut visit: impl FnMut(&GameRecord)) -> Result<()> {
+    let (sql, mut after) = (select_games!("WHERE g.player = $1 AND g.key > $2 ORDER BY g.key LIMIT 1000"), GameKey(0));
+    loop {
+        let rows = db.all(sql, params![player, after]).await?;
+        read_snapshots(&rows)?.iter().for_each(|snapshot| visit(&snapshot.game));
+        let Some(last) = rows.last() else { return Ok(()) };
+        after = last.get("key")?;
+    }
 }
 
 /// Reads `player_id`, `name` and `bot`.
@@ -83,10 +104,15 @@ pub(super) fn read_player_summary(row: &Row) -> Result<PlayerSummary> {
 pub(super) async fn moves_of(db: &mut Db, game: &GameRecord) -> Result<Vec<Direction>> {
     let mut chunks = Vec::new();
     if game.tail_start() > 0 {
-        let rows = db.all("SELECT packed FROM moves WHERE game = $1 ORDER BY first_turn", params![game.key]).await?;
-        chunks = rows.iter().map(|row| row.get("packed")).collect::<Result<_, _>>()?;
+        chunks = db.all("SELECT packed FROM moves WHERE game = $1 ORDER BY first_turn", params![game.key]).await?;
     }
-    game.moves(&chunks).ok_or_else(|| Error::damaged("list of moves"))
+    read_moves(game, &chunks)
+}
+
+/// Reads `packed` in a game's rows of `moves`, and adds its tail.
+pub(super) fn read_moves(game: &GameRecord, chunks: &[Row]) -> Result<Vec<Direction>> {
+    let chunks: Option<Vec<_>> = chunks.iter().map(|row| row.get("packed").ok()).collect();
+    chunks.and_then(|chunks| game.moves(&chunks)).ok_or_else(|| damaged(game.id, "its list of moves is not whole"))
 }
 
 /// The start of a statement that takes [`all_columns`].

@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::{
     check_queue,
+    damage::first_sound,
     game_rows::{self, moves_of, read_snapshot, read_snapshots, select_games},
     players, ranks, stats, tallies,
 };
@@ -76,7 +77,7 @@ impl Store {
         .await
     }
 
-    /// Those of these games that still exist.
+    /// Those of these games that still exist, and are not damaged.
     pub(crate) async fn games(&self, keys: &[GameKey]) -> Result<Vec<Snapshot>> {
         let mut db = self.read(Play).await?;
         let mut games = Vec::new();
@@ -139,7 +140,7 @@ impl Store {
         loop {
             let mut db = self.read(Browse).await?;
             let (player, before) = (players::key_of(&mut db, player).await?, before.unwrap_or(GameKey(i64::MAX)));
-            let games = read_snapshots(&db.all(sql, params![player, before, limit]).await?)?;
+            let games = first_sound(&mut db, sql, limit, |limit| params![player, before, limit], read_snapshot).await?;
             drop(db);
             let were_overdue = try_join_all(games.iter().map(|snapshot| self.end_if_overdue(&snapshot.game))).await?;
             if !were_overdue.contains(&true) {
@@ -227,6 +228,10 @@ pub(super) async fn require_room(db: &mut Db, player: PlayerKey) -> Result<()> {
 
 pub(super) async fn insert(db: &mut Db, game: &mut GameRecord) -> Result<()> {
     game.key = db.one(game_rows::INSERT_ONE, game_rows::all_columns(game)).await?.get("key")?;
+    take_seed(db, game).await
+}
+
+pub(super) async fn take_seed(db: &mut Db, game: &GameRecord) -> Result<()> {
     let sql = "INSERT INTO seeds (sha256, game) VALUES ($1, $2) ON CONFLICT DO NOTHING";
     db.send(sql, params![sha256(game.state.seed().as_bytes()), game.key]).await?;
     Ok(())

@@ -6,7 +6,11 @@ use twenty48_core::Board;
 use twenty48_protocol::Entry;
 use uuid::Uuid;
 
-use super::{game_rows::read_player_summary, ranks::read_place};
+use super::{
+    damage::{GameColumns, unless_damaged},
+    game_rows::read_player_summary,
+    ranks::read_place,
+};
 use crate::{
     domain::{
         error::{Error, Result},
@@ -22,7 +26,7 @@ macro_rules! select_entries {
     ($comparison:literal, $order:literal) => {
         concat!(
             "SELECT r.minus_score, r.finished_at, r.game, p.id AS player_id, p.name, p.bot, g.id AS game_id, g.mode, \
-             g.score, g.board, g.turn FROM ranks r JOIN games g ON g.key = r.game JOIN players p ON p.key = r.player \
+             g.board, g.turn FROM ranks r JOIN games g ON g.key = r.game JOIN players p ON p.key = r.player \
              WHERE r.list_name = $1 AND (r.minus_score, r.finished_at, r.game) ",
             $comparison,
             " ($2, $3, $4) ORDER BY r.minus_score",
@@ -169,16 +173,22 @@ async fn entries(db: &mut Db, sql: &'static str, list: List, from: Place, limit:
 }
 
 /// The caller fills in the rank.
+///
+/// A damaged game keeps its entry, so that every rank stays true. Its score and time come from `ranks`, and whatever
+/// else cannot be read is shown as zero.
 fn read_entry(row: &Row) -> Result<(Place, Entry)> {
+    let (place, game) = (read_place(row)?, GameColumns::joined(row));
     let entry = Entry {
         rank: 0,
         player: read_player_summary(row)?,
-        game_id: row.get("game_id")?,
-        mode: row.word::<Kind>("mode")?.policy().mode,
-        score: row.get("score")?,
-        max_tile: row.get::<Board>("board")?.max_tile().map_or(0, |tile| tile.value()),
-        turn: row.get("turn")?,
+        game_id: unless_damaged(game.get("game_id"))?.unwrap_or_default(),
+        mode: unless_damaged(game.word("mode"))?.unwrap_or(Kind::Ranked).policy().mode,
+        score: place.score().try_into().unwrap_or_default(),
+        max_tile: unless_damaged(game.get("board"))?
+            .and_then(|board: Board| board.max_tile())
+            .map_or(0, |tile| tile.value()),
+        turn: unless_damaged(game.get("turn"))?.unwrap_or_default(),
         finished_at: row.get("finished_at")?,
     };
-    Ok((read_place(row)?, entry))
+    Ok((place, entry))
 }

@@ -5,7 +5,10 @@ use std::time::Duration;
 use sqlx::AssertSqlSafe;
 use strum::VariantArray;
 
-use super::game_rows::{read_snapshots, select_games};
+use super::{
+    damage::first_sound,
+    game_rows::{read_snapshot, select_games},
+};
 use crate::{
     domain::{
         error::Result,
@@ -23,7 +26,8 @@ impl Store {
     pub(crate) async fn live_games(&self, limit: u32) -> Result<Vec<Snapshot>> {
         let since = self.clock.now() - LIVE_FOR;
         let mut db = self.read(Browse).await?;
-        read_snapshots(&db.all(AssertSqlSafe(live_games_sql()), params![since - LISTING_LAG, since, limit]).await?)
+        let params = |limit| params![since - LISTING_LAG, since, limit];
+        first_sound(&mut db, AssertSqlSafe(live_games_sql()), limit, params, read_snapshot).await
     }
 }
 

@@ -8,7 +8,10 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use strum::VariantArray;
 
-use super::game_rows::{read_snapshot, select_games};
+use super::{
+    damage::unless_damaged,
+    game_rows::{each_sound_game, read_snapshot, select_games},
+};
 use crate::{
     domain::{
         error::Result,
@@ -91,7 +94,12 @@ async fn find_bests(db: &mut Db, player: PlayerKey, bot: bool, now: Timestamp) -
                 rows.extend(db.all(of_each_day, [group, params![Period::Week.start(kept_at)]].concat()).await?);
             }
             for row in rows {
-                rank::improve(&mut bests, &read_snapshot(&row)?.game, bot, kept_at);
+                let Some(best) = unless_damaged(read_snapshot(&row))? else {
+                    // A damaged game hides the next best of its group.
+                    each_sound_game(db, player, |game| rank::improve(&mut bests, game, bot, kept_at)).await?;
+                    return Ok(bests);
+                };
+                rank::improve(&mut bests, &best.game, bot, kept_at);
             }
         }
     }

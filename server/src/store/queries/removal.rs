@@ -1,15 +1,18 @@
 //! Deleting a game, and deleting a player in steps that are too short to hold up everyone else.
 
+use jiff::Timestamp;
 use uuid::Uuid;
 
 use super::{
-    entrants, games,
+    damage::GameColumns,
+    entrants,
+    game_rows::{read_snapshot, select_games},
     players::{self, key_of},
-    ranks, stats, tallies,
+    ranks, recount, stats, tallies, verify,
 };
 use crate::{
     domain::{
-        error::Result,
+        error::{Error, Result},
         event::Event,
         game::Snapshot,
         keys::{GameKey, PlayerKey},
@@ -17,29 +20,51 @@ use crate::{
         packed_moves::CHUNK_MOVES,
         stats::TileCounts,
     },
-    store::db::{connection::Db, lock::Lock, store::Store, value::params},
+    store::db::{
+        connection::Db,
+        lock::Lock,
+        row::Row,
+        store::Store,
+        value::{Value, params},
+    },
 };
 
 /// How many rows of games and their moves one step deletes, which takes a few milliseconds.
 const ROWS_PER_STEP: i64 = 1000;
 
+const NO_GAME: Error = Error::NotFound("game");
+
+/// What there is to say of a game that has been deleted.
+#[derive(Debug)]
+pub struct RemovedGame {
+    /// Its id, or its row if that was damaged.
+    pub name: String,
+    pub player_name: String,
+    /// `None` if it was damaged.
+    pub score: Option<u32>,
+}
+
 impl Store {
     /// Its seed stays taken.
-    pub(crate) async fn remove_game(&self, id: Uuid) -> Result<Snapshot> {
+    pub(crate) async fn remove_game(&self, id: Uuid) -> Result<RemovedGame> {
+        self.remove_found(select_games!("WHERE g.id = $1"), id.into()).await
+    }
+
+    pub(crate) async fn remove_game_at(&self, key: GameKey) -> Result<RemovedGame> {
+        self.remove_found(select_games!("WHERE g.key = $1"), key.into()).await
+    }
+
+    /// Removes a game that can be named only by its row, since its id is damaged.
+    pub(crate) async fn remove_game_without_id(&self, key: GameKey) -> Result<RemovedGame> {
+        self.remove_found(select_games!("WHERE g.key = $1 AND length(g.id) <> 16"), key.into()).await
+    }
+
+    async fn remove_found(&self, sql: &'static str, by: Value) -> Result<RemovedGame> {
         let now = self.clock.now();
         self.write([Lock::Site], move |db| {
             Box::pin(async move {
-                let snapshot = games::by_id(db, id).await?;
-                let game = &snapshot.game;
-                db.execute("DELETE FROM games WHERE key = $1", params![game.key]).await?;
-                if game.is_counted() {
-                    db.execute("UPDATE players SET games = games - 1 WHERE key = $1", params![game.player]).await?;
-                    stats::subtract(db, game.player, &TileCounts::of(game, snapshot.player.bot)).await?;
-                    ranks::withdraw(db, game, snapshot.player.bot, now).await?;
-                }
-                tallies::recount(db, game).await?;
-                db.events.push(Event::Game(game.key));
-                Ok(snapshot)
+                let row = db.optional(sql, vec![by]).await?.ok_or(NO_GAME)?;
+                remove_game(db, row, now).await
             })
         })
         .await
@@ -62,6 +87,40 @@ impl Store {
     }
 }
 
+async fn remove_game(db: &mut Db, row: Row, now: Timestamp) -> Result<RemovedGame> {
+    let (key, player): (GameKey, PlayerKey) = (row.get("key")?, row.get("player")?);
+    let sound = match read_snapshot(&row) {
+        Ok(snapshot) => verify::fault_of(db, &snapshot.game).await?.is_none().then_some(snapshot),
+        Err(Error::Damaged(_)) => None,
+        Err(error) => return Err(error),
+    };
+    db.execute("DELETE FROM games WHERE key = $1", params![key]).await?;
+    match &sound {
+        Some(snapshot) => uncount(db, snapshot, now).await?,
+        // Its row no longer says what it once added.
+        None => {
+            let sql = "SELECT game FROM ranks WHERE player = $1 AND game = $2";
+            if !db.all(sql, params![player, key]).await?.is_empty() {
+                ranks::clear(db, player).await?;
+            }
+            recount::player(db, player, now).await?;
+        }
+    }
+    db.events.push(Event::Game(key));
+    let score = sound.map(|snapshot| snapshot.game.state.score());
+    Ok(RemovedGame { name: GameColumns::of(&row).name(), player_name: row.get("name")?, score })
+}
+
+/// Takes a game that has been deleted out of its player's count, statistics, ranks and standing.
+async fn uncount(db: &mut Db, Snapshot { game, player }: &Snapshot, now: Timestamp) -> Result<()> {
+    if game.is_counted() {
+        db.execute("UPDATE players SET games = games - 1 WHERE key = $1", params![game.player]).await?;
+        stats::subtract(db, game.player, &TileCounts::of(game, player.bot)).await?;
+        ranks::withdraw(db, game, player.bot, now).await?;
+    }
+    tallies::recount(db, game).await
+}
+
 /// Deletes one step's worth of a player's finished games that are on no list. False, with nothing done, if it has
 /// fewer than that.
 async fn shed_games(db: &mut Db, player: PlayerKey) -> Result<bool> {
@@ -79,16 +138,17 @@ async fn shed_games(db: &mut Db, player: PlayerKey) -> Result<bool> {
     let bot = players::by_key(db, player).await?.bot;
     let (mut rows, mut counted, mut tiles) = (0, 0_i64, TileCounts::default());
     for game in db.all(sql, params![player, ROWS_PER_STEP]).await? {
-        let (key, turn): (GameKey, i64) = (game.get("key")?, game.get("turn")?);
-        let policy = game.word::<Kind>("mode")?.policy();
-        rows += 1 + turn / i64::from(CHUNK_MOVES);
-        counted += i64::from(policy.is_counted);
-        // A damaged board must not keep a player from being deleted.
-        if turn > 0
-            && policy.leaderboards.best_score(game.get("assisted")?, bot)
-            && let Ok(board) = game.get("board")
+        // A damaged game must not keep its player from being deleted, so what cannot be read counts for nothing.
+        let (key, turn): (GameKey, u32) = (game.get("key")?, game.get("turn").unwrap_or(0));
+        rows += 1 + i64::from(turn / CHUNK_MOVES);
+        let policy = game.word("mode").map(Kind::policy);
+        counted += i64::from(policy.as_ref().is_ok_and(|policy| policy.is_counted));
+        if let (Ok(policy), Ok(assisted), Ok(board), Ok(score)) =
+            (policy, game.get("assisted"), game.get("board"), game.get("score"))
+            && turn > 0
+            && policy.leaderboards.best_score(assisted, bot)
         {
-            tiles.add(board, game.get("score")?);
+            tiles.add(board, score);
         }
         if rows >= ROWS_PER_STEP {
             db.execute(on_unranked_games!("DELETE", "AND key <= $2"), params![player, key]).await?;

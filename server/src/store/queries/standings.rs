@@ -5,6 +5,7 @@ use uuid::Uuid;
 
 use super::{
     contests,
+    damage::{GameColumns, unless_damaged},
     tallies::{self, read_scored, read_tally, scored_columns, tally_columns},
 };
 use crate::{
@@ -40,8 +41,10 @@ impl Store {
         while let Some(row) = rows.try_next().await? {
             let key: EntrantKey = row.get("key")?;
             let mut entry = entries.pop_if(|last| last.key == key).map_or_else(|| read_entry(&row), Ok)?;
-            if let Some(assisted) = row.get::<Option<i64>>("assisted")? {
-                entry.add_active(read_scored(&row)?, assisted != 0, contest.bots);
+            if row.get::<Option<i64>>("game")?.is_some()
+                && let Some((scored, assisted)) = unless_damaged(read_scored(&row))?
+            {
+                entry.add_active(scored, assisted, contest.bots);
             }
             entries.push(entry);
             rows_read += 1;
@@ -84,11 +87,11 @@ pub(super) async fn faults(db: &mut Db) -> Result<Vec<String>> {
             }
         }
     }
-    let sql = "SELECT g.id FROM contests c JOIN games g ON g.contest = c.id \
+    let sql = "SELECT g.key, g.id FROM contests c JOIN games g ON g.contest = c.id \
                WHERE g.moved_at > g.deadline OR g.deadline IS NULL \
                OR g.status = 'active' AND (c.settled <> 0 OR g.deadline <> c.ends_at)";
     for row in db.all(sql, params![]).await? {
-        faults.push(format!("game {}: it does not keep its contest's deadline", row.get::<Uuid>("id")?));
+        faults.push(format!("game {}: it does not keep its contest's deadline", GameColumns::of(&row).name()));
     }
     Ok(faults)
 }

@@ -5,7 +5,10 @@ use std::cmp::Reverse;
 use twenty48_protocol::{GameScore, PlayerStats};
 use uuid::Uuid;
 
-use super::players;
+use super::{
+    damage::{GameColumns, sound},
+    players,
+};
 use crate::{
     domain::{
         error::Result,
@@ -36,25 +39,27 @@ impl Store {
 
     /// The last game to finish comes first.
     pub(crate) async fn recent_scores(&self, player: Uuid) -> Result<Vec<GameScore>> {
-        let sql = "SELECT id, mode, assisted, score, finished_at \
+        let sql = "SELECT key, id, mode, assisted, score, finished_at \
                    FROM (SELECT * FROM games WHERE player = $1 ORDER BY key DESC LIMIT $2) AS newest \
                    WHERE status <> 'active' AND turn > 0 ORDER BY key DESC";
         let db = &mut self.read(Browse).await?;
         let player = players::key_of(db, player).await?;
         let bot = players::by_key(db, player).await?.bot;
-        let mut scores = Vec::new();
-        for row in db.all(sql, params![player, GAMES_SEARCHED]).await? {
-            let policy = row.word::<Kind>("mode")?.policy();
-            if policy.is_counted {
-                let counts = policy.leaderboards.best_score(row.get("assisted")?, bot);
-                let (game_id, score, finished_at) = (row.get("id")?, row.get("score")?, row.get("finished_at")?);
-                scores.push(GameScore { game_id, score, counts, finished_at });
-            }
-        }
+        let rows = db.all(sql, params![player, GAMES_SEARCHED]).await?;
+        let mut scores = Vec::from_iter(sound(&rows, |row| read_score(row, bot))?.into_iter().flatten());
         scores.sort_by_key(|score| Reverse(score.finished_at));
         scores.truncate(RECENT_SCORES);
         Ok(scores)
     }
+}
+
+/// `None` for a game that counts for nothing.
+fn read_score(row: &Row, bot: bool) -> Result<Option<GameScore>> {
+    let row = GameColumns::of(row);
+    let policy = row.word::<Kind>("mode")?.policy();
+    let counts = policy.leaderboards.best_score(row.get("assisted")?, bot);
+    let (game_id, score, finished_at) = (row.get("id")?, row.get("score")?, row.get("finished_at")?);
+    Ok(policy.is_counted.then_some(GameScore { game_id, score, counts, finished_at }))
 }
 
 pub(super) async fn counts_of(db: &mut Db, player: PlayerKey) -> Result<TileCounts> {

@@ -3,6 +3,7 @@
 use twenty48_core::{Board, Tile};
 use uuid::Uuid;
 
+use super::damage::{GameColumns, sound};
 use crate::{
     domain::{
         error::Result,
@@ -21,10 +22,10 @@ macro_rules! tally_columns {
 }
 pub(super) use tally_columns;
 
-/// The columns of `games g` that [`read_scored`] reads, and `assisted`.
+/// The columns of `games g` that [`read_scored`] reads.
 macro_rules! scored_columns {
     () => {
-        "g.id AS game_id, g.score, g.board, g.scored_at AS game_scored_at, g.assisted"
+        "g.key AS game, g.id AS game_id, g.score, g.board, g.scored_at AS game_scored_at, g.assisted"
     };
 }
 pub(super) use scored_columns;
@@ -46,9 +47,12 @@ pub(super) fn read_tally(row: &Row) -> Result<Tally> {
     })
 }
 
-pub(super) fn read_scored(row: &Row) -> Result<Scored> {
+/// A game, and whether it is assisted.
+pub(super) fn read_scored(row: &Row) -> Result<(Scored, bool)> {
+    let row = GameColumns::joined(row);
     let max_tile = row.get::<Board>("board")?.max_tile().map_or(0, Tile::value);
-    Ok(Scored { id: row.get("game_id")?, score: row.get("score")?, max_tile, at: row.get("game_scored_at")? })
+    let game = Scored { id: row.get("game_id")?, score: row.get("score")?, max_tile, at: row.get("game_scored_at")? };
+    Ok((game, row.get("assisted")?))
 }
 
 /// Adds a game that has just finished to its entrant's tally, if it has an entrant.
@@ -64,7 +68,8 @@ pub(super) async fn add(db: &mut Db, game: &GameRecord, bot: bool) -> Result<()>
     );
     let Some(row) = db.optional(sql, params![game.key, contest, game.player]).await? else { return Ok(()) };
     let mut tally = read_tally(&row)?;
-    tally.add(read_scored(&row)?, row.get("assisted")?, bot);
+    let (scored, assisted) = read_scored(&row)?;
+    tally.add(scored, assisted, bot);
     save(db, row.get("key")?, tally).await
 }
 
@@ -79,7 +84,17 @@ pub(super) async fn recount(db: &mut Db, game: &GameRecord) -> Result<()> {
     save(db, row.get("key")?, tally).await
 }
 
-/// The tally of a player's finished games in a contest, from the games themselves.
+/// Works out a player's tallies in all its contests again.
+pub(super) async fn recount_player(db: &mut Db, player: PlayerKey) -> Result<()> {
+    let sql = "SELECT e.key, c.id, c.bots FROM entrants e JOIN contests c ON c.key = e.contest WHERE e.player = $1";
+    for row in db.all(sql, params![player]).await? {
+        let tally = count(db, row.get("id")?, player, row.get("bots")?).await?;
+        save(db, row.get("key")?, tally).await?;
+    }
+    Ok(())
+}
+
+/// The tally of a player's finished games in a contest, from those of the games themselves that can be read.
 pub(super) async fn count(db: &mut Db, contest: Uuid, player: PlayerKey, bot: bool) -> Result<Tally> {
     let sql = concat!(
         "SELECT ",
@@ -87,8 +102,8 @@ pub(super) async fn count(db: &mut Db, contest: Uuid, player: PlayerKey, bot: bo
         " FROM games g WHERE g.contest = $1 AND g.player = $2 AND g.status <> 'active' AND g.voided = 0"
     );
     let mut tally = Tally::default();
-    for row in db.all(sql, params![contest, player]).await? {
-        tally.add(read_scored(&row)?, row.get("assisted")?, bot);
+    for (scored, assisted) in sound(&db.all(sql, params![contest, player]).await?, read_scored)? {
+        tally.add(scored, assisted, bot);
     }
     Ok(tally)
 }

@@ -40,6 +40,8 @@ pub struct Verdict {
 /// What one player's games add up to.
 #[derive(Default)]
 struct Expected {
+    /// One of its games cannot be read, so what they add up to is not known.
+    is_unknown: bool,
     finished: i64,
     bests: Bests,
     tiles: TileCounts,
@@ -48,70 +50,77 @@ struct Expected {
 impl Store {
     /// `progress` is told how many games are done, and of how many.
     pub(crate) async fn verify(&self, progress: &mut (dyn FnMut(u64, u64) + Send)) -> Result<Verdict> {
-        let now = self.clock.now();
         let db = &mut self.snapshot(Browse).await?;
-        let faults = db.file_faults().await?;
-        if !faults.is_empty() {
-            return Ok(Verdict { faults, ..Verdict::default() });
+        let mut verdict = Verdict { faults: db.file_faults().await?, ..Verdict::default() };
+        let is_file_damaged = !verdict.faults.is_empty();
+        // A damaged file is checked as far as it can be read, which names a game that has a value of the wrong type.
+        match check_rows(db, self.clock.now(), &mut verdict, progress).await {
+            Err(error) if !is_file_damaged => Err(error),
+            _ => Ok(verdict),
         }
-        let total: u64 = db.one("SELECT COUNT(*) AS total FROM games", params![]).await?.get("total")?;
-        let (mut verdict, mut expected) = (Verdict::default(), HashMap::<PlayerKey, Expected>::new());
-        let mut last = GameKey(0);
-        loop {
-            let rows = db.all(select_games!("WHERE g.key > $1 ORDER BY g.key LIMIT 1000"), params![last]).await?;
-            if rows.is_empty() {
-                break;
-            }
-            for row in rows {
-                (last, verdict.games) = (row.get("key")?, verdict.games + 1);
-                let id = row.get::<Uuid>("id").map_or_else(|_| format!("in row {}", last.0), |id| id.to_string());
-                let Snapshot { game, player } = match read_snapshot(&row) {
-                    Ok(snapshot) => snapshot,
-                    Err(error) => {
-                        verdict.faults.push(format!("game {id}: {error}"));
-                        continue;
-                    }
-                };
-                if let Some(fault) = fault_of(db, &game).await? {
-                    verdict.faults.push(format!("game {id}: {fault}"));
-                }
-                verdict.moves += u64::from(game.state.turn());
-                let expected = expected.entry(game.player).or_default();
-                expected.finished += i64::from(game.is_counted());
-                expected.tiles.include(&game, player.bot);
-                rank::improve(&mut expected.bests, &game, player.bot, now);
-            }
-            progress(verdict.games, total);
-        }
-        if verdict.games < total {
-            verdict.faults.push(format!("{} games have no player", total - verdict.games));
-        }
-        check_ranks(db, now, expected, &mut verdict).await?;
-        verdict.faults.extend(standings::faults(db).await?);
-        Ok(verdict)
     }
 }
 
-async fn fault_of(db: &mut Db, game: &GameRecord) -> Result<Option<String>> {
+async fn check_rows(
+    db: &mut Db,
+    now: Timestamp,
+    verdict: &mut Verdict,
+    progress: &mut (dyn FnMut(u64, u64) + Send),
+) -> Result<()> {
+    let total: u64 = db.one("SELECT COUNT(*) AS total FROM games", params![]).await?.get("total")?;
+    let (mut expected, mut last) = (HashMap::<PlayerKey, Expected>::new(), GameKey(0));
+    loop {
+        let rows = db.all(select_games!("WHERE g.key > $1 ORDER BY g.key LIMIT 1000"), params![last]).await?;
+        if rows.is_empty() {
+            break;
+        }
+        for row in rows {
+            (last, verdict.games) = (row.get("key")?, verdict.games + 1);
+            let expected = expected.entry(row.get("player")?).or_default();
+            let Snapshot { game, player } = match read_snapshot(&row) {
+                Err(Error::Damaged(fault)) => {
+                    verdict.faults.push(fault);
+                    expected.is_unknown = true;
+                    continue;
+                }
+                snapshot => snapshot?,
+            };
+            verdict.faults.extend(fault_of(db, &game).await?);
+            verdict.moves += u64::from(game.state.turn());
+            expected.finished += i64::from(game.is_counted());
+            expected.tiles.include(&game, player.bot);
+            rank::improve(&mut expected.bests, &game, player.bot, now);
+        }
+        progress(verdict.games, total);
+    }
+    if verdict.games < total {
+        verdict.faults.push(format!("{} games have no player", total - verdict.games));
+    }
+    check_ranks(db, now, expected, verdict).await?;
+    verdict.faults.extend(standings::faults(db).await?);
+    Ok(())
+}
+
+/// What is wrong with a game whose row can be read, in a line that names it.
+pub(super) async fn fault_of(db: &mut Db, game: &GameRecord) -> Result<Option<String>> {
     let moves = match moves_of(db, game).await {
-        Err(Error::Internal(fault)) => return Ok(Some(fault)),
+        Err(Error::Damaged(fault)) => return Ok(Some(fault)),
         moves => moves?,
     };
     let seed = game.state.seed();
     let taken = db.optional("SELECT game FROM seeds WHERE sha256 = $1", params![sha256(seed.as_bytes())]).await?;
-    Ok(match Game::replay(seed, moves) {
+    let fault = match Game::replay(seed, moves) {
         Err(illegal) => Some(illegal.to_string()),
         Ok(played) if played.score() != game.state.score() => {
             Some(format!("its score is {}, and its moves give {}", game.state.score(), played.score()))
         }
         Ok(played) if played != game.state => Some("its moves give another board".into()),
-        Ok(played)
-            if played.is_over() != (game.status == Status::Over) || game.is_active() != game.finished_at.is_none() =>
-        {
+        Ok(played) if played.is_over() != (game.status == Status::Over) => {
             Some(format!("it is wrongly marked {}", game.status))
         }
         Ok(_) => taken.is_none().then(|| "its seed is not marked as taken".into()),
-    })
+    };
+    Ok(fault.map(|fault| format!("game {}: {fault}", game.id)))
 }
 
 /// It skips the lists that have ended, which may be half deleted, and those that this release does not know.
@@ -143,20 +152,24 @@ async fn check_ranks(
     let mut rows = db.stream("SELECT key, id, games, banned_at FROM players", params![]);
     while let Some(row) = rows.try_next().await? {
         let (key, id, games): (PlayerKey, Uuid, i64) = (row.get("key")?, row.get("id")?, row.get("games")?);
-        let Expected { finished, mut bests, tiles } = expected.remove(&key).unwrap_or_default();
+        let Expected { is_unknown, finished, mut bests, tiles } = expected.remove(&key).unwrap_or_default();
+        let places = ranked.remove(&key).unwrap_or_default();
+        verdict.players += 1;
+        if is_unknown {
+            continue;
+        }
         if row.get::<Option<Timestamp>>("banned_at")?.is_some() {
             bests.clear();
         }
         if games != finished {
             verdict.faults.push(format!("player {id}: it is said to have finished {games} games, and has {finished}"));
         }
-        if ranked.remove(&key).unwrap_or_default() != bests {
+        if places != bests {
             verdict.faults.push(format!("player {id}: its leaderboard entries are not its best games"));
         }
         if tile_counts.remove(&key).unwrap_or_default() != tiles {
             verdict.faults.push(format!("player {id}: its statistics are not those of its games"));
         }
-        verdict.players += 1;
     }
     drop(rows);
     if !ranked.is_empty() {
