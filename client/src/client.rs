@@ -220,8 +220,8 @@ fn http_client(server: &Url) -> Result<reqwest::Client, Box<dyn std::error::Erro
         .user_agent(concat!("twenty48-client/", env!("CARGO_PKG_VERSION")))
         .http1_only()
         .connect_timeout(CONNECT_TIMEOUT)
-        // The server closes a connection after ten idle seconds. A request sent just then would fail as if its reply
-        // were lost, and some requests are not safe to repeat.
+        // A server of 0.1.0 closes a connection after ten idle seconds. A request sent just then would fail as if its
+        // reply were lost, and some requests are not safe to repeat.
         .pool_idle_timeout(Duration::from_secs(5))
         // Following a redirect would turn a POST into a GET.
         .redirect(redirect::Policy::none());

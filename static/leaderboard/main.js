@@ -115,7 +115,11 @@ async function ownEntry(page) {
   }
   const ask = () => (place = placeOf(me, view.board, view.period));
   const asked = place ?? ask();
-  const entry = await asked;
+  // A request that has failed must not keep later pushes from being drawn.
+  const entry = await asked.catch((error) => {
+    if (place === asked) place = Promise.resolve(null);
+    throw error;
+  });
   const isOutdated = entry && page?.entries.some(({ rank }) => rank === entry.rank);
   return isOutdated && place === asked ? ask() : (place ?? entry);
 }

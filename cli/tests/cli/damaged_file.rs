@@ -1,10 +1,6 @@
 //! A SQLite file with a page of zeros: what still works, what `verify` says, and what `salvage` saves.
 
-use std::{
-    fs,
-    io::{Read, Write},
-    net::TcpStream,
-};
+use std::fs;
 
 use twenty48_client::protocol::{Code, Seed};
 use twenty48_server::{Database, testing::ScratchDatabase};
@@ -28,13 +24,6 @@ fn zero(database: &Database, name: &str, places: &[u32]) -> u32 {
     leaves.iter().for_each(|&(page, _)| file[(page as usize - 1) * PAGE_BYTES..][..PAGE_BYTES].fill(0));
     fs::write(database.argument(), file).unwrap();
     leaves.iter().map(|&(_, rows)| rows).sum()
-}
-
-fn health(server: &Program) -> [u8; 12] {
-    let (mut stream, mut status) = (TcpStream::connect(server.address()).unwrap(), [0; 12]);
-    stream.write_all(b"GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n").unwrap();
-    stream.read_exact(&mut status).unwrap();
-    status
 }
 
 async fn faults(database: &Database) -> String {
@@ -77,7 +66,7 @@ async fn a_zeroed_page_of_seeds_fails_only_the_writes_that_touch_it_and_loses_no
         game = moved.unwrap().game;
         if let Err(refusal) = started {
             assert_eq!(refusal.code(), Some(Code::Unavailable));
-            assert_eq!(health(&server), *b"HTTP/1.1 200");
+            assert_eq!(server.health().await, 200);
             failures += 1;
         }
     }
@@ -110,7 +99,7 @@ async fn verify_names_any_table_or_index_and_salvage_loses_only_the_rows_on_the_
     for (name, places, named) in [
         ("games_by_player", &[0][..], "table games, index games_by_player: "),
         ("ranks", &[1], "table ranks: "),
-        ("games", &[0, 5, 6, 12], "table games: "),
+        ("games", &[0, 3, 4, 5, 7, 12], "table games: "),
         ("players", &[2], "table players: "),
     ] {
         let scratch = ScratchDatabase::sqlite();
@@ -125,4 +114,19 @@ async fn verify_names_any_table_or_index_and_salvage_loses_only_the_rows_on_the_
         assert!(printed.contains(&format!("{players} players, {games} games")), "{printed}");
         assert_eq!(printed.contains("could not be read"), games < PLAYERS, "{printed}");
     }
+}
+
+#[tokio::test]
+async fn salvage_tells_of_rows_that_a_zeroed_sector_has_emptied_with_no_error() {
+    let (scratch, new) = (ScratchDatabase::sqlite(), ScratchDatabase::sqlite());
+    let database = scratch.database();
+    scratch.fill(PLAYERS).await;
+    let sql = "SELECT pageno FROM dbstat WHERE name = 'games' AND pagetype = 'leaf' ORDER BY path LIMIT 1 OFFSET 2";
+    let page: u32 =
+        rusqlite::Connection::open(database.argument()).unwrap().query_row(sql, (), |row| row.get(0)).unwrap();
+    let mut file = fs::read(database.argument()).unwrap();
+    file[page as usize * PAGE_BYTES - 1024..][..1024].fill(0);
+    fs::write(database.argument(), file).unwrap();
+    let output = try_admin(&database, &["salvage", &new.database().argument()]).await;
+    assert!(String::from_utf8_lossy(&output.stdout).contains("games: some rows could not be read"), "{output:?}");
 }

@@ -202,10 +202,12 @@ mod starved {
         assert_eq!(socket.play(first).await.unwrap_err().code(), Some(Code::Unavailable));
         assert_eq!(ada.resign(game.id).await.unwrap_err().code(), Some(Code::Unavailable));
         assert_eq!(ada.hint(game.id, None, None).await.unwrap_err().code(), Some(Code::Unavailable));
+        assert_eq!(server.health().await, 503);
         assert_eq!(ada.game(game.id).await.unwrap(), game);
         ada.leaderboard(BoardName::Overall, Period::All, Page::first(10)).await.unwrap();
 
         limit(&server, Resource::FSIZE, room);
+        assert_eq!(server.health().await, 200);
         let saved = eventually(async || socket.play(last).await.ok()).await.game;
         assert_eq!((saved.turn, saved.assisted), (1, false));
         assert_eq!(watcher.changed().await.unwrap(), &saved, "the watcher's first update is the first saved move");

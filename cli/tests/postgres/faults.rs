@@ -1,4 +1,5 @@
-//! Connections that go silent, and servers that freeze while they hold locks.
+//! Connections that go silent, and servers that freeze while they hold locks. The benchmarks `failover` and `frozen`
+//! check how long each takes.
 
 use std::time::Duration;
 
@@ -7,11 +8,14 @@ use twenty48_server::testing::ScratchDatabase;
 
 use crate::{
     crowd::Crowd,
-    empty_database,
-    program::{Program, complaint, eventually, try_admin},
+    program::{Program, eventually, try_admin},
     relay::Relay,
     setting,
 };
+
+const PLAYER_LOCKED: &str = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 1";
+const SITE_LOCKED: &str = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' \
+                           AND (classid, objid, objsubid) = (2048, 1, 2) AND mode = 'ExclusiveLock' AND granted";
 
 #[tokio::test]
 async fn a_server_whose_connections_go_silent_says_so_and_then_recovers_and_loses_nothing() {
@@ -49,17 +53,18 @@ async fn a_server_whose_connections_go_silent_says_so_and_then_recovers_and_lose
 
 #[tokio::test]
 async fn an_admin_command_gives_up_on_a_database_that_has_gone_silent() {
-    let database = empty_database().await;
+    let scratch = ScratchDatabase::postgres(&setting("TWENTY48_TEST_POSTGRES")).await;
+    let database = scratch.database();
     let server = Program::serve(&database);
     Crowd::sign_up(&server, 20).await;
     let relay = Relay::new(&database, Duration::from_millis(100));
     let go_down = async {
-        // The command is about a second into its work by then, and has ten more to go.
-        tokio::time::sleep(Duration::from_secs(3)).await;
+        eventually(async || (scratch.tamper(SITE_LOCKED).await > 0).then_some(())).await;
         relay.go_down();
     };
     let (output, ()) = tokio::join!(try_admin(&relay.database, &["rebuild-ranks"]), go_down);
-    assert!(complaint(&output).contains("the database"));
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && stderr.contains("the database cannot save this now"), "{output:?}");
 }
 
 /// Freezes `server` once a transaction holds a lock that `held` finds.
@@ -70,9 +75,6 @@ async fn freeze_while(scratch: &ScratchDatabase, server: &Program, held: &'stati
 
 #[tokio::test]
 async fn a_frozen_server_holds_up_only_what_it_has_locked_and_only_for_a_while() {
-    const PLAYER_LOCKED: &str = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 1";
-    const SITE_LOCKED: &str = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' \
-                               AND (classid, objid, objsubid) = (2048, 1, 2) AND mode = 'ExclusiveLock' AND granted";
     let scratch = ScratchDatabase::postgres(&setting("TWENTY48_TEST_POSTGRES")).await;
     let other = Program::serve(&scratch.database());
     let relay = Relay::new(&scratch.database(), Duration::from_millis(150));

@@ -231,10 +231,13 @@ async fn tls_to_the_database_is_verified() {
         assert!(refusal(&format!("{mode}sslrootcert={}", no_roots.path().display())).contains("certificate"));
     }
     assert!(refusal("sslrootcert=system").contains("certificate"));
-    let mut by_variable = command(&["serve", "--listen", "0", "--database", &url]);
+    let mut by_variable = command(&["serve", "--listen", "0", "--database", &format!("{url}?sslmode=require")]);
     assert!(complaint(&by_variable.env("PGSSLROOTCERT", no_roots.path()).output().unwrap()).contains("certificate"));
-    for mode in ["", "sslmode=verify-full&"] {
-        let trusted = format!("{url}?{mode}sslrootcert={}", setting("TWENTY48_TEST_POSTGRES_CERTIFICATE"));
+    // The certificate is for 127.0.0.1, and for no name.
+    let (root, misnamed) = (setting("TWENTY48_TEST_POSTGRES_CERTIFICATE"), "host=localhost&hostaddr=127.0.0.1");
+    assert!(refusal(&format!("sslrootcert={root}&{misnamed}")).contains("not valid for name"));
+    for more in ["", "sslmode=verify-full", &format!("sslmode=verify-ca&{misnamed}")] {
+        let trusted = format!("{url}?sslrootcert={root}&{more}");
         Program::serve(&trusted.parse().unwrap()).client.create_player(None).await.unwrap();
     }
 }

@@ -1,4 +1,4 @@
-//! Servers behind PgBouncer, with its stock settings.
+//! Servers behind PgBouncer, whose settings are its stock ones but for a pool that is large enough for two.
 
 use std::{
     fs,

@@ -5,10 +5,12 @@ use twenty48_client::{
     Client, Error, Page,
     protocol::{BoardName, Code, Period, Scope},
 };
+use twenty48_server::testing::ScratchDatabase;
 
 use crate::{
-    empty_database, pair,
-    program::{Program, admin},
+    pair,
+    program::{Program, admin, eventually},
+    setting,
 };
 
 /// Sends `count` requests at once, to each server in turn, and counts those that succeed. The rest must get `refusal`.
@@ -43,7 +45,8 @@ async fn a_players_caps_hold_however_its_requests_race() {
 
 #[tokio::test]
 async fn many_players_finish_at_once_beside_removals_with_no_failure_and_every_count_true() {
-    let database = empty_database().await;
+    let scratch = ScratchDatabase::postgres(&setting("TWENTY48_TEST_POSTGRES")).await;
+    let database = scratch.database();
     let servers = [Program::serve(&database), Program::serve(&database)];
     let clients = servers.each_ref().map(|server| server.client.clone());
     let live = |client: Client, index: usize| async move {
@@ -62,4 +65,11 @@ async fn many_players_finish_at_once_beside_removals_with_no_failure_and_every_c
     assert_eq!(clients[0].leaderboard(BoardName::Online, Period::All, Page::first(1)).await.unwrap().total, 56);
     admin(&database, &["verify"]).await;
     assert!(servers.iter().all(|server| !server.log().contains("failed")), "{}", servers[0].log());
+
+    // A deadlock would only have a batch tried again. PostgreSQL's count is complete once the connections have ended.
+    drop(servers);
+    let sessions = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objid = 2";
+    eventually(async || (scratch.tamper(sessions).await == 0).then_some(())).await;
+    let deadlocks = "SELECT 1 FROM pg_stat_database WHERE datname = current_database() AND deadlocks > 0";
+    assert_eq!(scratch.tamper(deadlocks).await, 0);
 }

@@ -60,6 +60,7 @@ impl ReadOnlyAdmin<'_> {
             };
             let verdict = verdict.await;
             target.close().await;
+            Source::finish_salvage(partial)?;
             Ok((losses, verdict?))
         });
         let outcome = outcome.await;

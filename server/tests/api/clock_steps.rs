@@ -52,12 +52,16 @@ async fn the_days_and_the_weeks_lists_come_back_with_the_clock_whether_or_not_th
 }
 
 #[tokio::test]
-async fn a_pairing_code_that_was_made_a_year_ahead_does_not_last_for_that_year() {
+async fn a_pairing_code_or_a_live_game_from_a_year_ahead_does_not_last_for_that_year() {
     let app = App::start().await;
     let ada = app.player("Ada").await;
     app.clock.step(YEAR);
     let code = ada.create_pairing(Scope::Full).await.unwrap().code;
+    let game = ada.step(&ada.new_game().await.unwrap()).await;
     app.clock.step(-YEAR);
+    assert_eq!(app.anyone.live_games(9).await.unwrap(), []);
+    let game = ada.step(&game).await;
+    assert_eq!(app.anyone.live_games(9).await.unwrap(), [game]);
     app.clock.advance(MINUTE);
     eventually(async || app.database.tamper("UPDATE pairings SET scope = scope").await == 0).await;
     refused(app.anyone.claim(&code).await, Code::NotFound);

@@ -29,7 +29,7 @@ pub(crate) struct Backend {
 
 pub(super) enum Driver {
     Sqlite(Sqlite),
-    Postgres(Postgres),
+    Postgres(Box<Postgres>),
 }
 
 impl Backend {
@@ -47,7 +47,7 @@ impl Backend {
                 }
                 Location::Postgres { options, .. } => {
                     let (postgres, schema) = Postgres::open(options, access, known).await?;
-                    (Driver::Postgres(postgres), schema)
+                    (Driver::Postgres(Box::new(postgres)), schema)
                 }
             })
         };

@@ -13,7 +13,7 @@ use super::{
     error::{DbError, Result},
     pipeline::Pipeline,
     plain_move::{self, PlainMove},
-    pool::Lent,
+    pool::{Lent, State},
     row::Row,
     value::{Value, params},
 };
@@ -106,7 +106,7 @@ impl Db {
                 let rows = (bind(sql, params).fetch(connection), deadline);
                 stream::try_unfold(rows, |(mut rows, deadline)| async move {
                     let row = deadline.wait(rows.try_next()).await?;
-                    deadline.is_unanswered = row.is_some();
+                    deadline.state = if row.is_some() { State::Asked } else { State::Ready };
                     Ok(row.map(|row| (row.into(), (rows, deadline))))
                 })
                 .boxed()
@@ -253,7 +253,7 @@ impl Drop for Db {
             Connection::Sqlite(mut pooled) => {
                 runtime.spawn(async move { drop(sqlx::query("ROLLBACK").execute(&mut *pooled).await) });
             }
-            Connection::Postgres(lent) => drop(runtime.spawn(lent.roll_back())),
+            Connection::Postgres(lent) => lent.roll_back(),
             Connection::Direct(_) | Connection::Piped(_) => {}
         }
     }

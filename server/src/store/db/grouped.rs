@@ -45,6 +45,7 @@ impl<K: Clone, V> Grouped<K, V> {
 
     fn take_waiting(&self) -> (Vec<K>, Vec<oneshot::Sender<V>>) {
         let mut waiting = self.waiting.lock();
+        waiting.retain(|(_, reply)| !reply.is_closed());
         let count = waiting.len().min(MOST_KEYS);
         waiting.drain(..count).unzip()
     }

@@ -73,19 +73,24 @@ impl FromStr for Database {
     }
 }
 
-/// sqlx ignores a root certificate unless `sslmode` asks for a check. PostgreSQL's own clients check against one whenever
-/// they are given it, and take the name `system` for the system's roots.
+/// sqlx ignores a root certificate unless `sslmode` asks for a check. The host's name is checked too, because sqlx also
+/// trusts the system's roots, from which anyone can get a certificate for some other name. As for PostgreSQL's own
+/// clients, `system` stands for those roots alone.
 fn check_certificate(options: PgConnectOptions, url: &str) -> PgConnectOptions {
     let query = form_urlencoded::parse(url.split_once('?').unwrap_or_default().1.as_bytes());
     let named = query.filter(|(key, _)| matches!(&**key, "sslrootcert" | "ssl-root-cert" | "ssl-ca")).last();
-    let root = named.map(|(_, root)| root.into_owned()).or_else(|| env::var("PGSSLROOTCERT").ok());
+    // The variable may have been set for another database, so it does not by itself make TLS a must.
+    let by_variable = env::var("PGSSLROOTCERT")
+        .ok()
+        .filter(|_| !matches!(options.get_ssl_mode(), PgSslMode::Allow | PgSslMode::Prefer));
+    let root = named.map(|(_, root)| root.into_owned()).or(by_variable);
     let is_local = options.get_socket().is_some() || options.get_host().starts_with('/');
     match (root.as_deref(), options.get_ssl_mode()) {
         (None | Some(""), _) | (_, PgSslMode::Disable) => options,
         _ if is_local => options,
         (Some("system"), _) => options.ssl_root_cert_from_pem(Vec::new()).ssl_mode(PgSslMode::VerifyFull),
-        (_, PgSslMode::VerifyFull) => options,
-        _ => options.ssl_mode(PgSslMode::VerifyCa),
+        (_, PgSslMode::VerifyCa) => options,
+        _ => options.ssl_mode(PgSslMode::VerifyFull),
     }
 }
 

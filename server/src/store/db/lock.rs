@@ -23,7 +23,7 @@ pub(crate) enum Lock {
     Site,
     /// A player's row, and its games, ranks, statistics, tokens, pairing codes and rows in contests.
     Player(PlayerKey),
-    /// A contest's row, and the names and the number of its entrants.
+    /// The names and the number of a contest's entrants.
     Contest(Uuid),
     /// Whether a player has a name with this key.
     Name(String),
@@ -65,14 +65,14 @@ impl FromIterator<Lock> for Locks {
 }
 
 impl Locks {
-    /// Takes them in the open transaction. False if another process holds one of the keys: to wait for it would hold up
-    /// the rest of the batch.
+    /// Takes them in the open transaction. False if another process has one of the keys, or has or wants the whole
+    /// site. Only a write that wants the whole site waits, since it is alone in its batch.
     pub(super) async fn try_take(&self, db: &mut Db) -> Result<bool> {
         let Self::Keys(keys) = self else {
             return db.all("SELECT pg_advisory_xact_lock(2048, 1)", params![]).await.map(|_| true);
         };
         let tries: String = (1..=keys.len()).map(|n| format!(" AND pg_try_advisory_xact_lock(${n})")).collect();
-        let sql = format!("SELECT (true{tries})::int::int8 AS taken FROM pg_advisory_xact_lock_shared(2048, 1)");
+        let sql = format!("SELECT (pg_try_advisory_xact_lock_shared(2048, 1){tries})::int::int8 AS taken");
         db.one(AssertSqlSafe(sql), keys.iter().map(|&key| key.into()).collect()).await?.get("taken")
     }
 }

@@ -16,7 +16,7 @@ use tokio::{
 
 use super::{
     error::Result,
-    pool::{Pool, Silence, WAIT},
+    pool::{KEEPALIVES, Pool, Silence, WAIT},
 };
 use crate::domain::{
     event::{Event, Listener},
@@ -117,12 +117,13 @@ impl Notifications {
         let pool = pool.after_release(|_, _| Box::pin(async { Ok(false) })).connect_lazy_with(self.options.clone());
         let mut notifications = PgListener::connect_with(&pool).await?;
         notifications.eager_reconnect(false);
+        deadline.wait(notifications.execute(KEEPALIVES)).await?;
         deadline.wait(notifications.listen(CHANNEL)).await?;
         listener(Event::AnyGame);
         let mut heartbeat = Instant::now() + HEARTBEAT;
         loop {
             let Ok(received) = time::timeout_at(heartbeat, notifications.try_recv()).await else {
-                deadline.wait(notifications.execute("SELECT 1")).await?;
+                deadline.heartbeat(notifications.execute("SELECT 1")).await?;
                 heartbeat = Instant::now() + HEARTBEAT;
                 continue;
             };

@@ -25,7 +25,7 @@ use super::{
     connection::{Connection, Db},
     error::Result,
     notifications::{HEARTBEAT, HEARTBEAT_WAIT, Notifications},
-    pool::{self, Connector, Pool, SetUp, Silence, WAIT},
+    pool::{self, Connector, KEEPALIVES, Pool, SetUp, Silence, WAIT},
     schema,
 };
 
@@ -35,10 +35,8 @@ const RELEASE_SITE: &str = "SELECT pg_advisory_unlock(2048, 2)";
 const TAKE_START: &str = "SELECT pg_advisory_lock(2048, 3)";
 const RELEASE_START: &str = "SELECT pg_advisory_unlock(2048, 3)";
 
-/// Every query has an index to use, but a plan that was made while a table was small would go on scanning it. The
-/// keepalives let PostgreSQL notice within a minute that a connection has been given up.
-const SETTINGS: &str = "SET enable_seqscan = off; SET jit = off; \
-    SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3";
+/// Every query has an index to use, but a plan that was made while a table was small would go on scanning it.
+const SETTINGS: &str = "SET enable_seqscan = off; SET jit = off";
 /// A commit waits for the disk whatever the database's default is.
 const WRITER_SETTINGS: &str = "SET enable_hashjoin = off; SET enable_mergejoin = off; \
     SET plan_cache_mode = force_generic_plan; SET default_transaction_isolation = 'read committed'; \
@@ -50,7 +48,7 @@ const BROWSE_READERS: usize = 4;
 /// How many batches of compound writes a process may have under way.
 pub(super) const COMPOUND_WRITERS: usize = 3;
 
-/// PostgreSQL cancels a server's statement after this long. A connection that is quiet for longer is therefore lost.
+/// PostgreSQL cancels a server's statement after this long. A connection that is quiet for longer is given up.
 const STATEMENT_TIME: Duration = Duration::from_secs(8);
 /// The same for a write that locks the whole site, which may have to go through all of a player's games.
 pub(super) const SITE_WRITE_TIME: Duration = Duration::from_secs(60);
@@ -58,6 +56,9 @@ pub(super) const SITE_WRITE_TIME: Duration = Duration::from_secs(60);
 pub(super) const ANSWER_TIME: Duration = Duration::from_secs(2);
 /// An admin command may go through every row of a large site in one statement.
 const COMMAND_TIME: Duration = Duration::from_secs(3600);
+
+/// A connection that has not been needed for this long is closed.
+const IDLE_TIME: Duration = Duration::from_secs(60);
 
 pub(super) struct Postgres {
     pub(super) play: Pool,
@@ -84,8 +85,8 @@ impl Postgres {
         let start_up = silence.deadline(COMMAND_TIME);
         let first = time::timeout(WAIT * 3, options.connect()).await;
         let mut first = first.map_err(|_| Refusal::Unreachable("it does not answer".into()))??;
-        let mut watchdog = Some(Watchdog::start(pool(1, HEARTBEAT_WAIT * 2, set_up(None, SETTINGS.into()))));
-        let migrator = pool(1, COMMAND_TIME, Box::new(|_| Box::pin(async { Ok(()) })));
+        let mut watchdog = Some(Watchdog::start(pool(1, HEARTBEAT_WAIT * 2, set_up(None, String::new()))));
+        let migrator = pool(1, COMMAND_TIME, set_up(None, String::new()));
         let schema = start_up.unless_given_up(prepare(&mut first, &migrator, access, known)).await;
         let schema = schema.map_err(Refusal::from).flatten();
         migrator.close().await;
@@ -128,6 +129,14 @@ impl Postgres {
         found.expect("the sender lives as long as `self`")
     }
 
+    /// Closes the connections that a busy time has left over, for ever.
+    pub(super) async fn close_idle(&self) {
+        loop {
+            time::sleep(IDLE_TIME / 4).await;
+            join_all([&self.play, &self.browse, &self.writers].map(|pool| pool.close_idle(IDLE_TIME))).await;
+        }
+    }
+
     pub(super) async fn close(&self) {
         let (first, watchdog) = (self.first.lock().take(), self.watchdog.lock().take());
         tokio::join!(
@@ -149,7 +158,10 @@ impl Watchdog {
         let asked = pool.clone();
         let task = tokio::spawn(async move {
             loop {
-                drop(async { asked.lend().await?.script("SELECT 1").await }.await);
+                if let Ok(mut lent) = asked.lend().await {
+                    let (connection, deadline) = lent.parts();
+                    drop(deadline.heartbeat(connection.ping()).await);
+                }
                 time::sleep(HEARTBEAT / 2).await;
             }
         });
@@ -166,6 +178,7 @@ impl Watchdog {
 ///
 /// A migration runs only while no other server is connected, so no server ever meets tables that it does not know.
 async fn prepare(first: &mut PgConnection, pool: &Pool, access: Access, known: i64) -> Result<i64, Refusal> {
+    first.execute(KEEPALIVES).await?;
     if access.locks() {
         // Servers that start together take turns here, so that none mistakes another for an older server.
         take_start_lock(first).await?;
@@ -245,7 +258,7 @@ fn set_up(server: Option<ServerCheck>, settings: String) -> SetUp {
             if let Some(server) = server {
                 server.run(connection).await?;
             }
-            connection.execute(AssertSqlSafe(settings)).await.map(drop)
+            connection.execute(AssertSqlSafe(format!("{KEEPALIVES}; {settings}"))).await.map(drop)
         })
     })
 }

@@ -17,6 +17,9 @@ use super::{
 /// These are worked out again from the games.
 const DERIVED: [&str; 3] = ["ranks", "rank_counts", "tile_counts"];
 
+/// At how many positions a scan is tried between two bad pages.
+const PROBES: u64 = 1024;
+
 /// Fills the empty `to`, which has the same `version` of the schema. Returns a line for each table that lost rows.
 pub(super) async fn copy_readable(from: &mut Db, to: &mut Db, version: i64) -> Result<Vec<String>> {
     to.script("PRAGMA foreign_keys = OFF").await?;
@@ -63,11 +66,20 @@ impl Rescue<'_> {
         while !scan.is_finished {
             self.is_whole = false;
             reached = reached.max(scan.last.unwrap_or(0));
-            let Some(beyond) = self.readable_after(reached).await else {
-                return self.scan(None, "DESC").await.map(drop);
-            };
-            self.scan(Some(("<", beyond)), "DESC").await?;
+            let beyond = self.readable_after(reached).await;
+            let back_to = self.scan(beyond.map(|beyond| ("<", beyond)), "DESC").await?.last;
+            self.search_gap(reached, back_to.or(beyond).unwrap_or(reached.saturating_add(PROBES))).await?;
+            let Some(beyond) = beyond else { break };
             (scan, reached) = (self.scan(Some((">=", beyond)), "ASC").await?, beyond);
+        }
+        Ok(())
+    }
+
+    /// Reads any sound pages that lie between two bad ones.
+    async fn search_gap(&mut self, mut position: u64, end: u64) -> Result<()> {
+        let step = (end.saturating_sub(position) / PROBES).max(1);
+        while let Some(next) = position.checked_add(step).filter(|&next| next < end && self.key_at(next).is_some()) {
+            position = self.scan(Some((">=", next)), "ASC").await?.last.unwrap_or(0).max(next);
         }
         Ok(())
     }
@@ -87,7 +99,8 @@ impl Rescue<'_> {
         let sql = AssertSqlSafe(self.select(bound.map(|(comparison, _)| comparison), order));
         let params = Vec::from_iter(bound.and_then(|(_, position)| self.key_at(position)));
         let insert = format!("INSERT OR IGNORE INTO {} ({})", self.table.name, self.columns());
-        let (mut rows, mut batch, mut last) = (self.from.stream(sql, params), Vec::new(), None);
+        let (mut rows, mut batch, mut last, mut read) = (self.from.stream(sql, params), Vec::new(), None, 0);
+        let kept_before = self.kept;
         let is_finished = loop {
             let row = match rows.try_next().await {
                 Ok(Some(row)) => row,
@@ -95,9 +108,10 @@ impl Rescue<'_> {
                 Err(DbError::Statement(_)) => break false,
                 Err(error) => return Err(error),
             };
+            read += 1;
             last = position_of(&row, &self.key[0]).or(last);
             match values(self.table, &row) {
-                Err(DbError::Damaged(_)) => self.is_whole = false,
+                Err(DbError::Damaged(_)) => {}
                 values => batch.push(values?),
             }
             if batch.len() == 512 {
@@ -105,6 +119,8 @@ impl Rescue<'_> {
             }
         };
         self.kept += keep(self.to, &insert, batch).await?;
+        // SQLite gives the rows in a zeroed part of a page as nulls, with no error, and the new file refuses those.
+        self.is_whole &= self.kept - kept_before == read;
         Ok(Scan { is_finished, last })
     }
 

@@ -80,6 +80,11 @@ impl Source {
         Ok(losses?)
     }
 
+    /// Fails unless all of a salvaged file that has been closed is in that one file.
+    pub(crate) fn finish_salvage(file: &Path) -> Result<()> {
+        Ok(sqlite::leave_wal_mode(file)?)
+    }
+
     /// Lends `work` a store with the site's data, and then closes the database.
     ///
     /// The queries know only the newest schema. So for an older one, the store is a migrated backup in the system's

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use futures_util::future::OptionFuture;
 use tokio::{
     sync::Mutex,
     time::{self, Instant},
@@ -17,6 +18,7 @@ use super::{
     location::{Database, OpenError},
     lock::Lock,
     plain_move::PlainMove,
+    postgres::Postgres,
     schema,
     writer::Writer,
 };
@@ -79,9 +81,10 @@ impl Store {
         self.writer.metrics()
     }
 
-    /// Passes other processes' events to the listener, for ever.
+    /// Passes other processes' events to the listener and closes idle connections, for ever.
     pub(crate) async fn follow(&self) {
-        event_log::follow(&self.backend, &self.listener).await;
+        let close_idle = OptionFuture::from(self.backend.postgres().map(Postgres::close_idle));
+        tokio::join!(event_log::follow(&self.backend, &self.listener), close_idle);
     }
 
     /// Resolves if a newer release migrates the database. From then on, this store can neither read nor write.

@@ -110,8 +110,13 @@ impl Store {
 
     /// Starts a contest that is waiting, even for a time that its host had set. Any other comes back as it is.
     pub(crate) async fn start_contest(&self, id: Uuid, host: PlayerKey) -> Result<ContestRecord> {
-        let clock = self.clock.clone();
-        self.write([Lock::Contest(id)], move |db| {
+        let (found, clock) = (self.contest(id).await?, self.clock.clone());
+        found.require_host(host)?;
+        if found.status(clock.now()) != ContestStatus::Waiting {
+            return Ok(found);
+        }
+        // A game that is being started reads the contest's window under its player's lock alone.
+        self.write([Lock::Site], move |db| {
             Box::pin(async move {
                 let (mut contest, now) = (hosted(db, id, host).await?, clock.now());
                 if contest.status(now) == ContestStatus::Waiting {

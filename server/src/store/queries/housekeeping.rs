@@ -14,7 +14,14 @@ use crate::{
         error::{Error, Result},
         list::{KEPT_AFTER_END, Period},
     },
-    store::db::{backend::ReadClass::Play, connection::Db, event_log, lock::Lock, store::Store, value::params},
+    store::db::{
+        backend::ReadClass::Play,
+        connection::Db,
+        event_log,
+        lock::Lock,
+        store::Store,
+        value::{Value, params},
+    },
 };
 
 const HEALTH_WAIT: Duration = Duration::from_secs(2);
@@ -46,13 +53,25 @@ impl Store {
     /// Makes the lists of the day and the week again, if they may have been deleted.
     pub(crate) async fn restore_unexpired(&self) -> Result<()> {
         let now = self.clock.now();
-        if deleted_until(&mut self.read(Play).await?).await?.is_none_or(|until| until <= now) {
+        let found = deleted_until(&mut self.read(Play).await?).await?;
+        if found.is_none_or(|until| until <= now) {
             return Ok(());
         }
-        tracing::warn!("a server's clock has been over a day ahead; restoring the day's and the week's lists");
+        tracing::warn!(
+            "the clock is over a day behind where a server's has been; restoring the day's and the week's lists"
+        );
         self.restore_lists().await?;
-        // This comes last, so that a restoration that is cut short is begun again.
-        self.write([Lock::Site], move |db| Box::pin(set_deleted_until(db, now - KEPT_AFTER_END))).await
+        // This comes last, so that a restoration is begun again if it is cut short, or if rows were deleted beside it.
+        self.write([Lock::Site], move |db| {
+            Box::pin(async move {
+                if deleted_until(db).await? == found {
+                    set_deleted_until(db, now - KEPT_AFTER_END).await
+                } else {
+                    Ok(())
+                }
+            })
+        })
+        .await
     }
 
     pub(crate) async fn delete_expired(&self) -> Result<()> {
@@ -77,13 +96,23 @@ impl Store {
                 let params = params![&*names.start, &*names.end, ROWS_PER_WRITE];
                 let delete = || {
                     let params = params.clone();
-                    self.write_step(move |db| Box::pin(async move { Ok(db.execute(sql, params).await?) }))
+                    self.write_step(move |db| Box::pin(async move { delete_step(db, sql, params, ended_by).await }))
                 };
                 while delete().await? > 0 {}
             }
         }
         Ok(())
     }
+}
+
+/// Returns how many rows it deleted. It leaves a trace in `deleted_until`, and stops if that has been set back.
+async fn delete_step(db: &mut Db, sql: &'static str, params: Vec<Value>, ended_by: Timestamp) -> Result<u64> {
+    let Some(until) = deleted_until(db).await?.filter(|&until| until >= ended_by) else { return Ok(0) };
+    let deleted = db.execute(sql, params).await?;
+    if deleted > 0 {
+        set_deleted_until(db, until + SignedDuration::from_micros(1)).await?;
+    }
+    Ok(deleted)
 }
 
 /// A code that would last for over a day was made while a clock was ahead.
@@ -94,7 +123,8 @@ async fn delete_codes_and_events(db: &mut Db, now: Timestamp) -> Result<()> {
     Ok(db.send("DELETE FROM pairings WHERE expires_at <= $1 OR expires_at > $2", times).await?)
 }
 
-async fn deleted_until(db: &mut Db) -> Result<Option<Timestamp>> {
+/// The lists that had ended by this time may have been deleted.
+pub(super) async fn deleted_until(db: &mut Db) -> Result<Option<Timestamp>> {
     Ok(db.one("SELECT MAX(deleted_until) AS until FROM expiry", params![]).await?.get("until")?)
 }
 

@@ -22,11 +22,13 @@ use crate::{
 const LIVE_FOR: Duration = Duration::from_secs(300);
 
 impl Store {
-    /// The active games that have moved lately and whose policy lists them, best first.
+    /// The active games that have moved lately and whose policy lists them, best first. A move in the future was made
+    /// while a clock was ahead, and is not a late one.
     pub(crate) async fn live_games(&self, limit: u32) -> Result<Vec<Snapshot>> {
-        let since = self.clock.now() - LIVE_FOR;
+        let now = self.clock.now();
+        let since = now - LIVE_FOR;
         let mut db = self.read(Browse).await?;
-        let params = |limit| params![since - LISTING_LAG, since, limit];
+        let params = |limit| params![since - LISTING_LAG, since, limit, now + LIVE_FOR];
         first_sound(&mut db, AssertSqlSafe(live_games_sql()), limit, params, read_snapshot).await
     }
 }
@@ -39,7 +41,8 @@ fn live_games_sql() -> String {
     let kinds = listed.map(|kind| format!("g.mode = '{}'", kind.word())).collect::<Vec<_>>().join(" OR ");
     format!(
         "{} (SELECT g.key FROM games g WHERE g.status = 'active' AND ({kinds}) AND g.listed_at >= $1 \
-         AND g.moved_at >= $2 AND g.turn > 0 AND g.player NOT IN (SELECT key FROM players WHERE banned_at IS NOT NULL) \
+         AND g.moved_at BETWEEN $2 AND $4 AND g.turn > 0 \
+         AND g.player NOT IN (SELECT key FROM players WHERE banned_at IS NOT NULL) \
          ORDER BY g.score DESC, g.key LIMIT $3) ORDER BY g.score DESC, g.key",
         select_games!("WHERE g.key IN")
     )
@@ -61,7 +64,7 @@ mod tests {
         let scratch = ScratchDatabase::sqlite();
         let store = Store::open(&scratch.database(), Access::Serve, Clock::default(), Arc::new(drop)).await.unwrap();
         let sql = AssertSqlSafe(format!("EXPLAIN QUERY PLAN {}", live_games_sql()));
-        let plan = store.read(Browse).await.unwrap().all(sql, params![0_i64, 0_i64, 1_i64]).await.unwrap();
+        let plan = store.read(Browse).await.unwrap().all(sql, params![0_i64, 0_i64, 1_i64, 0_i64]).await.unwrap();
         let plan: Vec<String> = plan.iter().map(|step| step.get("detail").unwrap()).collect();
         assert!(plan.iter().any(|step| step.contains("USING INDEX live_games")), "{plan:?}");
         store.close().await;

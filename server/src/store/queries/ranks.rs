@@ -11,6 +11,7 @@ use strum::VariantArray;
 use super::{
     damage::unless_damaged,
     game_rows::{each_sound_game, read_snapshot, select_games},
+    housekeeping,
 };
 use crate::{
     domain::{
@@ -82,7 +83,9 @@ async fn find_bests(db: &mut Db, player: PlayerKey, bot: bool, now: Timestamp) -
          (PARTITION BY finished_at / 86400000000 ORDER BY score DESC, finished_at, key) AS place FROM games \
          WHERE player = $1 AND mode = $2 AND assisted = $3 AND finished_at >= $4) AS days WHERE place = 1)"
     );
-    let (mut bests, kept_at) = (Bests::new(), now - KEPT_AFTER_END);
+    // A clock that has jumped ahead must not cost the player its place on lists that have not been deleted.
+    let kept_at = (now - KEPT_AFTER_END).min(housekeeping::deleted_until(db).await?.unwrap_or(now));
+    let mut bests = Bests::new();
     for &kind in Kind::VARIANTS {
         for assisted in [false, true] {
             if kind.policy().leaderboards.of(assisted, bot).is_empty() {
@@ -238,6 +241,7 @@ mod tests {
         store.delete_expired().await.unwrap();
         store.clock.step(SignedDuration::from_hours(365 * 24));
         store.delete_expired().await.unwrap();
+        store.rebuild_ranks(&mut |_, _| {}).await.unwrap();
         assert_eq!(lists(&store).await.len(), 3, "a minute with a wrong clock deletes nothing");
         store.clock.step(SignedDuration::from_hours(-365 * 24));
 

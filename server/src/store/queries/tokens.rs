@@ -1,9 +1,10 @@
 //! Players' tokens. The database holds only their hashes.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 use sqlx::AssertSqlSafe;
+use tokio::time;
 use twenty48_protocol::{Scope, TokenInfo, TokenKind};
 use uuid::Uuid;
 
@@ -31,6 +32,9 @@ use crate::{
 const MAX_TOKENS: i64 = 100;
 const TOO_MANY: Error = Error::Forbidden("a player may have 100 tokens; revoke one before pairing another device");
 
+/// It includes the wait behind other checks.
+const CHECK_WAIT: Duration = Duration::from_secs(10);
+
 /// The start of a query whose rows [`read_caller`] reads.
 macro_rules! select_callers {
     ($rest:literal) => {
@@ -53,7 +57,8 @@ impl Store {
             };
             tokens.iter().map(caller).collect()
         };
-        self.token_checks.get(token_sha256, read).await
+        let caller = time::timeout(CHECK_WAIT, self.token_checks.get(token_sha256, read)).await;
+        caller.unwrap_or(Err(Error::Unavailable("the database does not answer in time")))
     }
 
     async fn rows_of_callers(&self, tokens: &[Digest]) -> Result<Vec<Row>> {
