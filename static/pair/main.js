@@ -54,7 +54,7 @@ function refuseCode(error) {
   }
   if (!isProblem(error, "rate_limited")) throw error;
   const wait = count(Math.ceil(error.retryMs / 1000), "second");
-  throw new Error(`There have been too many tries from this network. Try again in ${wait}`);
+  throw new Error(`There have been too many tries. Try again in ${wait}`);
 }
 
 /** @type {(code: string) => Promise<PairingRequest>} */

@@ -19,16 +19,31 @@ use crate::process::{cargo, run};
 const NOBODY: u32 = 65534;
 const ACCESS: &str = "hostnossl all tls_only all reject\nhostssl all tls_only all trust\nhost all postgres all trust\n";
 
-/// The store's tests, the API suite, the program's own tests but for the slow ones that use no database, and then those
-/// of several servers, which crash the database.
+/// The store's tests, the API suite and the program's own tests, and then those of several servers, which crash the database.
 const TESTS: [&[&str]; 2] = [
-    &["test", "--workspace", "--lib", "--test", "api", "--test", "cli", "--", "--skip=ai_bench::", "--skip=ai_train::"],
+    &["test", "--workspace", "--lib", "--test", "api", "--test", "cli", "--"],
     &["test", "--workspace", "--test", "postgres", "--", "--test-threads=1"],
+];
+
+/// Slow tests that use no database or only SQLite, or for which the kind of database cannot matter.
+const NOT_REPEATED: [&str; 10] = [
+    "ai_bench::",
+    "ai_train::",
+    "bot_program::",
+    "client_retries::",
+    "damaged_file::",
+    "exec::",
+    "faults::",
+    "idle_connections::",
+    "memory::",
+    "newer_server::",
 ];
 
 pub fn with_server(root: &Path, arguments: &[String]) -> anyhow::Result<()> {
     let given: Vec<_> = arguments.iter().map(String::as_str).collect();
-    let commands = if given.is_empty() { TESTS.to_vec() } else { vec![&given[..]] };
+    let skips = NOT_REPEATED.iter().flat_map(|&name| ["--skip", name]);
+    let all = vec![TESTS[0].iter().copied().chain(skips).collect(), TESTS[1].to_vec()];
+    let commands = if given.is_empty() { all } else { vec![given] };
     commands.into_iter().try_for_each(|arguments| {
         // Each command gets a new server, or recovery from a crash would have to replay every earlier test's writes.
         let server = Scratch::start()?;

@@ -2,8 +2,8 @@
 //!
 //!     cargo bench -p twenty48 --bench server [-- NAME…]
 //!
-//! With no name it runs all but `crowd`, `soak`, `relay` and `small-contest`. Under `cargo xtask postgres`, `moves` measures
-//! PostgreSQL too, the contests and the crowd are on it, and `relay` can run.
+//! With no name it runs those in `DEFAULT`. Under `cargo xtask postgres`, `moves` measures PostgreSQL too, the contests
+//! and the crowds are on it, and `relay`, `distance`, `failover` and `frozen` can run.
 //!
 //! Databases go in `TMPDIR`, so that is the disk being measured.
 
@@ -23,6 +23,9 @@ mod reviews;
 
 use std::{env, time::Duration};
 
+const DEFAULT: [&str; 11] =
+    ["moves", "idle", "connections", "hints", "reviews", "watchers", "turns", "admin", "players", "exports", "contest"];
+
 #[tokio::main]
 async fn main() {
     if let Ok(samples) = env::var(echo::VARIABLE) {
@@ -31,9 +34,7 @@ async fn main() {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
     let mut names: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     if names.is_empty() {
-        names = ["moves", "idle", "hints", "reviews", "watchers", "turns", "admin", "players", "exports", "contest"]
-            .map(String::from)
-            .into();
+        names = DEFAULT.map(String::from).into();
     }
     for name in names {
         println!("## {name}");

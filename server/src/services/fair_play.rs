@@ -181,7 +181,6 @@ impl FairPlay {
             tracing::warn!(
                 game = %id,
                 player = %marked.player.id,
-                name = ?marked.player.name,
                 score = marked.game.state.score(),
                 "a game is now assisted: {} of {} choices in a row are those of the {}; `twenty48 admin games {id}` shows it",
                 agreement.agreed,

@@ -61,7 +61,8 @@ const ROWS: [Row; 9] = {
         Row {
             name: "together",
             loads: &[SignedInPages, DeepSearches, Classroom, WriteLoops, LastRank, Viewers],
-            musts: &[QuickMoves, QuickHints, FullSpeed, LimitedWrites],
+            // These loads together fill two cores, so a move's time is shown and has no bound.
+            musts: &[QuickHints, FullSpeed, LimitedWrites],
         },
     ]
 };
