@@ -51,11 +51,10 @@ async fn a_game_that_was_queued_before_a_kill_is_checked_after_it_and_the_operat
     server = Program::serve(&database);
     let line =
         eventually(async || server.log().lines().find(|line| line.contains("now assisted")).map(str::to_owned)).await;
-    for part in
-        ["WARN", "300 of 300 choices in a row are those of the heuristic at depth 2", &game.id.to_string(), "Ada"]
-    {
+    for part in ["WARN", "300 of 300 choices in a row are those of the heuristic at depth 2", &game.id.to_string()] {
         assert!(line.contains(part), "{line}");
     }
+    assert!(!line.contains("Ada"), "{line}");
     assert_eq!(server.client.game(game.id).await.unwrap().assisted_by, Some(AssistedBy::EngineMatch));
 }
 

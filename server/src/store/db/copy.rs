@@ -83,7 +83,7 @@ async fn copy_table(table: &Table, from: &mut Db, to: &mut Db, copied: &mut (dyn
     Ok(())
 }
 
-fn column_list(table: &Table) -> String {
+pub(super) fn column_list(table: &Table) -> String {
     table.columns.iter().map(|column| column.name).collect::<Vec<_>>().join(", ")
 }
 
@@ -95,14 +95,18 @@ fn rows<'a>(table: &Table, db: &'a mut Db) -> BoxStream<'a, Result<Row, DbError>
     db.stream(AssertSqlSafe(format!("SELECT {} FROM {}", column_list(table), table.name)), params![])
 }
 
-/// Reads a row, and adds it to a checksum that does not depend on the order of the rows.
-fn read(table: &Table, row: &Row, checksum: &mut u64) -> Result<Vec<Value>, DbError> {
+pub(super) fn values(table: &Table, row: &Row) -> Result<Vec<Value>, DbError> {
     let values = table.columns.iter().map(|column| match column.stored_as {
         Type::Int => row.get(column.name).map(Value::Int),
         Type::Text => row.get(column.name).map(Value::Text),
         Type::Blob => row.get(column.name).map(Value::Blob),
     });
-    let values = values.collect::<Result<Vec<_>, _>>()?;
+    values.collect()
+}
+
+/// Reads a row, and adds it to a checksum that does not depend on the order of the rows.
+fn read(table: &Table, row: &Row, checksum: &mut u64) -> Result<Vec<Value>, DbError> {
+    let values = values(table, row)?;
     let mut hasher = DefaultHasher::new();
     values.hash(&mut hasher);
     *checksum = checksum.wrapping_add(hasher.finish());

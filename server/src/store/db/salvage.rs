@@ -8,6 +8,7 @@ use sqlx::AssertSqlSafe;
 
 use super::{
     connection::Db,
+    copy,
     error::{DbError, Result},
     row::Row,
     tables::{self, Table, Type},
@@ -98,7 +99,7 @@ impl Rescue<'_> {
     async fn scan(&mut self, bound: Option<(&str, u64)>, order: &str) -> Result<Scan> {
         let sql = AssertSqlSafe(self.select(bound.map(|(comparison, _)| comparison), order));
         let params = Vec::from_iter(bound.and_then(|(_, position)| self.key_at(position)));
-        let insert = format!("INSERT OR IGNORE INTO {} ({})", self.table.name, self.columns());
+        let insert = format!("INSERT OR IGNORE INTO {} ({})", self.table.name, copy::column_list(self.table));
         let (mut rows, mut batch, mut last, mut read) = (self.from.stream(sql, params), Vec::new(), None, 0);
         let kept_before = self.kept;
         let is_finished = loop {
@@ -110,7 +111,7 @@ impl Rescue<'_> {
             };
             read += 1;
             last = position_of(&row, &self.key[0]).or(last);
-            match values(self.table, &row) {
+            match copy::values(self.table, &row) {
                 Err(DbError::Damaged(_)) => {}
                 values => batch.push(values?),
             }
@@ -127,11 +128,11 @@ impl Rescue<'_> {
     fn select(&self, comparison: Option<&str>, order: &str) -> String {
         let filter = comparison.map(|comparison| format!("WHERE {} {comparison} $1", self.key[0])).unwrap_or_default();
         let order = self.key.iter().map(|column| format!("{column} {order}")).collect::<Vec<_>>().join(", ");
-        format!("SELECT {} FROM {} NOT INDEXED {filter} ORDER BY {order}", self.columns(), self.table.name)
-    }
-
-    fn columns(&self) -> String {
-        self.table.columns.iter().map(|column| column.name).collect::<Vec<_>>().join(", ")
+        format!(
+            "SELECT {} FROM {} NOT INDEXED {filter} ORDER BY {order}",
+            copy::column_list(self.table),
+            self.table.name
+        )
     }
 
     /// The inverse of [`position_of`]. A table whose key is text is read only from its two ends.
@@ -148,15 +149,6 @@ impl Rescue<'_> {
 fn position_of(row: &Row, key: &str) -> Option<u64> {
     let of_blob = || Some(u64::from_be_bytes(*row.get::<Option<Vec<u8>>>(key).ok()??.first_chunk()?));
     row.get(key).ok().or_else(of_blob)
-}
-
-fn values(table: &Table, row: &Row) -> Result<Vec<Value>> {
-    let values = table.columns.iter().map(|column| match column.stored_as {
-        Type::Int => row.get(column.name).map(Value::Int),
-        Type::Text => row.get(column.name).map(Value::Text),
-        Type::Blob => row.get(column.name).map(Value::Blob),
-    });
-    values.collect()
 }
 
 /// Returns how many of the rows were new.
