@@ -55,7 +55,7 @@ pub fn with_server(root: &Path, arguments: &[String]) -> anyhow::Result<()> {
 }
 
 struct Scratch {
-    folder: tempfile::TempDir,
+    folder: PathBuf,
     port: u16,
 }
 
@@ -63,8 +63,8 @@ impl Scratch {
     fn start() -> anyhow::Result<Self> {
         let programs = programs().context("PostgreSQL is not installed: on Debian, `apt-get install postgresql`")?;
         let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
-        let scratch = Self { folder: tempfile::tempdir()?, port };
-        let (folder, data) = (scratch.folder.path(), scratch.path("data"));
+        let scratch = Self { folder: tempfile::tempdir()?.keep(), port };
+        let (folder, data) = (scratch.folder.as_path(), scratch.path("data"));
         let is_root = fs::metadata(folder)?.uid() == 0;
         if is_root {
             chown(folder, Some(NOBODY), Some(NOBODY))?;
@@ -107,13 +107,15 @@ impl Scratch {
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.folder.join(name)
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
         drop(Command::new(self.path("control")).arg("crash").status());
+        // The tests leave over 100,000 files, which some disks take minutes to free. Nothing has to wait for that.
+        drop(Command::new("rm").arg("-rf").arg(&self.folder).stdout(Stdio::null()).stderr(Stdio::null()).spawn());
     }
 }
 

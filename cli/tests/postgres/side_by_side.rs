@@ -68,7 +68,8 @@ async fn many_players_finish_at_once_beside_removals_with_no_failure_and_every_c
 
     // A deadlock would only have a batch tried again. PostgreSQL's count is complete once the connections have ended.
     drop(servers);
-    let sessions = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objid = 2";
+    let sessions = "SELECT 1 FROM pg_locks l JOIN pg_database d ON d.oid = l.database \
+                    WHERE datname = current_database() AND locktype = 'advisory' AND objid = 2";
     eventually(async || (scratch.tamper(sessions).await == 0).then_some(())).await;
     let deadlocks = "SELECT 1 FROM pg_stat_database WHERE datname = current_database() AND deadlocks > 0";
     assert_eq!(scratch.tamper(deadlocks).await, 0);
