@@ -139,6 +139,11 @@ impl Games {
         self.current.game.is_over() && !self.outbox.contains(self.current.number)
     }
 
+    /// How many finished games the server does not have yet.
+    pub(super) fn unsynced(&self, resend: Option<u32>) -> usize {
+        self.outbox.waiting(resend).count() + usize::from(self.is_finishing())
+    }
+
     pub(super) fn is_flushed(&self) -> bool {
         self.current.flushed_marks == Some(self.current.marks)
             && self.current.unflushed_moves.is_empty()

@@ -243,7 +243,7 @@ impl Contents {
             settings: profile.settings,
             leaderboard: Kept::mount(&mut image, LEADERBOARD_SECTOR).value,
             game: games.current.game,
-            unsynced: games.outbox.waiting(profile.resend).count(),
+            unsynced: games.unsynced(profile.resend),
         }
     }
 }

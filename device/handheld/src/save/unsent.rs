@@ -46,8 +46,7 @@ impl fmt::Display for SetAside {
 impl<F: MultiwriteNorFlash> Saves<F> {
     /// How many finished games the server does not have yet.
     pub fn unsynced(&self) -> usize {
-        let games = self.games.borrow();
-        games.outbox.waiting(self.resend()).count() + usize::from(games.is_finishing())
+        self.games.borrow().unsynced(self.resend())
     }
 
     /// The best game that waits.

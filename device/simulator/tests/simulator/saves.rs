@@ -264,6 +264,17 @@ fn five_years_of_auto_play_do_not_wear_out_a_sector() {
 }
 
 #[test]
+fn a_game_whose_last_move_was_saved_and_whose_summary_was_not_counts_as_unsynced() {
+    let flash = Flash::blank();
+    let saves = mount(&flash);
+    play(&saves, usize::MAX);
+    saves.flush();
+    let mut image = flash.image();
+    image.chunks_mut(4096).find(|sector| sector.starts_with(b"48G")).unwrap()[48..60].fill(0xFF);
+    assert_eq!((mount(&Flash::holding(&image)).unsynced(), Contents::read(&image).unsynced), (1, 1));
+}
+
+#[test]
 fn damaged_flash_still_boots_and_saves() {
     let flash = Flash::blank();
     let saves = mount(&flash);
